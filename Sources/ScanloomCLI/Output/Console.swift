@@ -1,0 +1,101 @@
+import ScanloomCore
+
+/// Everything a command tells the user: progress and warnings on standard error, and the result
+/// on standard output, as lines for people or as one JSON object.
+final class Console: Sendable {
+  private struct State {
+    var report: JSON = [:]
+    var seconds: JSON = [:]
+    var warnings: [String] = []
+    var seenWarnings: Set<String> = []
+    var bar: ProgressBar?
+  }
+
+  /// A recording with thousands of bad frames should not bury the result.
+  private static let maxPrintedWarnings = 20
+
+  private let state: Locked<State>
+  private let printsJSON: Bool
+  private let isQuiet: Bool
+  private let stopwatch = Stopwatch()
+
+  init(printsJSON: Bool = false, isQuiet: Bool = false) {
+    self.printsJSON = printsJSON
+    self.isQuiet = isQuiet
+    state = Locked(State(bar: !isQuiet && isatty(STDERR_FILENO) == 1 ? ProgressBar() : nil))
+  }
+
+  /// Hand this to library calls.
+  var reporter: Reporter {
+    Reporter(
+      onProgress: { update in self.state.withLock { $0.bar?.show(update) } },
+      onWarning: { self.warn($0) },
+      onStageTime: { stage, seconds in
+        self.state.withLock { $0.seconds[stage] = JSON(($0.seconds[stage]?.double ?? 0) + seconds) }
+      })
+  }
+
+  var elapsedSeconds: Double { stopwatch.seconds }
+
+  /// Prints a warning once, however often a file is read.
+  func warn(_ message: String) {
+    state.withLock { state in
+      guard state.seenWarnings.insert(message).inserted else { return }
+      state.warnings.append(message)
+      guard state.warnings.count <= Self.maxPrintedWarnings else { return }
+      state.bar?.clear()
+      Terminal.printError("warning: \(message)")
+    }
+  }
+
+  /// Prints a line about what was done, unless `--quiet` or `--json` was given.
+  func say(_ line: String) {
+    if !isQuiet { answer(line) }
+  }
+
+  /// Prints a line that is the command's whole purpose, unless `--json` was given.
+  func answer(_ line: String) {
+    guard !printsJSON else { return }
+    state.withLock { $0.bar?.clear() }
+    Terminal.print(line)
+  }
+
+  /// Sets a member of the `--json` object.
+  func record(_ key: String, _ value: JSON) { state.withLock { $0.report[key] = value } }
+
+  /// Records `vertices`, `triangles` and `bounds`.
+  func record(_ model: Model) {
+    let points = model.points
+    record("vertices", JSON(points.count))
+    record("triangles", JSON(model.mesh?.triangles.count ?? 0))
+    let bounds = points.bounds
+    guard !bounds.isEmpty else { return }
+    func corner(_ offset: Vector3) -> JSON {
+      guard points.origin != .zero else { return JSON(offset) }
+      return .array((0..<3).map { JSON(points.origin[$0] + Double(offset[$0]), decimals: 6) })
+    }
+    record("bounds", ["min": corner(bounds.min), "max": corner(bounds.max)])
+  }
+
+  /// Ends the output, after success or with the error that stopped the command.
+  func finish(error: (any Error)? = nil) {
+    state.withLock { state in
+      state.bar?.clear()
+      let unprinted = state.warnings.count - Self.maxPrintedWarnings
+      if unprinted > 0 {
+        Terminal.printError("warning: \(unprinted.grouped) more warnings; --json lists them all")
+      }
+      if let error {
+        Terminal.printError("error: \(error)")
+        state.report = ["error": JSON("\(error)")]
+      }
+      guard printsJSON else { return }
+      state.seconds["total"] = JSON(stopwatch.seconds)
+      state.report["seconds"] = .object(
+        (state.seconds.members ?? []).map { .init($0.key, JSON($0.value.double ?? 0, decimals: 5)) }
+      )
+      state.report["warnings"] = .array(state.warnings.map(JSON.string))
+      Terminal.print(state.report.text)
+    }
+  }
+}

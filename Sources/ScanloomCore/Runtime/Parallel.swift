@@ -1,0 +1,69 @@
+/// The parallel loop that all CPU work runs on.
+///
+/// Work is cut into pieces that depend on the input alone, so results do not depend on the number
+/// of threads. Bodies are not `@Sendable`: each must write only to its own piece.
+public enum Parallel {
+  private static let limit = Locked(availableCores)
+
+  /// How many threads a call may use; by default, one for each core that the process may run on.
+  public static var threadCount: Int {
+    get { limit.withLock { $0 } }
+    set { limit.withLock { $0 = max(1, newValue) } }
+  }
+
+  private static var availableCores: Int { max(1, ProcessInfo.processInfo.activeProcessorCount) }
+
+  /// Calls `body` once for each index below `count`. A piece should take 10 µs or more.
+  package static func forEach(_ count: Int, _ body: (Int) -> Void) {
+    let workers = min(threadCount, count)
+    guard workers > 1 else {
+      for index in 0..<max(count, 0) { body(index) }
+      return
+    }
+    let next = Locked(0)
+    withoutActuallyEscaping(body) { body in
+      nonisolated(unsafe) let body = body
+      DispatchQueue.concurrentPerform(iterations: workers) { _ in
+        while true {
+          let index = next.withLock { next in
+            next += 1
+            return next - 1
+          }
+          guard index < count else { return }
+          body(index)
+        }
+      }
+    }
+  }
+
+  /// Calls `body` on consecutive ranges of at most `size` indices that cover `0..<count`.
+  package static func forEachRange(_ count: Int, size: Int, _ body: (Range<Int>) -> Void) {
+    forEach((count + size - 1) / size) { body($0 * size..<min(count, ($0 + 1) * size)) }
+  }
+
+  /// `transform` of each index below `count`, in order, computed `size` indices at a time.
+  @inlinable @inline(__always)
+  package static func map<Value>(
+    _ count: Int, size: Int = 1, _ transform: (Int) -> Value
+  ) -> [Value] {
+    [Value](unsafeUninitializedCapacity: count) { buffer, initialized in
+      let results = buffer
+      visitRanges(count, size) { range in
+        for index in range { results.initializeElement(at: index, to: transform(index)) }
+      }
+      initialized = count
+    }
+  }
+
+  /// `transform` of each range that `forEachRange` would visit, in order.
+  package static func mapRanges<Value>(
+    _ count: Int, size: Int, _ transform: (Range<Int>) -> Value
+  ) -> [Value] {
+    map((count + size - 1) / size) { transform($0 * size..<min(count, ($0 + 1) * size)) }
+  }
+
+  @usableFromInline
+  static func visitRanges(_ count: Int, _ size: Int, _ body: (Range<Int>) -> Void) {
+    forEachRange(count, size: size, body)
+  }
+}

@@ -1,0 +1,57 @@
+/// How far a long call has come.
+public struct ProgressUpdate: Sendable, Equatable {
+  /// What is being done, as one lower-case word such as "integrate".
+  public let stage: String
+  /// Steps done so far, and steps in this stage.
+  public let completed, total: Int
+}
+
+/// Receives a long call's progress and warnings. The handlers may run on any thread.
+///
+/// A call stops with `CancellationError` when its task is cancelled, and with any error that the
+/// progress handler throws. It then returns no partial result.
+public struct Reporter: Sendable {
+  private let onProgress: @Sendable (ProgressUpdate) throws -> Void
+  private let onWarning: @Sendable (String) -> Void
+  private let onStageTime: @Sendable (_ stage: String, _ seconds: Double) -> Void
+
+  /// Makes a reporter; what has no handler is ignored.
+  public init(
+    onProgress: @escaping @Sendable (ProgressUpdate) throws -> Void = { _ in },
+    onWarning: @escaping @Sendable (String) -> Void = { _ in },
+    onStageTime: @escaping @Sendable (_ stage: String, _ seconds: Double) -> Void = { _, _ in }
+  ) {
+    self.onProgress = onProgress
+    self.onWarning = onWarning
+    self.onStageTime = onStageTime
+  }
+
+  /// Reports progress, and throws if the caller wants to stop.
+  package func progress(_ stage: String, _ completed: Int, of total: Int) throws {
+    try Task.checkCancellation()
+    try onProgress(ProgressUpdate(stage: stage, completed: completed, total: total))
+  }
+
+  package func warn(_ message: String) { onWarning(message) }
+
+  /// Adds to the time of `stage`, which may be reported in several parts.
+  package func spent(seconds: Double, on stage: String) { onStageTime(stage, seconds) }
+
+  /// Runs `body` and adds its time to `stage`.
+  package func timing<Value>(_ stage: String, _ body: () throws -> Value) rethrows -> Value {
+    let stopwatch = Stopwatch()
+    defer { spent(seconds: stopwatch.seconds, on: stage) }
+    return try body()
+  }
+}
+
+/// Wall-clock time since it was made.
+package struct Stopwatch: Sendable {
+  private let startNanoseconds = DispatchTime.now().uptimeNanoseconds
+
+  package init() {}
+
+  package var seconds: Double {
+    Double(DispatchTime.now().uptimeNanoseconds - startNanoseconds) * 1e-9
+  }
+}

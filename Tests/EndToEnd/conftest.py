@@ -1,0 +1,42 @@
+"""Fixtures for tests that run the built program as a user would."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Program:
+    path = Path(os.environ.get("SCANLOOM", ROOT / ".build/release/scanloom"))
+
+    def run(self, *words, status=0, **options):
+        """Runs the program and checks its exit status."""
+        command = [str(word) for word in (self.path, *words)]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+        assert result.returncode == status, result.stderr
+        return result
+
+    def json(self, *words, **options):
+        return json.loads(self.run(*words, "--json", **options).stdout)
+
+
+@pytest.fixture(scope="session")
+def scanloom():
+    return Program()
+
+
+@pytest.fixture(scope="session")
+def shared_sample():
+    """Finds a sample under ../shared/data, or skips: the samples may not be redistributed."""
+
+    def find(path):
+        sample = ROOT.parent / "shared/data" / path
+        if not sample.exists():
+            pytest.skip(f"the sample ../shared/data/{path} is not on this machine")
+        return sample
+
+    return find
