@@ -11,7 +11,13 @@ public enum Parallel {
     set { limit.withLock { $0 = max(1, newValue) } }
   }
 
-  private static var availableCores: Int { max(1, ProcessInfo.processInfo.activeProcessorCount) }
+  private static var availableCores: Int {
+    let active = max(1, ProcessInfo.processInfo.activeProcessorCount)
+    // Linux can pin a process to fewer cores than are active, as `taskset` does.
+    guard let mask = kernelField("Cpus_allowed", in: "/proc/self/status") else { return active }
+    return mask.compactMap(\.hexDigitValue).reduce(0) { $0 + $1.nonzeroBitCount }
+      .clamped(to: 1...active)
+  }
 
   /// Calls `body` once for each index below `count`. A piece should take 10 µs or more.
   package static func forEach(_ count: Int, _ body: (Int) -> Void) {

@@ -1,0 +1,36 @@
+/// How much memory there is, and how much this process uses.
+package enum SystemMemory {
+  /// The machine's memory, or its container's limit where that is less.
+  package static var totalBytes: Int {
+    let physical = Int(clamping: ProcessInfo.processInfo.physicalMemory)
+    let limit = kernelText("/sys/fs/cgroup/memory.max").flatMap { Int($0.filter(\.isNumber)) }
+    return min(physical, limit ?? physical)
+  }
+
+  /// The most that this process has had resident.
+  package static var peakResidentBytes: Int {
+    var usage = rusage()
+    getrusage(0, &usage)
+    #if canImport(Darwin)
+      return usage.ru_maxrss
+    #else
+      return usage.ru_maxrss * 1024
+    #endif
+  }
+}
+
+/// The start of one of Linux's status files, which claim a size of zero; nil on other systems.
+func kernelText(_ path: String) -> String? {
+  let descriptor = open(path, O_RDONLY | O_CLOEXEC)
+  guard descriptor >= 0 else { return nil }
+  defer { close(descriptor) }
+  var bytes = [UInt8](repeating: 0, count: 8192)
+  let count = read(descriptor, &bytes, bytes.count)
+  return String(decoding: bytes.prefix(max(count, 0)), as: UTF8.self)
+}
+
+/// The value on the line "name: value" of such a file.
+func kernelField(_ name: String, in path: String) -> Substring? {
+  let lines = kernelText(path)?.split(separator: "\n")
+  return lines?.first { $0.hasPrefix(name + ":") }?.dropFirst(name.count + 1)
+}
