@@ -32,6 +32,16 @@ let package = Package(
     // Engine: simulation
 
     // Edge: codecs and recordings
+    .systemLibrary(name: "CDeflate", providers: [.apt(["libdeflate-dev"])]),
+    .systemLibrary(name: "CLZ4", providers: [.apt(["liblz4-dev"])]),
+    .systemLibrary(name: "CTurboJPEG", providers: [.apt(["libturbojpeg0-dev"])]),
+    .systemLibrary(name: "CZlib", providers: [.apt(["zlib1g-dev"])]),
+    module(
+      "ScanloomCodecs",
+      ["CDeflate", "CLZ4", "CTurboJPEG", "CZlib"].map {
+        .target(name: $0, condition: .when(platforms: [.linux]))
+      }),
+    tests(of: "ScanloomCodecs"),
 
     // Edge: model files
 
