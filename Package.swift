@@ -25,6 +25,10 @@ let package = Package(
 
     // Engine: fusion
 
+    // Engine: image filters
+    module("ScanloomImaging"),
+    tests(of: "ScanloomImaging"),
+
     // Engine: surfaces
 
     // Engine: texturing

@@ -1,0 +1,85 @@
+import ScanloomCore
+
+/// A colour as the word that an `RGBA` is in memory. Loops over words vectorise; loops over
+/// structures of bytes do so badly.
+enum ColorWord {
+  static let opaqueBlack: UInt32 = 0xFF00_0000
+
+  /// An opaque colour from channels on the 0 to 255 scale, rounded and clamped.
+  @inline(__always)
+  static func opaque(_ red: Float, _ green: Float, _ blue: Float) -> UInt32 {
+    level(red) | level(green) << 8 | level(blue) << 16 | opaqueBlack
+  }
+
+  /// The nearest whole number from 0 to 255; zero for NaN.
+  @inline(__always)
+  static func level(_ value: Float) -> UInt32 {
+    (lesser(greater(value, 0), 255) + 8_388_608).bitPattern & 0xFF
+  }
+
+  /// Channel 0 (red), 1, 2 or 3 (alpha) on the 0 to 255 scale.
+  @inline(__always)
+  static func channel(_ index: UInt32, of word: UInt32) -> Float {
+    Float(Int32(truncatingIfNeeded: (word &>> (8 &* index)) & 0xFF))
+  }
+}
+
+/// One instruction where `min` is several. Gives `bound` if `value` is NaN.
+@inline(__always) func lesser(_ value: Float, _ bound: Float) -> Float {
+  value < bound ? value : bound
+}
+
+/// One instruction where `max` is several. Gives `bound` if `value` is NaN.
+@inline(__always) func greater(_ value: Float, _ bound: Float) -> Float {
+  value > bound ? value : bound
+}
+
+/// The depth if it is a reading, and zero for every way of having none.
+@inline(__always) func reading(_ depthMeters: Float) -> Float {
+  let positive = greater(depthMeters, 0)
+  return positive < 1e9 ? positive : 0
+}
+
+/// A rule that colours each pixel from that pixel alone.
+protocol PixelMap {
+  /// A number of the input pixel's size.
+  associatedtype Word: BitwiseCopyable
+
+  /// Must be free of branches and inlined, for the loop round it to vectorise.
+  func colorWord(for pixel: Word) -> UInt32
+}
+
+extension PixelMap {
+  func map<Pixel>(_ input: PixelRows<Pixel>, pool: RasterPool?) -> Raster<RGBA> {
+    Raster.filledInBands(width: input.width, height: input.height, pool: pool) { rows, pixels in
+      for y in rows {
+        Self.mapRow(self, input.row(y), to: pixels + y * input.width, count: input.width)
+      }
+    }
+  }
+
+  @inline(never)
+  private static func mapRow(
+    _ rule: consuming Self, _ source: UnsafeRawPointer, to target: UnsafeMutableRawPointer,
+    count: Int
+  ) {
+    for x in 0..<count {
+      target.setWord(x, to: rule.colorWord(for: source.element(x)))
+    }
+  }
+}
+
+extension UnsafeRawPointer {
+  /// Element `index` of an array that starts here, at any alignment.
+  @inline(__always)
+  func element<Value: BitwiseCopyable>(_ index: Int, as type: Value.Type = Value.self) -> Value {
+    loadUnaligned(fromByteOffset: index &* MemoryLayout<Value>.stride, as: type)
+  }
+}
+
+extension UnsafeMutableRawPointer {
+  @inline(__always)
+  func setWord(_ index: Int, to word: UInt32) {
+    storeBytes(of: word, toByteOffset: index &* 4, as: UInt32.self)
+  }
+}
