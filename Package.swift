@@ -48,6 +48,8 @@ let package = Package(
     tests(of: "ScanloomCodecs"),
 
     // Edge: model files
+    module("ScanloomFormats", ["ScanloomCodecs"]),
+    tests(of: "ScanloomFormats", ["ScanloomCodecs"]),
 
     // Edge: the GPU
 
@@ -59,7 +61,8 @@ let package = Package(
     .executableTarget(
       name: "ScanloomCLI",
       dependencies: [
-        "ScanloomCore"
+        "ScanloomCore",
+        "ScanloomFormats",
       ]),
   ]
 )

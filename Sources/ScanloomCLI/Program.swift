@@ -4,7 +4,9 @@ import ScanloomCore
 @main enum Program {
   static let version = "0.1.0"
 
-  static let commands: [any Command] = []
+  static let commands: [any Command] = [
+    ConvertCommand()
+  ]
 
   private enum Status: Int32 {
     case success, badInput, badUsage

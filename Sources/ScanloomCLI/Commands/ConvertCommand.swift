@@ -1,0 +1,43 @@
+import ScanloomCore
+import ScanloomFormats
+
+/// `scanloom convert`: a model file in another format, optionally scaled.
+struct ConvertCommand: Command {
+  let name = "convert"
+  let summary = "Write a cloud or mesh in another format"
+  let operands = ["INPUT"]
+  let options =
+    ModelOutput.options + [
+      Option("scale", value: "S", help: "Multiply every coordinate by S, as 1000 for millimetres")
+    ]
+  let examples = [
+    "scanloom convert scan.ply -o scan.glb",
+    "scanloom convert chair.obj -o chair.stl --scale 1000",
+  ]
+
+  func run(_ arguments: Arguments, console: Console) throws {
+    let scale = try arguments.parsed("scale", expecting: "a number above 0") { text in
+      Double(text).flatMap { $0.isFinite && $0 > 0 ? $0 : nil }
+    }
+    let output = try ModelOutput(arguments, example: "model.glb")
+    let reporter = console.reporter
+    var model = try reporter.timing("read") {
+      try Model(contentsOf: arguments.input, reporter: reporter)
+    }
+    console.record("format", JSON(try ModelFormat(of: arguments.input).rawValue))
+    if let scale { model = try scaled(model, by: scale) }
+    try output.write(model, console: console)
+  }
+
+  private func scaled(_ model: Model, by scale: Double) throws -> Model {
+    var points = model.points
+    points.positions = points.positions.map { ($0.widened * scale).narrowed }
+    points.origin *= scale
+    guard points.origin.isFinite, points.positions.allSatisfy(\.isFinite) else {
+      throw ScanloomError("scaled by \(scale), the coordinates are too large to store")
+    }
+    guard var mesh = model.mesh else { return .cloud(points) }
+    (mesh.positions, mesh.origin) = (points.positions, points.origin)
+    return .mesh(mesh)
+  }
+}

@@ -1,0 +1,53 @@
+import ScanloomCore
+import ScanloomFormats
+
+/// What `info` says about a model file.
+enum ModelInfo {
+  static func describe(_ url: URL, console: Console) throws {
+    let reporter = console.reporter
+    let model = try reporter.timing("read") { try Model(contentsOf: url, reporter: reporter) }
+    let format = try ModelFormat(of: url)
+    console.record("format", JSON(format.rawValue))
+    console.record(model)
+    var rows = [("Format", "\(format.name) \(model.mesh == nil ? "point cloud" : "mesh")")]
+    rows.append((model.mesh == nil ? "Points" : "Vertices", model.points.count.grouped))
+    if let mesh = model.mesh { rows.append(("Triangles", mesh.triangles.count.grouped)) }
+    rows += appearance(of: model, console: console) + extent(of: model.points)
+    for (label, value) in rows {
+      console.answer(label + String(repeating: " ", count: 11 - label.count) + value)
+    }
+  }
+
+  private static func appearance(of model: Model, console: Console) -> [(String, String)] {
+    let points = model.points
+    let pages = model.mesh?.texture?.pages ?? []
+    console.record("has_normals", .bool(!points.normals.isEmpty))
+    console.record("has_color", .bool(!points.colors.isEmpty))
+    console.record("has_texture", .bool(!pages.isEmpty))
+    var rows = [("Normals", points.normals.isEmpty ? "no" : "yes"), ("Colours", "no")]
+    if !points.colors.isEmpty {
+      let sum = points.colors.reduce(SIMD3<Double>.zero) { $0 + $1.levels.widened }
+      let mean = (0..<3).map { sum[$0] / Double(points.count) }
+      console.record("mean_color", .array(mean.map { JSON($0, decimals: 3) }))
+      rows[1].1 = "yes, on average " + mean.map { $0.fixed(0) }.joined(separator: ", ")
+    }
+    if let largest = pages.max(by: { $0.pixels.count < $1.pixels.count }) {
+      let size = "\(pages.count > 1 ? "up to " : "")\(largest.width) × \(largest.height)"
+      rows.append(("Texture", "\(pages.count.counting("page")) of \(size)"))
+    }
+    return rows
+  }
+
+  private static func extent(of points: PointCloud) -> [(String, String)] {
+    let bounds = points.bounds
+    let decimals = bounds.size.max() < 0.1 ? 6 : 3
+    func text(_ vector: SIMD3<Double>, separator: String = ", ") -> String {
+      (0..<3).map { vector[$0].fixed(decimals) }.joined(separator: separator)
+    }
+    return [
+      ("Size", text(bounds.size.widened, separator: " × ")),
+      ("From", text(points.origin + bounds.min.widened)),
+      ("To", text(points.origin + bounds.max.widened)),
+    ]
+  }
+}

@@ -1,0 +1,107 @@
+import ScanloomCore
+
+/// Faces as a reader meets them. A polygon of n corners becomes n − 2 triangles.
+struct FaceList {
+  private(set) var triangles: [Triangle] = []
+  /// Three for each triangle, up to the last that has any. NaN stands for none.
+  private(set) var cornerUVs: [SIMD2<Float>] = []
+  /// Each triangle's material, up to the last that has one. -1 stands for none.
+  private(set) var materials: [Int32] = []
+  /// The triangles of each polygon: a fan until `resolvePolygons` has seen the positions.
+  private var fans: [Range<Int>] = []
+
+  static var noUV: SIMD2<Float> { SIMD2(repeating: .nan) }
+
+  init(triangles: [Triangle] = []) { self.triangles = triangles }
+
+  init(joining lists: [FaceList]) {
+    guard lists.count != 1 else {
+      self = lists[0]
+      return
+    }
+    reserve(lists.reduce(0) { $0 + $1.triangles.count })
+    for list in lists {
+      let first = triangles.count
+      if !list.cornerUVs.isEmpty { padUVs() }
+      if !list.materials.isEmpty { padMaterials() }
+      triangles += list.triangles
+      cornerUVs += list.cornerUVs
+      materials += list.materials
+      fans += list.fans.map { $0.lowerBound + first..<$0.upperBound + first }
+    }
+  }
+
+  mutating func reserve(_ count: Int) { triangles.reserveCapacity(triangles.count + count) }
+
+  /// Adds a polygon. `uvs` counts only if it has one entry for each corner.
+  @inline(__always)
+  mutating func add(_ corners: [UInt32], uvs: [SIMD2<Float>] = [], material: Int32 = -1) {
+    guard corners.count >= 3 else { return }
+    if uvs.count == corners.count || material >= 0 {
+      addAppearance(cornerCount: corners.count, uvs: uvs, material: material)
+    }
+    if corners.count > 3 { fans.append(triangles.count..<triangles.count + corners.count - 2) }
+    for last in 2..<corners.count {
+      triangles.append(Triangle(corners[0], corners[last - 1], corners[last]))
+    }
+  }
+
+  /// Adds a triangle strip, without the triangles that only join its parts.
+  mutating func add(strip: [UInt32], material: Int32 = -1) {
+    for last in strip.indices.dropFirst(2) {
+      let (a, b, c) = (strip[last - 2], strip[last - 1], strip[last])
+      if a != b && b != c && a != c {
+        add(last % 2 == 0 ? [a, b, c] : [b, a, c], material: material)
+      }
+    }
+  }
+
+  private mutating func addAppearance(cornerCount: Int, uvs: [SIMD2<Float>], material: Int32) {
+    if uvs.count == cornerCount {
+      padUVs()
+      for last in 2..<cornerCount {
+        cornerUVs.append(uvs[0])
+        cornerUVs.append(uvs[last - 1])
+        cornerUVs.append(uvs[last])
+      }
+    }
+    if material >= 0 {
+      padMaterials()
+      materials += repeatElement(material, count: cornerCount - 2)
+    }
+  }
+
+  private mutating func padUVs() {
+    let missing = 3 * triangles.count - cornerUVs.count
+    if missing > 0 { cornerUVs += repeatElement(Self.noUV, count: missing) }
+  }
+
+  private mutating func padMaterials() {
+    let missing = triangles.count - materials.count
+    if missing > 0 { materials += repeatElement(-1, count: missing) }
+  }
+
+  /// Replaces the fan of each concave polygon with triangles that stay inside its outline.
+  mutating func resolvePolygons(positions: [Vector3]) {
+    var corners: [UInt32] = []
+    var outline: [Vector3] = []
+    for fan in fans {
+      let slots = [3 * fan.lowerBound, 3 * fan.lowerBound + 1] + fan.map { 3 * $0 + 2 }
+      corners.removeAll(keepingCapacity: true)
+      outline.removeAll(keepingCapacity: true)
+      for slot in slots {
+        corners.append(triangles[slot / 3][slot % 3])
+        outline.append(positions[Int(triangles[slot / 3][slot % 3])])
+      }
+      guard let ears = EarClipping.triangulate(concave: outline) else { continue }
+      let uvs = cornerUVs.count >= 3 * fan.upperBound ? slots.map { cornerUVs[$0] } : []
+      for (face, ear) in zip(fan, ears) {
+        for corner in 0..<3 {
+          triangles[face][corner] = corners[ear[corner]]
+          if !uvs.isEmpty { cornerUVs[3 * face + corner] = uvs[ear[corner]] }
+        }
+      }
+    }
+    fans = []
+  }
+}

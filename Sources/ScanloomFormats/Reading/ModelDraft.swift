@@ -1,0 +1,40 @@
+import ScanloomCore
+
+/// What a reader found, before the clean-up that all formats share.
+struct ModelDraft {
+  /// The vertices' arrays and the origin. The faces and texture are added by `finish`.
+  var mesh = Mesh()
+  var faces = FaceList()
+  /// Texture coordinates for files that store them by vertex and not by corner.
+  var vertexUVs: [SIMD2<Float>] = []
+  var warnings: [String] = []
+  /// Whether the format marks gaps with NaN, so that they deserve no warning.
+  var expectsGaps = false
+
+  consuming func finish(path: String, reporter: Reporter) throws -> Model {
+    faces.resolvePolygons(positions: mesh.positions)
+    mesh.triangles = faces.triangles
+    repairNormals()
+    // Some programs fill an opacity that they do not use with zero.
+    if mesh.colors.allSatisfy({ $0.a == 0 }) {
+      for index in mesh.colors.indices { mesh.colors[index].a = 255 }
+    }
+    if let warning = mesh.removeNonFiniteVertices(), !expectsGaps { warnings.append(warning) }
+    guard !mesh.positions.isEmpty else { throw ScanloomError("it holds no points") }
+    for warning in warnings { reporter.warn("\(path): \(warning)") }
+    return mesh.triangles.isEmpty ? .cloud(mesh.vertices) : .mesh(mesh)
+  }
+
+  /// Brings normals to length one, and drops them if none has a direction.
+  private mutating func repairNormals() {
+    mesh.normals.withUnsafeMutableBufferPointer { buffer in
+      let normals = buffer
+      Parallel.forEachRange(normals.count, size: 1 << 16) { range in
+        for index in range where !normals[index].isUnit {
+          normals[index] = normals[index].normalized
+        }
+      }
+    }
+    if mesh.normals.allSatisfy({ $0 == .zero }) { mesh.normals = [] }
+  }
+}

@@ -1,0 +1,80 @@
+import ScanloomCore
+
+/// A text file in memory, as UTF-8 with line feeds, that can be cut into pieces for all cores.
+struct TextFile {
+  /// Whole lines. A row is a line that is neither blank nor a comment.
+  struct Piece {
+    var bytes: Range<Int>
+    var rows: Range<Int>
+  }
+
+  private static let pieceBytes = 1 << 18
+
+  let bytes: [UInt8]
+
+  /// Takes bytes as they are, for files that go on in binary.
+  init(verbatim bytes: [UInt8]) { self.bytes = bytes.isEmpty ? [10] : bytes }
+
+  /// Reads a file, which may have a byte-order mark, be UTF-16, or end its lines in any way.
+  init(_ file: InputFile) throws {
+    var bytes = try file.readAll()
+    if bytes.starts(with: [0xFF, 0xFE]) || bytes.starts(with: [0xFE, 0xFF]) {
+      let high = bytes[0] == 0xFF ? 1 : 0
+      let units = stride(from: 2, to: bytes.count - 1, by: 2).map {
+        UInt16(bytes[$0 + high]) << 8 | UInt16(bytes[$0 + 1 - high])
+      }
+      bytes = Array(String(decoding: units, as: UTF16.self).utf8)
+    }
+    if bytes.starts(with: [0xEF, 0xBB, 0xBF]) { bytes.removeFirst(3) }
+    if !bytes.dropLast().prefix(1 << 16).contains(10) { bytes = bytes.map { $0 == 13 ? 10 : $0 } }
+    self.init(verbatim: bytes)
+  }
+
+  /// Lends `body` a scanner over `range`, or over everything.
+  @inline(__always)
+  func scan<Value>(
+    _ range: Range<Int>? = nil, _ body: (inout TextScanner) throws -> Value
+  ) rethrows -> Value {
+    try bytes.withUnsafeBufferPointer { buffer in
+      var scanner = TextScanner(buffer, range: range ?? 0..<buffer.count)
+      return try body(&scanner)
+    }
+  }
+
+  /// The text from `offset` on, cut at line ends.
+  func ranges(from offset: Int) -> [Range<Int>] {
+    var ranges: [Range<Int>] = []
+    var start = offset
+    while start < bytes.count {
+      let cut = bytes[min(start + Self.pieceBytes, bytes.count)...].firstIndex(of: 10)
+      let end = cut.map { $0 + 1 } ?? bytes.count
+      ranges.append(start..<end)
+      start = end
+    }
+    return ranges
+  }
+
+  /// The same ranges, with their rows numbered from zero.
+  func pieces(from offset: Int) -> [Piece] {
+    let ranges = ranges(from: offset)
+    let counts = Parallel.map(ranges.count) { index in
+      scan(ranges[index]) { scanner in
+        var count = 0
+        while scanner.findRow() {
+          scanner.skipLine()
+          count += 1
+        }
+        return count
+      }
+    }
+    var total = 0
+    return zip(ranges, counts).map { range, count in
+      total += count
+      return Piece(bytes: range, rows: total - count..<total)
+    }
+  }
+}
+
+extension [TextFile.Piece] {
+  var rowCount: Int { last?.rows.upperBound ?? 0 }
+}

@@ -1,0 +1,190 @@
+import ScanloomCore
+
+/// A cursor over borrowed text, which reads words and numbers without allocating.
+struct TextScanner {
+  private let start, end: UnsafePointer<UInt8>
+  private var cursor: UnsafePointer<UInt8>
+
+  private static let newline = UInt8(ascii: "\n")
+
+  /// Scans `range` of a whole file's bytes, which must outlive the scanner.
+  init(_ bytes: UnsafeBufferPointer<UInt8>, range: Range<Int>) {
+    precondition(range.lowerBound >= 0 && range.upperBound <= bytes.count)
+    start = bytes.baseAddress!
+    cursor = start + range.lowerBound
+    end = start + range.upperBound
+  }
+
+  var offset: Int { cursor - start }
+  var remainingBytes: Int { end - cursor }
+
+  /// The next byte; the end of the text reads as the end of a line.
+  @inline(__always) var next: UInt8 { cursor < end ? cursor.pointee : Self.newline }
+
+  /// An error that gives the current line.
+  func fault(_ cause: String) -> ScanloomError {
+    let line = UnsafeBufferPointer(start: start, count: offset).count { $0 == Self.newline } + 1
+    return ScanloomError("line \(line): \(cause)")
+  }
+
+  /// The error for finding something other than `expectation` here.
+  func unexpected(_ expectation: String) -> ScanloomError {
+    var copy = self
+    let found = copy.word()
+    guard !found.isEmpty else {
+      return fault(copy.cursor == end ? "it is cut short" : "\(expectation) is missing")
+    }
+    return fault("expected \(expectation), not '\(found.prefix(40))'")
+  }
+
+  @inline(__always) mutating func skipSpaces() {
+    while cursor < end, cursor.pointee <= 32, cursor.pointee != Self.newline { cursor += 1 }
+  }
+
+  /// Whether only spaces or a comment remain on this line.
+  @inline(__always) mutating func isAtLineEnd() -> Bool {
+    skipSpaces()
+    return next == Self.newline || next == UInt8(ascii: "#")
+  }
+
+  /// Moves to the start of the next line.
+  @inline(__always) mutating func skipLine() {
+    if cursor < end, cursor.pointee == Self.newline {
+      cursor += 1
+    } else if let found = memchr(cursor, Int32(Self.newline), end - cursor) {
+      cursor = UnsafePointer(found.assumingMemoryBound(to: UInt8.self)) + 1
+    } else {
+      cursor = end
+    }
+  }
+
+  /// Moves past blank lines and comments. Returns false at the end of the text.
+  @inline(__always) @discardableResult mutating func findRow() -> Bool {
+    while cursor < end, isAtLineEnd() { skipLine() }
+    return cursor < end
+  }
+
+  /// Moves past `mark` if it is the next byte.
+  @inline(__always) mutating func skip(_ mark: UInt8) -> Bool {
+    guard cursor < end, cursor.pointee == mark else { return false }
+    cursor += 1
+    return true
+  }
+
+  /// The next word on this line; empty at its end.
+  mutating func word() -> String {
+    skipSpaces()
+    let first = cursor
+    while next > 32 { cursor += 1 }
+    return text(from: first)
+  }
+
+  /// The rest of this line, without the spaces around it.
+  mutating func restOfLine() -> String {
+    skipSpaces()
+    let first = cursor
+    while next != Self.newline { cursor += 1 }
+    while cursor > first, cursor[-1] <= 32 { cursor -= 1 }
+    return text(from: first)
+  }
+
+  /// The words that remain on this line.
+  mutating func words() -> [String] {
+    var words: [String] = []
+    while !isAtLineEnd() { words.append(word()) }
+    return words
+  }
+
+  private func text(from first: UnsafePointer<UInt8>) -> String {
+    String(decoding: UnsafeBufferPointer(start: first, count: cursor - first), as: UTF8.self)
+  }
+
+  /// The next word on this line, which must be a number.
+  @inline(__always) mutating func number() throws -> Double {
+    skipSpaces()
+    let first = cursor
+    if let value = decimal(), next <= 32 { return value }
+    cursor = first
+    return try unusualNumber()
+  }
+
+  /// NaN, infinities, and the decimal commas of programs that write in their user's locale.
+  @inline(never) private mutating func unusualNumber() throws -> Double {
+    var copy = self
+    if let value = copy.decimal(point: UInt8(ascii: ",")), copy.next <= 32 {
+      self = copy
+      return value
+    }
+    copy = self
+    let word = copy.word().lowercased().drop { $0 == "-" || $0 == "+" }
+    // Microsoft's C library prints "1.#QNAN", "1.#INF" and "nan(ind)".
+    if ["nan", "inf", "infinity"].contains(word) || word.hasPrefix("1.#") || word.hasPrefix("nan(")
+    {
+      self = copy
+      return .nan
+    }
+    guard let value = decimal(), next == UInt8(ascii: "#") else {
+      cursor = copy.cursor
+      while cursor > start, cursor[-1] > 32 { cursor -= 1 }
+      throw unexpected("a number")
+    }
+    return value
+  }
+
+  /// The whole number at the cursor, if there is one of at most 18 digits.
+  @inline(__always) mutating func integer() -> Int? {
+    let isNegative = skipSign()
+    var value: UInt64 = 0
+    let count = digits(into: &value)
+    guard count > 0, count <= 18 else { return nil }
+    return isNegative ? -Int(value) : Int(value)
+  }
+
+  /// The decimal number at the cursor, if there is one; correctly rounded up to 15 digits.
+  @inline(__always) mutating func decimal(point: UInt8 = UInt8(ascii: ".")) -> Double? {
+    let first = cursor
+    let isNegative = skipSign()
+    var mantissa: UInt64 = 0
+    let wholeCount = digits(into: &mantissa)
+    let fractionCount = skip(point) ? digits(into: &mantissa) : 0
+    guard wholeCount &+ fractionCount > 0 else { return nil }
+    var exponent = 0 &- fractionCount
+    if next | 32 == UInt8(ascii: "e") {
+      cursor += 1
+      guard let stated = integer() else { return nil }
+      exponent &+= stated
+    }
+    guard wholeCount &+ fractionCount <= 19, exponent.magnitude <= 22 else {
+      return Double(String(text(from: first).map { $0.asciiValue == point ? "." : $0 }))
+    }
+    let power = exactPowerOfTen(abs(exponent))
+    let value = exponent < 0 ? Double(mantissa) / power : Double(mantissa) * power
+    return isNegative ? -value : value
+  }
+
+  @inline(__always) private mutating func skipSign() -> Bool {
+    // Without a branch, because signs come in no predictable order.
+    let sign = next
+    let isNegative = sign == UInt8(ascii: "-")
+    cursor += (sign &- UInt8(ascii: "+")) & ~2 == 0 ? 1 : 0
+    return isNegative
+  }
+
+  @inline(__always) private mutating func digits(into value: inout UInt64) -> Int {
+    var place = cursor
+    while place < end, place.pointee &- 48 < 10 {
+      value = value &* 10 &+ UInt64(place.pointee &- 48)
+      place += 1
+    }
+    defer { cursor = place }
+    return place - cursor
+  }
+}
+
+private let powersOfTen: [Double] = [
+  1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17,
+  1e18, 1e19, 1e20, 1e21, 1e22,
+]
+
+/// Ten to a power from 0 to 22: those that a double holds exactly.
+@inline(__always) func exactPowerOfTen(_ exponent: Int) -> Double { powersOfTen[exponent] }
