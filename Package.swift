@@ -34,6 +34,8 @@ let package = Package(
     // Engine: texturing
 
     // Engine: simulation
+    module("ScanloomSimulation"),
+    tests(of: "ScanloomSimulation"),
 
     // Edge: codecs and recordings
     .systemLibrary(name: "CDeflate", providers: [.apt(["libdeflate-dev"])]),
