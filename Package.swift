@@ -30,6 +30,8 @@ let package = Package(
     tests(of: "ScanloomImaging"),
 
     // Engine: surfaces
+    module("ScanloomMeshEditing"),
+    tests(of: "ScanloomMeshEditing"),
 
     // Engine: texturing
 

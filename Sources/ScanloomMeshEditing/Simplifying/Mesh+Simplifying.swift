@@ -1,0 +1,119 @@
+import ScanloomCore
+
+extension Mesh {
+  /// The mesh with fewer triangles, made by collapsing the edges that change its shape least.
+  ///
+  /// Simplifying stops at whichever limit it meets first, and warns if that leaves more than
+  /// `maxTriangles`. The mesh is welded first, unless it is within `maxTriangles` already. Colours,
+  /// normals and densities are carried along. A texture keeps its pages and its seams, which limits
+  /// how far a mesh of many small charts can go.
+  ///
+  /// - Parameters:
+  ///   - maxTriangles: The number of triangles to come down to.
+  ///   - maxErrorMeters: No vertex of the input ends up farther than this from the result.
+  ///   - reporter: Receives progress and the time of the stage "simplify".
+  public func simplified(
+    maxTriangles: Int? = nil, maxErrorMeters: Float? = nil, reporter: Reporter = Reporter()
+  ) throws -> Mesh {
+    guard maxTriangles != nil || maxErrorMeters != nil else {
+      throw ScanloomError("simplifying needs a triangle count, an error bound or both")
+    }
+    let target = maxTriangles ?? 1
+    guard target >= 1 else { throw ScanloomError("cannot simplify to \(target) triangles") }
+    if let maxErrorMeters, !(maxErrorMeters >= 0) {
+      throw ScanloomError("the error bound must be zero or more, not \(maxErrorMeters)")
+    }
+    try validate()
+    guard triangles.count > target else { return self }
+    let result = try reporter.timing("simplify") {
+      var simplifier = Simplifier(try welded(), target: target, maxErrorMeters: maxErrorMeters)
+      defer { simplifier.deallocate() }
+      try simplifier.run(reporter: reporter)
+      return simplifier.mesh.result(like: self)
+    }
+    if let maxTriangles, result.triangles.count > maxTriangles {
+      let obstacle =
+        maxErrorMeters.map { "move the surface by more than \($0) m" }
+        ?? (texture == nil ? "fold or tear the surface" : "tear the texture at its seams")
+      reporter.warn(
+        "simplified to \(result.triangles.count.counting("triangle")), not \(maxTriangles.grouped): "
+          + "fewer would \(obstacle)")
+    }
+    return result
+  }
+}
+
+/// Simplifies in passes. Each prices every edge and collapses the cheapest share of them: those
+/// inside a block in parallel, and then those between blocks on one thread.
+private struct Simplifier {
+  private(set) var mesh: WorkingMesh
+  private let bound: ErrorBound?
+  private let target: Int
+
+  init(_ welded: Mesh, target: Int, maxErrorMeters: Float?) {
+    // An error bound is about distance alone.
+    let mesh = WorkingMesh(welded, weighsColor: maxErrorMeters == nil)
+    self.mesh = mesh
+    self.target = target
+    bound = maxErrorMeters.map { ErrorBound(meters: $0, for: mesh) }
+  }
+
+  func deallocate() {
+    mesh.deallocate()
+    bound?.deallocate()
+  }
+
+  mutating func run(reporter: Reporter) throws {
+    let initialCount = mesh.faceCount
+    // Cheap edges that were refused are likely to be again, so the next pass looks past them.
+    var refusedEdges = 0
+    while mesh.faceCount > target {
+      try reporter.progress("simplify", initialCount - mesh.faceCount, of: initialCount - target)
+      let blocks = mesh.candidatesByBlock(maxDistance: bound?.distance ?? .infinity)
+      // Passes shrink towards the end, where the order of collapses matters most.
+      let wanted = max((mesh.faceCount - target) / 2, mesh.faceCount / 50) + 1
+      let maxCost = Self.cost(atRank: wanted + refusedEdges, in: blocks)
+      let tally = collapse(blocks, maxCost: maxCost)
+      let isWorthwhile = tally.removedFaces > (bound == nil ? 0 : mesh.faceCount / 200)
+      refusedEdges = isWorthwhile ? tally.refusedEdges : 2 * max(refusedEdges, wanted)
+      mesh.compact()
+      if maxCost == .infinity && !isWorthwhile { break }
+    }
+    try reporter.progress("simplify", 1, of: 1)
+  }
+
+  private func collapse(_ blocks: [[Candidate]], maxCost: Float) -> EdgeCollapser.Tally {
+    let excess = mesh.faceCount - target
+    let chosen = Parallel.map(blocks.count) { block in
+      var (inner, shared): ([Candidate], [Candidate]) = ([], [])
+      for edge in blocks[block] where edge.cost <= maxCost {
+        let isShared =
+          mesh.states[Int(edge.first)].isShared || mesh.states[Int(edge.second)].isShared
+        if isShared { shared.append(edge) } else { inner.append(edge) }
+      }
+      return (inner: inner, shared: shared)
+    }
+    func run(_ edges: [Candidate], budget: Int) -> EdgeCollapser.Tally {
+      EdgeCollapser.collapse(edges, of: mesh, bound: bound, maxCost: maxCost, faceBudget: budget)
+    }
+    // Blocks cannot share a budget, so they run apart only where they cannot exhaust it.
+    guard 2 * chosen.reduce(0, { $0 + $1.inner.count }) <= excess else {
+      return run(chosen.flatMap { $0.inner + $0.shared }, budget: excess)
+    }
+    let tallies = Parallel.map(chosen.count) { run(chosen[$0].inner, budget: excess) }
+    let removed = tallies.reduce(0) { $0 + $1.removedFaces }
+    var tally = run(chosen.flatMap(\.shared), budget: excess - removed)
+    tally.removedFaces += removed
+    tally.refusedEdges += tallies.reduce(0) { $0 + $1.refusedEdges }
+    return tally
+  }
+
+  /// About the `rank`th lowest cost, from a sample; infinite where there are not that many.
+  private static func cost(atRank rank: Int, in blocks: [[Candidate]]) -> Float {
+    let step = blocks.reduce(0) { $0 + $1.count } / 4096 + 1
+    let sample = blocks.flatMap { block in
+      stride(from: 0, to: block.count, by: step).map { block[$0].cost }
+    }
+    return rank / step < sample.count ? sample.sorted()[rank / step] : .infinity
+  }
+}
