@@ -27,7 +27,7 @@ let package = Package(
 
     // Engine: image filters
     module("ScanloomImaging"),
-    tests(of: "ScanloomImaging"),
+    tests(of: "ScanloomImaging", ["ScanloomSimulation"]),
 
     // Engine: surfaces
     module("ScanloomMeshEditing"),

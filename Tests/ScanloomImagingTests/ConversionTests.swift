@@ -99,7 +99,6 @@ final class ConversionTests: XCTestCase {
       {
         bilinear(exact, x: $0, y: $1, width: width, height: height)
       }
-      guard width <= image.width, height <= image.height else { continue }
       assertColors(try AreaScaling(width: width, height: height).applyPadded(image), within: 2) {
         areaMean(exact, x: $0, y: $1, width: width, height: height)
       }
@@ -115,6 +114,6 @@ final class ConversionTests: XCTestCase {
   func testImpossibleSizesAreRefused() {
     let image: Raster<RGBA> = noise(2, 2)
     assertError(mentions: "-1x2") { try BilinearScaling(width: -1, height: 2).apply(to: image) }
-    assertError(mentions: "bilinear") { try AreaScaling(width: 900, height: 2).apply(to: image) }
+    assertError(mentions: "90000x2") { try AreaScaling(width: 90000, height: 2).apply(to: image) }
   }
 }

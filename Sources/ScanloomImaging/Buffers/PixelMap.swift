@@ -24,22 +24,6 @@ enum ColorWord {
   }
 }
 
-/// One instruction where `min` is several. Gives `bound` if `value` is NaN.
-@inline(__always) func lesser(_ value: Float, _ bound: Float) -> Float {
-  value < bound ? value : bound
-}
-
-/// One instruction where `max` is several. Gives `bound` if `value` is NaN.
-@inline(__always) func greater(_ value: Float, _ bound: Float) -> Float {
-  value > bound ? value : bound
-}
-
-/// The depth if it is a reading, and zero for every way of having none.
-@inline(__always) func reading(_ depthMeters: Float) -> Float {
-  let positive = greater(depthMeters, 0)
-  return positive < 1e9 ? positive : 0
-}
-
 /// A rule that colours each pixel from that pixel alone.
 protocol PixelMap {
   /// A number of the input pixel's size.
@@ -66,20 +50,5 @@ extension PixelMap {
     for x in 0..<count {
       target.setWord(x, to: rule.colorWord(for: source.element(x)))
     }
-  }
-}
-
-extension UnsafeRawPointer {
-  /// Element `index` of an array that starts here, at any alignment.
-  @inline(__always)
-  func element<Value: BitwiseCopyable>(_ index: Int, as type: Value.Type = Value.self) -> Value {
-    loadUnaligned(fromByteOffset: index &* MemoryLayout<Value>.stride, as: type)
-  }
-}
-
-extension UnsafeMutableRawPointer {
-  @inline(__always)
-  func setWord(_ index: Int, to word: UInt32) {
-    storeBytes(of: word, toByteOffset: index &* 4, as: UInt32.self)
   }
 }

@@ -60,7 +60,7 @@ extension Raster {
 
 /// The sizes that filters accept.
 package enum ImageSize {
-  /// Keeps every sum over a row within 32 bits.
+  /// Larger than any camera image, and small enough that no size overflows.
   package static let maxSide = 16384
 
   package static func check(width: Int, height: Int) throws {

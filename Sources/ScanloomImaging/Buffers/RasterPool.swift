@@ -61,13 +61,3 @@ extension Raster {
 
 /// Enough rows that setting a band up costs little, and few enough to share between cores.
 let rowsPerBand = 48
-
-/// Lends `body` room for `count` values, which start undefined.
-@inline(__always)
-func withScratch<Value: BitwiseCopyable>(
-  _ count: Int, of type: Value.Type, _ body: (UnsafeMutablePointer<Value>) -> Void
-) {
-  let values = UnsafeMutablePointer<Value>.allocate(capacity: count)
-  defer { values.deallocate() }
-  body(values)
-}

@@ -44,27 +44,32 @@ public struct YCbCrImage {
   /// No full-size image is made on the way.
   public func photograph(width: Int, height: Int, pool: RasterPool? = nil) throws -> Raster<RGBA> {
     if (width, height) == (luma.width, luma.height) { return photograph(pool: pool) }
-    try AreaMean.check(luma, width: width, height: height)
+    try ImageSize.check(width: width, height: height)
     let factors = YCbCrFactors(encoding)
     let lumaMean = AreaMean(luma, width: width, height: height)
     let chromaMean = AreaMean(
       chroma, extent: SIMD2(Double(luma.width), Double(luma.height)) / 2, width: width,
       height: height)
     return Raster.filledInBands(width: width, height: height, pool: pool) { rows, pixels in
-      let (lumaRow, chromaRow) = (lumaMean.makeRow(), chromaMean.makeRow())
-      for y in rows {
-        lumaMean.fill(lumaRow, y: y, lanes: OneLane.self)
-        chromaMean.fill(chromaRow, y: y, lanes: TwoLanes.self)
-        let (lumas, chromas) = (lumaRow.means, chromaRow.means)
-        let target = UnsafeMutableRawPointer(pixels + y * width)
-        for x in 0..<width {
-          let word = factors.colorWord(
-            y: Self.level(lumas[x]), cb: Self.level(chromas[2 &* x]),
-            cr: Self.level(chromas[2 &* x &+ 1]))
-          target.setWord(x, to: word)
+      lumaMean.withRowBuffer { lumaRow in
+        chromaMean.withRowBuffer { chromaRow in
+          for y in rows {
+            let (lumas, chromas) = (lumaMean.row(y, in: lumaRow), chromaMean.row(y, in: chromaRow))
+            Self.convertMeans(lumas, chromas, factors, to: pixels + y * width, width)
+          }
         }
       }
-      withExtendedLifetime((lumaRow, chromaRow)) {}
+    }
+  }
+
+  @inline(never)
+  private static func convertMeans(
+    _ lumas: UnsafePointer<Float>, _ chromas: UnsafePointer<Float>, _ factors: YCbCrFactors,
+    to target: UnsafeMutableRawPointer, _ width: Int
+  ) {
+    for x in 0..<width {
+      let (cb, cr) = (level(chromas[2 &* x]), level(chromas[2 &* x &+ 1]))
+      target.setWord(x, to: factors.colorWord(y: level(lumas[x]), cb: cb, cr: cr))
     }
   }
 

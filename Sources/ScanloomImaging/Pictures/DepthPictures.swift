@@ -17,7 +17,7 @@ public struct JetDepth: ImageFilter, PixelMap {
 
   @inline(__always) func colorWord(for depth: Float) -> UInt32 {
     let quarters = lesser(depth * (4 / maxDepthMeters), 4)
-    let gain: Float = reading(depth) > 0 ? 255 : 0
+    let gain = choose(reading(depth) > 0, 255, else: 0)
     func ramp(peak: Float) -> Float { (1.5 - abs(quarters - peak)) * gain }
     return ColorWord.opaque(ramp(peak: 3), ramp(peak: 2), ramp(peak: 1))
   }
@@ -46,7 +46,7 @@ public struct GrayDepth: ImageFilter, PixelMap {
   }
 
   @inline(__always) func colorWord(for depth: Float) -> UInt32 {
-    let gain: Float = reading(depth) > 0 ? 255 / rangeMeters : 0
+    let gain = choose(reading(depth) > 0, 255 / rangeMeters, else: 0)
     return ColorWord.level((depth - offsetMeters) * gain) &* 0x01_0101 | ColorWord.opaqueBlack
   }
 }

@@ -22,7 +22,7 @@ public struct Mix: ImageFilter {
       let scaler = BilinearRows(overlay, width: width, height: height)
       return Raster.filledInBands(width: width, height: height, pool: pool) { rows, pixels in
         func blend(_ y: Int, with row: UnsafeRawPointer) {
-          blendBytes(input.row(y), row, weight: weight, to: pixels + y * width, count: 4 * width)
+          blendBytes(input.row(y), row, to: pixels + y * width, count: 4 * width) { _ in weight }
         }
         if (overlay.width, overlay.height) == (width, height) {
           for y in rows { blend(y, with: overlay.row(y)) }
