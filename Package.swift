@@ -50,6 +50,8 @@ let package = Package(
         .target(name: $0, condition: .when(platforms: [.linux]))
       }),
     tests(of: "ScanloomCodecs"),
+    module("ScanloomRecordings", ["ScanloomCodecs", "ScanloomImaging"]),
+    tests(of: "ScanloomRecordings", ["ScanloomCodecs"]),
 
     // Edge: model files
     module("ScanloomFormats", ["ScanloomCodecs"]),
@@ -67,6 +69,7 @@ let package = Package(
       dependencies: [
         "ScanloomCore",
         "ScanloomFormats",
+        "ScanloomRecordings",
       ]),
   ]
 )

@@ -1,0 +1,72 @@
+import ScanloomCore
+import ScanloomRecordings
+
+/// The recording that a command reads, and the options that all such commands share.
+struct RecordingInput {
+  static let options = [
+    Option("frames", value: "START:END:STEP", help: "Read only these frames, as in 0:200 or ::5"),
+    Option("all-frames", help: "Use every frame, even where the camera has not moved"),
+    Option("min-confidence", value: "LEVEL", help: "low, medium or high (default: high)"),
+    Option("max-depth", value: "METRES", help: "Ignore readings beyond this (default: 5)"),
+    Option("intrinsics", value: "FX,FY,CX,CY", help: "The camera, in depth or photograph pixels"),
+    Option("depth-scale", value: "UNITS", help: "Stored depth units in a metre, as in 1000"),
+    Option("keep-axes", help: "Keep the recorder's axes instead of making +Y up"),
+  ]
+
+  let recording: Recording
+  let limits: DepthLimits
+  let usesAllFrames: Bool
+
+  /// Opens the command's first operand, and records its `format`.
+  init(_ arguments: Arguments, console: Console) throws {
+    limits = try Self.limits(arguments)
+    usesAllFrames = arguments.has("all-frames")
+    let (options, reporter) = (try Self.readingOptions(arguments), console.reporter)
+    recording = try reporter.timing("open") {
+      try Recording(contentsOf: arguments.input, options: options, reporter: reporter)
+    }
+    console.record("format", JSON(recording.format.name))
+  }
+
+  private static func limits(_ arguments: Arguments) throws -> DepthLimits {
+    let levels: KeyValuePairs<String, Confidence> = [
+      "low": .low, "medium": .medium, "high": .high, "0": .low, "1": .medium, "2": .high,
+    ]
+    let defaults = DepthLimits()
+    return DepthLimits(
+      minConfidence: try arguments.choice("min-confidence", among: levels)
+        ?? defaults.minConfidence,
+      maxDepthMeters: try arguments.number("max-depth", in: 0.05...100) ?? defaults.maxDepthMeters)
+  }
+
+  private static func readingOptions(_ arguments: Arguments) throws -> Recording.Options {
+    var options = Recording.Options()
+    let expectation = "START:END:STEP, counted from 0 with END left out, as in 0:200 or ::5"
+    if let range = try arguments.parsed("frames", expecting: expectation, frameRange) {
+      (options.firstFrame, options.endFrame, options.frameStep) = range
+    }
+    if let numbers = try arguments.numbers("intrinsics", count: 4)?.map({ Float($0) }) {
+      guard numbers[0] > 0, numbers[1] != 0 else {
+        throw UsageError("--intrinsics must start with two focal lengths, in pixels")
+      }
+      options.intrinsics = SIMD4(numbers)
+    }
+    options.depthUnitsPerMeter = try arguments.parsed(
+      "depth-scale", expecting: "the stored units in a metre, such as 1000 for millimetres"
+    ) { Float($0).flatMap { $0 > 0.01 && $0.isFinite ? $0 : nil } }
+    options.keepsAxes = arguments.has("keep-axes")
+    return options
+  }
+
+  /// Any part may be left out, and a lone number is that one frame.
+  private static func frameRange(_ text: String) -> (first: Int, end: Int?, step: Int)? {
+    let fields = text.split(separator: ":", omittingEmptySubsequences: false)
+    let numbers = fields.map { Int32($0).map(Int.init) } + [nil, nil]
+    guard fields.count <= 3, zip(fields, numbers).allSatisfy({ $0.isEmpty || $1 ?? -1 >= 0 }) else {
+      return nil
+    }
+    let (first, step) = (numbers[0] ?? 0, numbers[2] ?? 1)
+    let end = fields.count == 1 ? first + 1 : numbers[1]
+    return step > 0 && first < end ?? .max ? (first, end, step) : nil
+  }
+}

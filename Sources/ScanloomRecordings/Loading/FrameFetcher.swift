@@ -1,0 +1,89 @@
+import ScanloomCodecs
+import ScanloomCore
+
+/// An image's bytes, ready to be decoded on any thread.
+struct Payload {
+  /// The file, for messages.
+  let path: String
+  let read: () throws -> [UInt8]
+
+  func decode<Value>(_ decoder: ([UInt8]) throws -> Value) throws -> Value {
+    try ScanloomError.naming(path) { try decoder(read()) }
+  }
+}
+
+/// The part of reading that must go in order: a file that holds every frame, and a video.
+final class FrameFetcher {
+  enum Photograph {
+    case encoded(Payload)
+    case decoded(Raster<RGBA>)
+    case lost(ScanloomError)
+  }
+
+  struct Parts {
+    let photograph: Photograph?
+    let depth: Payload
+    let confidence: Payload?
+  }
+
+  private let contents: Contents
+  private let container: (any ByteSource)?
+  private var video: VideoReader?
+
+  init(_ contents: Contents) throws {
+    self.contents = contents
+    container = try contents.container?.open()
+  }
+
+  /// Starts ffmpeg if any of `frames` has its photograph in the video.
+  func startVideo(for frames: [StoredFrame], size: VideoReader.Size, isStopped: Locked<Bool>) throws
+  {
+    let pictures = frames.compactMap { frame -> Int? in
+      if case .videoPicture(let picture) = frame.photograph { picture } else { nil }
+    }
+    guard let stored = contents.video, !pictures.isEmpty else { return }
+    video = try VideoReader(
+      stored.file.open(), name: stored.file.path, index: stored.index, pictures: pictures,
+      size: size, isCancelled: { isStopped.withLock { $0 } || Task.isCancelled })
+  }
+
+  /// Stops ffmpeg, and returns a warning if it met damage.
+  func stopVideo() -> String? {
+    defer { video = nil }
+    return video?.complaint.map {
+      "\(videoPath): it is damaged, so some colours may be wrong (\($0))"
+    }
+  }
+
+  func parts(of frame: StoredFrame, withPhotograph: Bool) throws -> Parts {
+    Parts(
+      photograph: withPhotograph ? try frame.photograph.map(photograph) : nil,
+      depth: payload(frame.depth), confidence: frame.confidence.map(payload))
+  }
+
+  func payload(_ blob: Blob) -> Payload {
+    switch blob {
+    case .file(let file):
+      return Payload(path: file.path) { try file.parse { $0 } }
+    case .range(let range):
+      let bytes = Result {
+        try StoredFile.checkSize(range.count)
+        return try container?.read(offset: range.lowerBound, count: range.count) ?? []
+      }
+      return Payload(path: contents.container?.path ?? "") { try bytes.get() }
+    }
+  }
+
+  private var videoPath: String { contents.video?.file.path ?? "" }
+
+  private func photograph(_ stored: StoredFrame.Photograph) throws -> Photograph {
+    switch stored {
+    case .image(let blob):
+      return .encoded(payload(blob))
+    case .videoPicture(let number):
+      let picture = try ScanloomError.naming(videoPath) { try video?.picture(number) }
+      return picture.map(Photograph.decoded)
+        ?? .lost(ScanloomError("picture \(number) is missing or damaged", file: videoPath))
+    }
+  }
+}

@@ -1,0 +1,130 @@
+import ScanloomCodecs
+import ScanloomCore
+import ScanloomImaging
+
+/// Turns stored frames into `Frame`s.
+struct FrameLoader: Sendable {
+  private struct Outcome {
+    var frame: Frame?
+    var warnings: [String] = []
+  }
+
+  /// Decoded frames may wait in this much memory, beyond one for each worker.
+  private static let readAheadBytes = 8 << 20
+  private static let maxWorkers = 16
+
+  let contents: Contents
+  private let frames: [StoredFrame]
+  private let survey: Survey
+
+  init(_ contents: Contents, frames: [StoredFrame], options: Recording.Options) throws {
+    var contents = contents
+    contents.frames = []
+    self.contents = contents
+    survey = try Survey(contents, frames: frames, options: options)
+    self.frames = frames
+  }
+
+  var depthSize: PixelSize { survey.depthSize }
+  var photographSize: PixelSize? { survey.photographSize }
+
+  func forEachFrame(
+    at positions: [Int], headers: [FrameHeader], photographs: PhotographSize, reporter: Reporter,
+    _ body: (Int, Frame) throws -> Void
+  ) throws {
+    var waiting = Stopwatch()
+    let (fetcher, isStopped) = (try FrameFetcher(contents), Locked(false))
+    defer { fetcher.stopVideo().map(reporter.warn) }
+    if let size = videoSize(for: photographs) {
+      try fetcher.startVideo(for: positions.map { frames[$0] }, size: size, isStopped: isStopped)
+    }
+    let threads = Parallel.threadCount
+    let workerCount = threads > 1 && positions.count > 1 ? min(threads, Self.maxWorkers) : 0
+    let window = workerCount + min(64, Self.readAheadBytes / frameBytes(with: photographs)) + 1
+    let queue = ReadAhead<Outcome>(count: positions.count, window: window, isStopped: isStopped) {
+      let (stored, header) = (frames[positions[$0]], headers[positions[$0]])
+      let parts = try fetcher.parts(of: stored, withPhotograph: photographs != .omitted)
+      return { decode(parts, camera: stored.camera, header: header, photographs: photographs) }
+    }
+    try queue.forEach(workerCount: workerCount) { index, outcome in
+      reporter.spent(seconds: waiting.seconds, on: "read")
+      try Task.checkCancellation()
+      for warning in outcome.warnings { reporter.warn(warning) }
+      if let frame = outcome.frame { try body(positions[index], frame) }
+      waiting = Stopwatch()
+    }
+  }
+
+  private func videoSize(for photographs: PhotographSize) -> VideoReader.Size? {
+    switch photographs {
+    case .omitted: nil
+    case .depth: .exactly(width: depthSize.width, height: depthSize.height)
+    case .longSideAtLeast(let side): .longSideAtLeast(side)
+    case .full: .longSideAtLeast(ImageCodec.maxSide)
+    }
+  }
+
+  private func frameBytes(with photographs: PhotographSize) -> Int {
+    let isSmall = photographs == .omitted || photographs == .depth
+    let photograph = isSmall ? depthSize : photographSize ?? StoredCamera.arkitSize
+    return 5 * depthSize.width * depthSize.height + 4 * photograph.width * photograph.height
+  }
+
+  private func decode(
+    _ parts: FrameFetcher.Parts, camera: StoredCamera?, header: FrameHeader,
+    photographs: PhotographSize
+  ) -> Outcome {
+    var frame: Frame
+    do {
+      let depth = try parts.depth.decode { try survey.meters(from: contents.decodeDepth($0)) }
+      frame = Frame(
+        number: header.number, timeSeconds: header.timeSeconds, depthMeters: depth,
+        intrinsics: survey.intrinsics(of: camera), worldFromCamera: header.worldFromCamera)
+      try ScanloomError.naming(parts.depth.path, frame.validate)
+    } catch {
+      return Outcome(warnings: ["skipped frame \(header.number): \(error)"])
+    }
+    var warnings: [String] = []
+    let size = frame.depthMeters.size
+    do {
+      frame.confidence = try parts.confidence?.decode {
+        try Confidence.levels(from: contents.decodeConfidence($0), depthSize: size)
+      }
+    } catch {
+      frame.confidence = Confidence.estimated(from: frame.depthMeters)
+      warnings.append("frame \(header.number) has its confidence estimated from depth: \(error)")
+    }
+    do {
+      frame.color = try parts.photograph.map { try color($0, as: photographs, depthSize: size) }
+    } catch {
+      warnings.append("frame \(header.number) is used without its photograph: \(error)")
+    }
+    return Outcome(frame: frame, warnings: warnings)
+  }
+
+  private func color(
+    _ photograph: FrameFetcher.Photograph, as wanted: PhotographSize, depthSize: PixelSize
+  ) throws -> Raster<RGBA> {
+    func fitted(_ image: Raster<RGBA>) throws -> Raster<RGBA> {
+      guard wanted == .depth, image.size != depthSize else { return image }
+      let (width, height) = (depthSize.width, depthSize.height)
+      return image.width > width
+        ? try AreaScaling(width: width, height: height).apply(to: image)
+        : try BilinearScaling(width: width, height: height).apply(to: image)
+    }
+    switch photograph {
+    case .lost(let error): throw error
+    case .decoded(let image): return try fitted(image)
+    case .encoded(let payload):
+      var longSide = wanted == .depth ? max(depthSize.width, depthSize.height) : nil
+      if case .longSideAtLeast(let side) = wanted { longSide = side }
+      return try payload.decode { bytes in
+        let image = try contents.decodePhotograph(bytes, longSide)
+        guard image.size.hasShape(of: depthSize) else {
+          throw ScanloomError("its shape is not that of the \(depthSize) depth: was it turned?")
+        }
+        return try fitted(image)
+      }
+    }
+  }
+}

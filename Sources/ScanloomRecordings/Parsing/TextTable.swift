@@ -1,0 +1,118 @@
+import ScanloomCore
+
+/// Rows of fields, as programs, editors and spreadsheets save them: in UTF-8 or UTF-16, with any
+/// line ends, separated by commas, semicolons, bars, tabs or spaces, and quoted or not.
+struct TextTable {
+  struct Row: Sendable {
+    let lineNumber: Int
+    fileprivate let text: ArraySlice<UInt8>
+
+    var isComment: Bool { text.first == UInt8(ascii: "#") }
+
+    /// Fields are split when asked for, so that a long table takes little memory.
+    var fields: [String] {
+      let separator = separator
+      var fields: [String] = []
+      var (start, isQuoted) = (text.startIndex, false)
+      func close(at end: Int) {
+        let field = trimmed(text[start..<end], alsoQuotes: true)
+        if separator != nil || !field.isEmpty { fields.append(decoded(field)) }
+        start = end + 1
+      }
+      for (index, byte) in zip(text.indices, text) {
+        if byte == UInt8(ascii: "\"") { isQuoted.toggle() }
+        if !isQuoted, separator.map({ $0 == byte }) ?? (byte <= 32) { close(at: index) }
+      }
+      close(at: text.endIndex)
+      while fields.last?.isEmpty == true { fields.removeLast() }
+      return fields
+    }
+
+    /// Throws unless every field is a number.
+    func numbers() throws -> [Double] { try fields.filter { !$0.isEmpty }.map(number) }
+
+    func number(_ field: String) throws -> Double {
+      guard let value = TextTable.number(field) else {
+        throw fault(field.isEmpty ? "a value is missing" : "'\(field.prefix(40))' is not a number")
+      }
+      return value
+    }
+
+    func fault(_ cause: String) -> ScanloomError { ScanloomError("line \(lineNumber): \(cause)") }
+
+    /// Runs `body`, naming this line in its errors.
+    func naming<Value>(_ body: () throws -> Value) throws -> Value {
+      do {
+        return try body()
+      } catch let error as ScanloomError where error.file == nil && !error.cause.hasPrefix("line") {
+        throw fault(error.cause)
+      }
+    }
+
+    /// Nil for white space. Commas come last, because beside the others they are decimal marks.
+    private var separator: UInt8? {
+      var (found, isQuoted) = (Set<UInt8>(), false)
+      for byte in text {
+        switch Unicode.Scalar(byte) {
+        case "\"": isQuoted.toggle()
+        case ";", "|", "\t", ",": if !isQuoted { found.insert(byte) }
+        default: break
+        }
+      }
+      if let mark = ";|".utf8.first(where: found.contains) { return mark }
+      guard found.contains(UInt8(ascii: ",")) else { return nil }
+      let commaEndsField = zip(text, text.dropFirst()).contains { $0 == 44 && $1 <= 32 }
+      return UInt8(ascii: found.contains(9) && !commaEndsField ? "\t" : ",")
+    }
+  }
+
+  /// Lines that are neither blank nor comments.
+  let rows: [Row]
+  /// Lines that start with `#`.
+  let comments: [Row]
+
+  init(_ bytes: [UInt8]) {
+    let text = Self.utf8(from: bytes)
+    let lineEnd = UInt8(ascii: text.contains(10) ? "\n" : "\r")
+    let lines = text.split(separator: lineEnd, omittingEmptySubsequences: false).enumerated()
+      .map { Row(lineNumber: $0 + 1, text: trimmed($1, alsoQuotes: false)) }
+      .filter { row in row.text.contains { $0 > 32 && !",;|\"".utf8.contains($0) } }
+    (rows, comments) = (lines.filter { !$0.isComment }, lines.filter(\.isComment))
+  }
+
+  /// Every number in the file, in order. Titles, which start with none, are passed over.
+  func numbers() throws -> [Double] {
+    try rows.filter { $0.fields.first { !$0.isEmpty }.flatMap(Self.number) != nil }
+      .flatMap { try $0.numbers() }
+  }
+
+  /// Also reads a decimal comma and a typographic minus.
+  static func number(_ field: String) -> Double? {
+    Double(field)
+      ?? Double(String(field.filter { !$0.isWhitespace }.map { ["−": "-", ",": "."][$0] ?? $0 }))
+  }
+
+  /// The text without a byte-order mark.
+  static func utf8(from bytes: [UInt8]) -> [UInt8] {
+    if bytes.starts(with: [0xEF, 0xBB, 0xBF]) { return Array(bytes.dropFirst(3)) }
+    guard bytes.count >= 2 else { return bytes }
+    let isLittle = bytes.starts(with: [0xFF, 0xFE]) || (bytes[0] != 0 && bytes[1] == 0)
+    guard isLittle || bytes.starts(with: [0xFE, 0xFF]) || (bytes[0] == 0 && bytes[1] != 0) else {
+      return bytes
+    }
+    let units = stride(from: 0, to: bytes.count - 1, by: 2).map { (index: Int) -> UInt16 in
+      let unit = UInt16(bytes[index]) | UInt16(bytes[index + 1]) << 8
+      return isLittle ? unit : unit.byteSwapped
+    }
+    return Array(String(decoding: units.drop { $0 == 0xFEFF }, as: UTF16.self).utf8)
+  }
+}
+
+private func trimmed(_ text: ArraySlice<UInt8>, alsoQuotes: Bool) -> ArraySlice<UInt8> {
+  func isPadding(_ byte: UInt8) -> Bool { byte <= 32 || (alsoQuotes && (byte == 34 || byte == 39)) }
+  var rest = text.drop(while: isPadding)
+  while let last = rest.last, isPadding(last) { rest = rest.dropLast() }
+  return rest
+}
+
+private func decoded(_ text: ArraySlice<UInt8>) -> String { String(decoding: text, as: UTF8.self) }

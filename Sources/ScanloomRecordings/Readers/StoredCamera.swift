@@ -1,0 +1,77 @@
+import ScanloomCore
+
+package struct PixelSize: Sendable, Equatable, CustomStringConvertible {
+  package let width, height: Int
+
+  package var description: String { "\(width)x\(height)" }
+
+  /// Whether both could show the same view, give or take cropping to whole pixels.
+  func hasShape(of other: PixelSize) -> Bool {
+    let ratio = Double(width) / Double(height) * Double(other.height) / Double(other.width)
+    return abs(ratio - 1) < 0.03
+  }
+}
+
+extension Raster {
+  var size: PixelSize { PixelSize(width: width, height: height) }
+}
+
+/// Intrinsics as a recorder stores them, often without the size that they refer to.
+struct StoredCamera: Sendable, Equatable {
+  /// ARKit's video, which is what most of its recorders give intrinsics for.
+  static let arkitSize = PixelSize(width: 1920, height: 1440)
+
+  var fx, fy, cx, cy: Float
+  var size: PixelSize?
+
+  init(fx: Double, fy: Double, cx: Double, cy: Double, size: PixelSize? = nil) throws {
+    (self.fx, self.fy, self.cx, self.cy) = (Float(fx), Float(fy), Float(cx), Float(cy))
+    self.size = size
+    guard SIMD4(self.fx, self.fy, self.cx, self.cy).sum().isFinite, fx > 0, fy != 0 else {
+      throw ScanloomError("the intrinsics (fx \(fx), fy \(fy), cx \(cx), cy \(cy)) are impossible")
+    }
+  }
+
+  /// From a 3×3 or 4×4 matrix, by rows or by columns: the zeros show which.
+  init(matrix: [Double], size: PixelSize? = nil) throws {
+    guard matrix.count == 9 || matrix.count == 16 else {
+      throw ScanloomError("the camera matrix has \(matrix.count) numbers, not 9")
+    }
+    let side = matrix.count == 9 ? 3 : 4
+    let isByRows = matrix[2 * side] == 0 && matrix[2 * side + 1] == 0
+    guard isByRows || (matrix[2] == 0 && matrix[side + 2] == 0) else {
+      throw ScanloomError("the camera matrix does not end with the row 0, 0, 1")
+    }
+    try self.init(
+      fx: matrix[0], fy: matrix[side + 1], cx: matrix[isByRows ? 2 : 2 * side],
+      cy: matrix[isByRows ? side + 2 : 2 * side + 1], size: size)
+  }
+
+  /// The candidate whose middle the principal point lies in, if there is one.
+  func likelySize(among candidates: [PixelSize]) -> PixelSize? {
+    func offset(_ size: PixelSize) -> Float {
+      max(abs(2 * cx / Float(size.width) - 1), abs(2 * cy / Float(size.height) - 1))
+    }
+    return candidates.filter { offset($0) < 0.15 }.min { offset($0) < offset($1) }
+  }
+
+  /// For images that are not in the recording: twice the principal point, to a quarter of the
+  /// depth's size.
+  func impliedSize(depth: PixelSize) -> PixelSize {
+    let quarters = Int((8 * cx / Float(depth.width)).rounded().clamped(to: 4...1024))
+    return PixelSize(width: depth.width * quarters / 4, height: depth.height * quarters / 4)
+  }
+
+  func intrinsics(for size: PixelSize) -> Intrinsics {
+    Intrinsics(fx: fx, fy: fy, cx: cx, cy: cy, width: size.width, height: size.height)
+  }
+}
+
+extension PixelSize {
+  /// Nil unless both are sizes that an image could have.
+  init?(width: Double?, height: Double?) {
+    guard let width, let height, (1...65_536).contains(width), (1...65_536).contains(height)
+    else { return nil }
+    self.init(width: Int(width.rounded()), height: Int(height.rounded()))
+  }
+}

@@ -1,0 +1,116 @@
+import ScanloomCore
+
+/// Stray Scanner: a table of poses, which already have our camera axes, a folder each of depth and
+/// confidence, and a video with one picture for each row.
+enum StrayReader: RecordingReader {
+  static let format = Recording.Format(name: "Stray Scanner")
+
+  static func recognizes(_ folder: Folder) -> Bool { folder.file("odometry.csv") != nil }
+
+  static func opens(fileNamed name: FileName) -> Bool {
+    name.stem == "odometry" && name.suffix == "csv"
+  }
+
+  static func read(_ location: Location, options: Recording.Options) throws -> Contents {
+    let folder = location.folder
+    let file = try location.file ?? folder.requiredFile("odometry.csv")
+    let table = try file.parse { try Odometry(TextTable($0)) }
+    let depthFolder = try folder.requiredFolder("depth")
+    let depths = depthFolder.numberedFiles(suffixes: ["png", "npy"])
+    let confidenceFolder = try folder.folder("confidence")
+    let confidences = confidenceFolder?.numberedFiles(suffixes: ["png", "npy"]) ?? [:]
+    let lastCamera = Result {
+      try folder.expectedFile("camera_matrix.csv").parse {
+        try StoredCamera(matrix: TextTable($0).numbers())
+      }
+    }
+    var contents = Contents(framesFrom: Array(table.rows.enumerated())) { position, row in
+      let entry = try ScanloomError.naming(file.path) { try table.entry(row, position: position) }
+      let name = entry.number.padded(to: 6) + ".png"
+      guard let depth = depths[entry.number] else { throw depthFolder.missing(name) }
+      let confidence = confidences[entry.number] ?? confidenceFolder?.expectedFile(name)
+      return StoredFrame(
+        number: entry.number, timeSeconds: entry.timeSeconds, worldFromCamera: entry.pose,
+        camera: entry.camera ?? (try? lastCamera.get()), depth: depth.blob,
+        confidence: confidences.isEmpty ? nil : confidence?.blob)
+    }
+    if case .failure(let error as ScanloomError) = lastCamera { contents.missingIntrinsics = error }
+    if depths.count > table.rows.count {
+      let extra = (depths.count - table.rows.count).counting("depth image")
+      contents.warnings.append("\(file.path): it has no row for \(extra), which cannot be used")
+    }
+    contents.video = Contents.video(folder.file("rgb.mp4"), warnings: &contents.warnings)
+    let frameCount = max(table.rows.count, min(depths.keys.max() ?? 0, .max - 1) + 1)
+    assignPictures(in: &contents, frameCount: frameCount)
+    return contents
+  }
+
+  /// The app stores a picture for each frame, the first of them before time zero. Converting the
+  /// video drops that one, so then picture k belongs to frame k + 1.
+  private static func assignPictures(in contents: inout Contents, frameCount: Int) {
+    guard let video = contents.video else { return }
+    let pictureCount = video.index?.pictureCount ?? frameCount
+    let isOriginal = video.index?.hidesFirstPicture == true
+    let firstFrame = pictureCount == frameCount - 1 && !isOriginal ? 1 : 0
+    if pictureCount < frameCount {
+      contents.warnings.append(
+        "\(video.file.path): it has \(pictureCount.counting("picture")) for "
+          + "\(frameCount.counting("frame")); they are matched from frame \(firstFrame) on")
+    }
+    contents.frames = contents.frames.map {
+      $0.map { frame in
+        var frame = frame
+        let picture = frame.number - firstFrame
+        if (0..<pictureCount).contains(picture) { frame.photograph = .videoPicture(picture) }
+        return frame
+      }
+    }
+  }
+}
+
+/// `odometry.csv`, with its columns found by name.
+private struct Odometry {
+  private static let poseNames = ["x", "y", "z", "qx", "qy", "qz", "qw"]
+  private static let cameraNames = ["fx", "fy", "cx", "cy"]
+
+  let rows: [TextTable.Row]
+  private let columns: [String: Int]
+
+  init(_ table: TextTable) throws {
+    func names(in row: TextTable.Row) -> [String] {
+      row.fields.map { $0.lowercased().filter { $0.isLetter } }
+    }
+    func isHeader(_ row: TextTable.Row) -> Bool {
+      Set(names(in: row)).isSuperset(of: Self.poseNames)
+    }
+    let header = (table.rows.prefix(20) + table.comments.prefix(20)).first(where: isHeader)
+    // The oldest files have only the pose, and some have lost their header.
+    let firstCount = (try? table.rows.first?.numbers().count) ?? 0
+    let implied = firstCount == 7 ? Self.poseNames : ["timestamp", "frame"] + Self.poseNames
+    guard header != nil || firstCount == 7 || firstCount == 9 else {
+      throw ScanloomError("it has no header naming the columns x, y, z, qx, qy, qz and qw")
+    }
+    columns = Dictionary(zip(header.map(names) ?? implied, 0...)) { first, _ in first }
+    rows = table.rows.filter { $0.lineNumber > header?.lineNumber ?? 0 }
+  }
+
+  func entry(_ row: TextTable.Row, position: Int) throws -> (
+    number: Int, timeSeconds: Double?, pose: Pose, camera: StoredCamera?
+  ) {
+    let fields = row.fields
+    func field(_ name: String) -> String? {
+      columns[name].map { $0 < fields.count ? fields[$0] : "" }
+    }
+    return try row.naming {
+      let stated = try field("frame").map(row.number) ?? Double(position)
+      guard let number = Int(exactly: stated), number >= 0 else {
+        throw ScanloomError("\(stated) is not a frame number")
+      }
+      let pose = try Pose(positionAndQuaternion: Self.poseNames.compactMap(field).map(row.number))
+      let lens = try Self.cameraNames.compactMap(field).filter { !$0.isEmpty }.map(row.number)
+      let camera =
+        lens.count == 4 ? try StoredCamera(fx: lens[0], fy: lens[1], cx: lens[2], cy: lens[3]) : nil
+      return (number, field("timestamp").flatMap(TextTable.number), pose, camera)
+    }
+  }
+}

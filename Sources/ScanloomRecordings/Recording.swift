@@ -1,0 +1,101 @@
+import ScanloomCodecs
+import ScanloomCore
+
+/// A recorder's export: a folder, the zip that the app shares, or a single file.
+///
+/// Opening reads only poses and cameras. Images are decoded as frames are asked for, a little
+/// ahead on other threads, so memory does not grow with the recording's length.
+public struct Recording: FrameSource {
+  /// A recorder's layout.
+  public struct Format: Sendable, Equatable {
+    /// The recorder or data set, as people know it, such as "Stray Scanner".
+    public let name: String
+  }
+
+  /// How to read a recording. The defaults suit every recorder's own export.
+  public struct Options: Sendable {
+    /// The first frame to read, counted from zero in the order of storage.
+    public var firstFrame = 0
+    /// The frame to stop before; nil reads to the end.
+    public var endFrame: Int?
+    /// Reads one frame in this many.
+    public var frameStep = 1
+    /// fx, fy, cx and cy, in place of the recording's own. They are in pixels of the depth or of
+    /// the photograph, whichever has the principal point near its middle.
+    public var intrinsics: SIMD4<Float>?
+    /// Stored depth units in a metre, such as 1000 for millimetres, in place of the format's own.
+    public var depthUnitsPerMeter: Float?
+    /// Keeps the recorder's world axes. Otherwise poses are turned so that +Y is up.
+    public var keepsAxes = false
+
+    /// The defaults.
+    public init() {}
+  }
+
+  /// Which recorder made it.
+  public let format: Format
+  /// One header for each selected frame that has a pose and a depth image.
+  public private(set) var headers: [FrameHeader] = []
+  /// False if the recorder stored none. The headers then all hold the same pose.
+  public let hasPoses: Bool
+  /// False if the recorder stored none. The headers then count 30 frames a second.
+  package let hasTimes: Bool
+  /// Selected frames that were left out of `headers`, each with a warning.
+  package let skippedFrameCount: Int
+
+  private let loader: FrameLoader
+
+  /// Whether `url` is something to open as a recording, as opposed to a model file. It judges
+  /// quickly and by kind, so that opening a folder or a zip can still fail.
+  public static func isRecording(_ url: URL) -> Bool {
+    let name = FileName(url.lastPathComponent)
+    return Folder.isFolder(url.path) || Location.isArchive(name)
+      || Location.reader(forFileNamed: name) != nil
+  }
+
+  /// Opens a recording of any known format. Frames that cannot be used are left out with a warning.
+  public init(contentsOf url: URL, options: Options = .init(), reporter: Reporter = .init()) throws
+  {
+    let location = try Location(of: url)
+    let contents = try ScanloomError.naming(url.path) {
+      try location.reader.read(location, options: options)
+    }
+    let selection = try ScanloomError.naming(url.path) { try Selection(contents, options: options) }
+    loader = try ScanloomError.naming(url.path) {
+      try FrameLoader(contents, frames: selection.frames, options: options)
+    }
+    for warning in contents.warnings { reporter.warn(warning) }
+    for failure in selection.failures { reporter.warn("skipped a frame: \(failure)") }
+    format = location.reader.format
+    hasPoses = selection.hasPoses
+    hasTimes = selection.hasTimes
+    skippedFrameCount = selection.failures.count
+    headers = selection.headers
+  }
+
+  /// Decodes the frames at ascending `positions` in `headers`, and hands each to `body`.
+  ///
+  /// A frame whose depth cannot be read is skipped. One whose photograph cannot be read comes
+  /// without it, and one whose confidence cannot be read has its depth edges marked as low. Each
+  /// of these gets a warning. Time spent waiting for frames is reported as the stage "read".
+  public func forEachFrame(
+    at positions: [Int], photographs: PhotographSize, reporter: Reporter,
+    _ body: (_ position: Int, _ frame: Frame) throws -> Void
+  ) throws {
+    guard positions.allSatisfy(headers.indices.contains),
+      zip(positions, positions.dropFirst()).allSatisfy({ $0 <= $1 })
+    else { throw ScanloomError("frame positions must ascend from 0 to \(headers.count - 1)") }
+    try loader.forEachFrame(
+      at: positions, headers: headers, photographs: photographs, reporter: reporter, body)
+  }
+
+  /// Throws now if photographs could not be read later, for want of ffmpeg.
+  package func checkPhotographsCanBeRead() throws {
+    if let video = loader.contents.video { try FFmpeg.locate(for: video.file.path) }
+  }
+
+  /// As stored.
+  package var depthSize: PixelSize { loader.depthSize }
+  /// As stored; nil if there are no photographs, or only decoding the video can tell.
+  package var photographSize: PixelSize? { loader.photographSize }
+}
