@@ -62,14 +62,18 @@ let package = Package(
     // Face
 
     // Front: pictures and pages
+    module("ScanloomViewer"),
+    tests(of: "ScanloomViewer", ["ScanloomSimulation"]),
 
     // Front: the command
     .executableTarget(
       name: "ScanloomCLI",
       dependencies: [
         "ScanloomCore",
+        "ScanloomCodecs",
         "ScanloomFormats",
         "ScanloomRecordings",
+        "ScanloomViewer",
       ]),
   ]
 )

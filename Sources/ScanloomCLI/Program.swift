@@ -5,7 +5,8 @@ import ScanloomCore
   static let version = "0.1.0"
 
   static let commands: [any Command] = [
-    ConvertCommand()
+    ConvertCommand(),
+    RenderCommand(),
   ]
 
   private enum Status: Int32 {

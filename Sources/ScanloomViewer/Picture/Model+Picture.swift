@@ -1,0 +1,49 @@
+import ScanloomCore
+
+/// A drawn model, and the choices that were made for it.
+package struct Picture: Sendable {
+  package let image: Raster<RGBA>
+  package let style: PictureOptions.Style
+  package let isCutAway: Bool
+  /// The camera's pose, relative to the model's origin.
+  package let modelFromCamera: Pose
+}
+
+extension Model {
+  /// Draws the model. The result is the same on any number of threads.
+  package func picture(_ options: PictureOptions = .init(), reporter: Reporter = .init()) throws
+    -> Picture
+  {
+    try options.validate()
+    try validate()
+    return try reporter.timing("render") {
+      // A mesh without faces is drawn as its vertices.
+      let mesh = mesh.flatMap { $0.triangles.isEmpty ? nil : $0 }
+      try reporter.progress("render", 0, of: 3)
+      let subject = try Subject(points: points, mesh: mesh, options: options)
+      let shot = try Shot(of: subject, origin: points.origin, options: options)
+      try reporter.progress("render", 1, of: 3)
+      var seen = VisibilityBuffer(shot: shot)
+      if let mesh {
+        seen.draw(mesh)
+      } else {
+        seen.draw(points, spacing: subject.pointSpacing(among: points.count), options: options)
+      }
+      if seen.primitives.pixels.allSatisfy({ $0 < 0 }) {
+        reporter.warn("no part of the model is in view")
+      }
+      try reporter.progress("render", 2, of: 3)
+      let hasColor = !points.colors.isEmpty || mesh?.texture != nil
+      let style = hasColor ? options.style ?? .color : .shaded
+      if let asked = options.style, asked != style {
+        reporter.warn("the model has no colours, so it is drawn shaded")
+      }
+      let shader = Shader(seen: seen, mesh: mesh, points: points, style: style)
+      let image = shader.image(background: options.background)
+      try reporter.progress("render", 3, of: 3)
+      return Picture(
+        image: image, style: style, isCutAway: shot.cutaway != nil,
+        modelFromCamera: shot.cameraFromModel.inverse)
+    }
+  }
+}
