@@ -5,13 +5,15 @@ import TestSupport
 import XCTest
 
 final class FramingTests: XCTestCase {
-  /// A room with green far walls; its ceiling, its near walls and a picture on one are blue.
+  /// A room with green far walls; its ceiling, its near walls and a picture on one are blue. A red
+  /// ball lies under a hanging lamp.
   private func room() -> Mesh {
     let layout = FlatLayout(rooms: [.init(from: [0, 0], to: [4, 3.6])])
     var solids = layout.shell { _, wall in .plain(wall == 0 || wall == 3 ? green : blue) }
     solids[1] = .box(from: [-0.1, 2.6, -0.1], to: [4.1, 2.8, 3.7], paint: .plain(blue))
     solids.append(.box(from: [1, 1, 3.54], to: [2, 1.7, 3.7], paint: .plain(blue)))
     solids.append(.sphere(center: [3, 0.3, 2.8], radius: 0.3, paint: .plain(red)))
+    solids.append(.sphere(center: [3, 2.1, 2.8], radius: 0.2, paint: .plain(green)))
     return SimulatedScene(solids: solids, layout: layout).surfaceMesh(spacingMeters: 0.04)
   }
 
@@ -26,10 +28,10 @@ final class FramingTests: XCTestCase {
     for model in [Model.mesh(mesh), .cloud(mesh.vertices), .cloud(bare)] {
       let picture = try model.picture(smallPicture { $0.viewpoint = .orbit(azimuthDegrees: 40) })
       XCTAssertTrue(picture.isCutAway)
-      // Without normals, the foot of a near wall shows as a line.
-      XCTAssertLessThan(share(of: blue, in: picture), model.points.normals.isEmpty ? 0.02 : 0.004)
+      // Points are wider than the ends and feet of the near walls, which remain as lines.
+      XCTAssertLessThan(share(of: blue, in: picture), model.mesh == nil ? 0.02 : 0.004)
       XCTAssertGreaterThan(share(of: green, in: picture), 0.15)
-      XCTAssertGreaterThan(share(of: red, in: picture), 0.004)
+      XCTAssertGreaterThan(share(of: red, in: picture), 0.006)
     }
     let whole = try Model.mesh(mesh).picture(smallPicture { $0.cutsAway = false })
     XCTAssertEqual(share(of: red, in: whole), 0)

@@ -85,7 +85,7 @@ extension Furniture {
         let next = x + random.uniform(0.035...0.07)
         let corner = Vector3(
           side * next, top + random.uniform(0.2...0.29), random.uniform(0.23...0.27))
-        shelf.box([side * x, top, 0], corner, .book(random.pick(Palette.accents)))
+        shelf.box([side * x, top, 0.02], corner, .book(random.pick(Palette.accents)))
         x = next
       }
       let ornament = Paint.plain(random.pick(Palette.accents))

@@ -20,15 +20,22 @@ struct Cutaway {
     let grid = Matrix3(columns: turn.x * scale, turn.y * scale, turn.z * scale)
     let bounds = Bounds(of: subject.samples.map { grid * $0.position })
     let origin: Vector3 = (bounds.min - 12) * Vector3(1, 0, 1)
-    // Above most furniture, each upright sample votes on the cells around it.
-    var votes = Raster<Int32>(
+    let samples = subject.samples.map {
+      Subject.Sample(position: grid * $0.position - origin, normal: turn * $0.normal)
+    }
+    var hasFloor = Raster(
       width: Int(bounds.size.x.clamped(to: 0...1500)) + 25,
-      height: Int(bounds.size.z.clamped(to: 0...1500)) + 25, repeating: 0)
-    for sample in subject.samples
-    where sample.isUpright && sample.position.y > floorY + 0.55 * height {
-      let facing = sample.normal.dot((eye - sample.position).normalized)
-      let place: Vector3 = grid * sample.position - origin
-      Self.vote(&votes, at: place, normal: turn * sample.normal, isBack: facing < 0)
+      height: Int(bounds.size.z.clamped(to: 0...1500)) + 25, repeating: false)
+    for sample in samples where sample.normal.y > 0.9 {
+      Self.forEachCell(around: sample.position, reach: 1, in: &hasFloor) { cell, _ in cell = true }
+    }
+    // Only samples above the furniture vote, and none with floor behind it, like a hanging lamp's.
+    var votes = hasFloor.map { _ in Int32(0) }
+    for (sample, upright) in zip(samples, subject.samples)
+    where sample.isUpright && sample.position.y > floorY + 0.75 * height {
+      let isBack = upright.normal.dot(eye - upright.position) < 0
+      let (x, z) = Self.cell(sample.position - sample.normal * 8, in: hasFloor)
+      if !(isBack && hasFloor[x, z]) { Self.vote(&votes, around: sample, isBack: isBack) }
     }
     (gridFromUpright, gridOrigin) = (grid, origin)
     (self.floorY, self.topY) = (floorY + 0.012 * height, topY)
@@ -50,22 +57,27 @@ struct Cutaway {
     )
   }
 
+  private static func forEachCell<Value>(
+    around place: Vector3, reach: Int, in grid: inout Raster<Value>,
+    _ body: (inout Value, _ offset: Vector3) -> Void
+  ) {
+    let (x, z) = cell(place, in: grid)
+    for row in max(z - reach, 0)...min(z + reach, grid.height - 1) {
+      for column in max(x - reach, 0)...min(x + reach, grid.width - 1) {
+        body(&grid[column, row], Vector3(Float(column) + 0.5, place.y, Float(row) + 0.5) - place)
+      }
+    }
+  }
+
   /// Votes on a patch that is long along the wall, so that sparse samples leave no gaps. A wall
   /// that also has a face to the eye, as between two rooms, is kept.
   private static func vote(
-    _ votes: inout Raster<Int32>, at place: Vector3, normal: Vector3, isBack: Bool
+    _ votes: inout Raster<Int32>, around sample: Subject.Sample, isBack: Bool
   ) {
-    let (x, z) = cell(place, in: votes)
-    for row in max(z - 6, 0)...min(z + 6, votes.height - 1) {
-      for column in max(x - 6, 0)...min(x + 6, votes.width - 1) {
-        let offset: Vector3 = Vector3(Float(column) + 0.5, place.y, Float(row) + 0.5) - place
-        let (out, along) = (offset.dot(normal), abs(offset.cross(normal).y))
-        if isBack {
-          if out > -5 && out < 2 && along < 5 { votes[column, row] += 1 }
-        } else if out > -5 && out < 3 && along < 3 {
-          votes[column, row] -= 4
-        }
-      }
+    forEachCell(around: sample.position, reach: 6, in: &votes) { votes, offset in
+      let (out, along) = (offset.dot(sample.normal), abs(offset.cross(sample.normal).y))
+      if isBack && out > -5 && out < 2 && along < 5 { votes += 1 }
+      if !isBack && out > -5 && out < 3 && along < 3 { votes -= 4 }
     }
   }
 

@@ -85,7 +85,7 @@ struct Shot {
       let azimuth: Float = walls + Float(index / 2) * .pi / 2 + (index % 2 == 0 ? slant : -slant)
       let toEye = Vector3(sin(azimuth), 0, cos(azimuth))
       let facing = upright.reduce(Float(0)) { $0 + max($1.normal.dot(toEye), 0) }
-      return (azimuth, facing * (1 + 0.06 * cos(azimuth - slant)))
+      return (azimuth, facing * (1 + 0.15 * cos(azimuth - slant)))
     }
     return views.max { $0.score < $1.score }?.azimuth ?? slant
   }
