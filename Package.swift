@@ -72,6 +72,7 @@ let package = Package(
         "ScanloomCore",
         "ScanloomCodecs",
         "ScanloomFormats",
+        "ScanloomImaging",
         "ScanloomRecordings",
         "ScanloomViewer",
       ]),

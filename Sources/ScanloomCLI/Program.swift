@@ -7,6 +7,7 @@ import ScanloomCore
   static let commands: [any Command] = [
     ConvertCommand(),
     RenderCommand(),
+    FramesCommand(),
   ]
 
   private enum Status: Int32 {
