@@ -111,3 +111,12 @@ func referenceEdgeAware(
     return abs(best.meters - bilinear) < costs.agreement * bilinear ? bilinear : best.meters
   }
 }
+
+func referenceDespeckled(_ depth: Raster<Float>) -> Raster<Float> {
+  Raster(width: depth.width, height: depth.height) { x, y in
+    let around = window(of: depth, x: x - 1...x + 1, y: y - 1...y + 1).map { depth[$0.x, $0.y] }
+    guard around.count == 9 else { return depth[x, y] }
+    let median = around.sorted()[4]
+    return abs(median - depth[x, y]) > EdgeCosts().agreement * depth[x, y] ? median : depth[x, y]
+  }
+}

@@ -44,7 +44,8 @@ final class UpsamplingTests: XCTestCase {
         XCTAssertEqual(differing(actual, expected, by: 5e-4), 0)
       }
       // Rounding may settle a tie between two readings either way.
-      let sharp = referenceEdgeAware(depth, small: small, large: large)
+      var sharp = referenceEdgeAware(depth, small: small, large: large)
+      if width > w { sharp = referenceDespeckled(sharp) }
       XCTAssertLessThanOrEqual(
         differing(try upsample(depth, large), sharp, by: 1e-5), width * height / 2000)
     }

@@ -40,8 +40,16 @@ public struct DepthUpsampling: ImageFilter {
       if method == .edgeAware {
         EdgeSharpening.sharpen(&depth, from: input, guide: guide, pool: pool)
       }
-      return depth
+      guard despeckles(input) else { return depth }
+      defer { pool?.recycle(depth) }
+      return try depth.withRows { despeckled($0, pool: pool) }
     }
+  }
+
+  /// Below twice the size, a median would also wipe out things one reading wide.
+  package func despeckles(_ input: PixelRows<Float>) -> Bool {
+    method == .edgeAware && photograph != nil && width >= 2 * input.width
+      && height >= 2 * input.height
   }
 
   /// Checks the settings, and lends the photograph at both sizes if the method uses one.

@@ -12,7 +12,7 @@ package struct EdgeCosts: Sendable, BitwiseCopyable {
   // What it costs to give a pixel a reading. One is the cost of lying one reading away.
 
   /// For each level of difference in red, green or blue.
-  package let color: Float = 0.035
+  package let color: Float = 0.04
   /// For differing from the bilinear depth by the whole depth range of the neighbourhood.
   package let disagreement: Float = 7
   /// For a reading that hangs between two surfaces.
