@@ -73,6 +73,7 @@ let package = Package(
         "ScanloomCodecs",
         "ScanloomFormats",
         "ScanloomImaging",
+        "ScanloomMeshEditing",
         "ScanloomRecordings",
         "ScanloomViewer",
       ]),

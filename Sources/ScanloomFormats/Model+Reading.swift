@@ -7,7 +7,7 @@ extension Model {
   /// A model far from zero, as in survey coordinates, gets an `origin`.
   public init(contentsOf url: URL, reporter: Reporter = .init()) throws {
     let file = try InputFile(path: url.path)
-    let format = try ModelFormat(of: url)
+    let format = try ModelFormat(reading: url)
     self = try ScanloomError.naming(url.path) {
       guard file.byteCount > 0 else { throw ScanloomError("it is empty") }
       var source = ModelSource(file: file, reporter: reporter)
@@ -33,8 +33,21 @@ struct ModelSource {
   fileprivate func read(as format: ModelFormat) throws -> ModelDraft {
     switch format {
     case .ply: try PLYReader.read(self)
-    case .glb, .gltf: throw ScanloomError("GLB files cannot be read")
+    case .obj: try OBJReader.read(self)
+    case .stl: try STLReader.read(self)
+    case .glb, .gltf: try GLTFReader.read(self)
+    case .off: try OFFReader.read(self)
+    case .pcd: try PCDReader.read(self)
+    case .las: try LASReader.read(self)
+    case .xyz, .pts, .csv: try PointListReader.read(self, isPTS: format == .pts)
+    case .usdz:
+      throw ScanloomError("USDZ is written but not read", remedy: "export it as GLB or OBJ")
     }
+  }
+
+  /// Enough of the file's start to hold a text header.
+  func head() throws -> TextFile {
+    TextFile(verbatim: try file.read(offset: 0, count: min(file.byteCount, 1 << 18)))
   }
 
   /// Runs `body` on all cores for each piece, with progress. Throws the earliest piece's error.
@@ -65,5 +78,12 @@ struct ModelSource {
     throw ScanloomError(
       "it is cut short: it declares \(count.grouped) \(noun) from byte \(offset), "
         + "but has room for \((room / max(stride, 1)).grouped)")
+  }
+}
+
+extension ScanloomError {
+  /// For a binary file whose header reads only after its encoding or line ends are converted.
+  static var savedAsText: ScanloomError {
+    ScanloomError("it is binary but was saved as text", remedy: "export it again")
   }
 }

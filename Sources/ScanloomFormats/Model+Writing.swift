@@ -38,7 +38,7 @@ extension Model {
       try validate()
       let target = ModelTarget(files: try OutputSet(url), options: options, reporter: reporter)
       var content = mesh ?? Mesh(points)
-      let warnings = try content.fit(to: format)
+      let warnings = try content.fit(to: format, encoding: options.encoding)
       try target.write(content, as: format)
       try target.files.commit()
       for warning in warnings { reporter.warn("\(url.path): \(warning)") }
@@ -74,6 +74,13 @@ struct ModelTarget {
   fileprivate func write(_ mesh: Mesh, as format: ModelFormat) throws {
     switch format {
     case .ply: try PLYWriter(mesh, to: self).write()
+    case .obj: try OBJWriter(mesh, to: self).write()
+    case .stl: try STLWriter.write(mesh, to: self)
+    case .usdz: try USDZWriter.write(mesh, to: self)
+    case .off: try OFFWriter.write(mesh, to: self)
+    case .pcd: try PCDWriter(mesh, to: self).write()
+    case .las: try LASWriter.write(mesh, to: self)
+    case .xyz, .pts, .csv: try PointListWriter.write(mesh, as: format, to: self)
     case .glb: try GLTFWriter.writeGLB(mesh, to: self)
     case .gltf: try GLTFWriter.writeGLTF(mesh, to: self)
     }

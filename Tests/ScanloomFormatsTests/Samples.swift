@@ -23,6 +23,24 @@ enum Samples {
       triangles: (0..<UInt32(vertexCount - 2)).map { Triangle($0, $0 + 1, $0 + 2) },
       normals: cloud.normals, colors: cloud.colors, origin: origin)
   }
+
+  /// A mesh on two pages, one of them see-through, with its last triangle on neither.
+  static func texturedMesh() -> Mesh {
+    var mesh = mesh()
+    let pages = [UInt8(255), 128].map { alpha in
+      Raster(width: 3, height: 2) { RGBA(UInt8(80 * $0), UInt8(200 * $1), alpha / 2, alpha) }
+    }
+    mesh.texture = MeshTexture(
+      pages: pages, cornerUVs: (0..<12).map { SIMD2(Float($0) / 16, Float($0 % 5) / 8) },
+      trianglePages: [1, 0, 1, -1])
+    return mesh
+  }
+
+  /// Every format that can be read back, in each of its encodings.
+  static let kinds: [(format: ModelFormat, encoding: WriteOptions.Encoding)] =
+    ModelFormat.allCases.filter { $0 != .usdz }.map { ($0, .binary) } + [
+      (.ply, .ascii), (.ply, .bigEndian), (.stl, .ascii), (.pcd, .ascii), (.pcd, .compressed),
+    ]
 }
 
 extension XCTestCase {

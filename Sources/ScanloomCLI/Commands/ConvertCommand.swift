@@ -1,14 +1,16 @@
 import ScanloomCore
 import ScanloomFormats
+import ScanloomMeshEditing
 
-/// `scanloom convert`: a model file in another format, optionally scaled.
+/// `scanloom convert`: a model file in another format, optionally scaled and simplified.
 struct ConvertCommand: Command {
   let name = "convert"
   let summary = "Write a cloud or mesh in another format"
   let operands = ["INPUT"]
   let options =
     ModelOutput.options + [
-      Option("scale", value: "S", help: "Multiply every coordinate by S, as 1000 for millimetres")
+      Option("scale", value: "S", help: "Multiply every coordinate by S, as 1000 for millimetres"),
+      Option("max-triangles", value: "N", help: "Simplify a mesh to at most N triangles"),
     ]
   let examples = [
     "scanloom convert scan.ply -o scan.glb",
@@ -19,12 +21,18 @@ struct ConvertCommand: Command {
     let scale = try arguments.parsed("scale", expecting: "a number above 0") { text in
       Double(text).flatMap { $0.isFinite && $0 > 0 ? $0 : nil }
     }
+    let maxTriangles = try arguments.integer("max-triangles", in: 1...Int.max)
     let output = try ModelOutput(arguments, example: "model.glb")
     let reporter = console.reporter
     var model = try reporter.timing("read") {
       try Model(contentsOf: arguments.input, reporter: reporter)
     }
-    console.record("format", JSON(try ModelFormat(of: arguments.input).rawValue))
+    console.record("format", JSON(try ModelFormat(reading: arguments.input).rawValue))
+    if let maxTriangles, let mesh = model.mesh, mesh.triangles.count > maxTriangles {
+      model = .mesh(try mesh.simplified(maxTriangles: maxTriangles, reporter: reporter))
+    } else if maxTriangles != nil, model.mesh == nil {
+      console.warn("--max-triangles does nothing to a point cloud; 'scanloom filter' thins one")
+    }
     if let scale { model = try scaled(model, by: scale) }
     try output.write(model, console: console)
   }

@@ -1,18 +1,20 @@
 import ScanloomCore
 import ScanloomFormats
+import ScanloomMeshEditing
 
 /// What `info` says about a model file.
 enum ModelInfo {
   static func describe(_ url: URL, console: Console) throws {
     let reporter = console.reporter
     let model = try reporter.timing("read") { try Model(contentsOf: url, reporter: reporter) }
-    let format = try ModelFormat(of: url)
+    let format = try ModelFormat(reading: url)
     console.record("format", JSON(format.rawValue))
     console.record(model)
     var rows = [("Format", "\(format.name) \(model.mesh == nil ? "point cloud" : "mesh")")]
     rows.append((model.mesh == nil ? "Points" : "Vertices", model.points.count.grouped))
     if let mesh = model.mesh { rows.append(("Triangles", mesh.triangles.count.grouped)) }
     rows += appearance(of: model, console: console) + extent(of: model.points)
+    if let mesh = model.mesh { rows += try measures(of: mesh, console: console) }
     for (label, value) in rows {
       console.answer(label + String(repeating: " ", count: 11 - label.count) + value)
     }
@@ -34,6 +36,33 @@ enum ModelInfo {
     if let largest = pages.max(by: { $0.pixels.count < $1.pixels.count }) {
       let size = "\(pages.count > 1 ? "up to " : "")\(largest.width) × \(largest.height)"
       rows.append(("Texture", "\(pages.count.counting("page")) of \(size)"))
+    }
+    return rows
+  }
+
+  /// Units are the file's own, which it does not state.
+  private static func measures(of mesh: Mesh, console: Console) throws -> [(String, String)] {
+    let measures = try console.reporter.timing("measure") { try mesh.measures() }
+    console.record("area", JSON(measures.areaSquareMeters))
+    console.record("closed", .bool(measures.isClosed))
+    console.record("pieces", JSON(measures.pieceCount))
+    func text(_ value: Double) -> String {
+      value.fixed(Int((4 - log10(value).rounded(.down)).clamped(to: 0...12)))
+    }
+    var closed = "yes"
+    if !measures.isClosed {
+      closed = "no: " + measures.borderEdgeCount.counting("border edge")
+      if !measures.isManifold {
+        closed += ", \(measures.nonManifoldEdgeCount.grouped) non-manifold"
+      }
+    }
+    var rows = [
+      ("Pieces", measures.pieceCount.grouped), ("Closed", closed),
+      ("Area", text(measures.areaSquareMeters)),
+    ]
+    if let volume = measures.volumeCubicMeters {
+      console.record("volume", JSON(volume))
+      rows.append(("Volume", text(volume)))
     }
     return rows
   }

@@ -39,12 +39,14 @@ struct ModelOutput {
 
   /// For commands that make a cloud: refuses, before any work, a format that needs a surface.
   func requireCloudFormats() throws {
-    guard let format = formats.first(where: { !$0.holdsClouds }) else { return }
-    throw UsageError("\(format.name) cannot hold a point cloud; write .ply, or make a mesh")
+    for (url, format) in zip(urls, formats) {
+      try ScanloomError.naming(url.path, format.checkHoldsClouds)
+    }
   }
 
   /// Writes every file, says so, and records the model and the time for `--json`.
   func write(_ model: Model, console: Console) throws {
+    if model.mesh == nil { try requireCloudFormats() }
     let reporter = console.reporter
     for (url, format) in zip(urls, formats) {
       try reporter.timing("write") {
@@ -56,7 +58,10 @@ struct ModelOutput {
         triangles == 0
         ? vertices.counting("point")
         : "\(vertices.counting("vertex", plural: "vertices")), \(triangles.counting("triangle"))"
-      console.say("Wrote \(url.relativePath): \(content)\(Self.sizeNote(url))")
+      // The size of one file would mislead where the model has several.
+      let hasCompanions = format == .gltf || (format == .obj && model.mesh?.texture != nil)
+      let note = hasCompanions ? ", with its other files beside it" : Self.sizeNote(url)
+      console.say("Wrote \(url.relativePath): \(content)\(note)")
     }
     console.record(model)
     console.record("outputs", .array(urls.map { JSON($0.path) }))

@@ -53,7 +53,7 @@ struct GLTFWriter {
       let page = part.page.flatMap { pages[$0] }
       add(part, isOpaque: page?.isOpaque ?? true)
       guard let page else { continue }
-      isTiled = isTiled || part.isTiled
+      isTiled = isTiled || part.uvs.isTiled
       if embedsImages {
         let section = Section(byteCount: page.bytes.count) { try $0.append(page.bytes) }
         let view = addView(section, target: nil)
@@ -151,7 +151,7 @@ struct GLTFWriter {
       ) { index, row in
         let color = colors[index]
         row.pack(SIMD3(linear[Int(color.r)], linear[Int(color.g)], linear[Int(color.b)]))
-        row.put(UInt16(color.a) * 257)
+        row.put(UInt16.max)
       }
     }
     if part.page != nil {

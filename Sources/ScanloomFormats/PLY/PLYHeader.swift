@@ -43,6 +43,11 @@ struct PLYHeader {
   /// The offset of the first record.
   private(set) var byteCount = 0
 
+  /// The header that describes another format's text.
+  init(textElements: [Element], byteCount: Int) {
+    (elements, self.byteCount) = (textElements, byteCount)
+  }
+
   init(_ scanner: inout TextScanner) throws {
     scanner.findRow()
     guard scanner.word().lowercased() == "ply" else {

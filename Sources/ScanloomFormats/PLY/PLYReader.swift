@@ -2,8 +2,6 @@ import ScanloomCore
 
 /// Reads PLY: text, and binary in both byte orders.
 struct PLYReader {
-  private static let headerLimitBytes = 1 << 18
-
   private let source: ModelSource
   private let header: PLYHeader
   /// Which element holds the vertices.
@@ -12,21 +10,16 @@ struct PLYReader {
   private var vertices: PLYHeader.Element { header.elements[vertexElement] }
 
   static func read(_ source: ModelSource) throws -> ModelDraft {
-    let head = try source.file.read(offset: 0, count: min(source.file.byteCount, headerLimitBytes))
-    if let header = try? TextFile(verbatim: head).scan(nil, PLYHeader.init),
-      header.encoding != .ascii
-    {
+    if let header = try? source.head().scan(nil, PLYHeader.init), header.encoding != .ascii {
       return try PLYReader(source, header).readBinary()
     }
     let text = try TextFile(source.file)
     let header = try text.scan(nil, PLYHeader.init)
-    guard header.encoding == .ascii else {
-      throw ScanloomError("it is binary but was saved as text", remedy: "export it again")
-    }
+    guard header.encoding == .ascii else { throw ScanloomError.savedAsText }
     return try PLYReader(source, header).read(text)
   }
 
-  private init(_ source: ModelSource, _ header: PLYHeader) throws {
+  init(_ source: ModelSource, _ header: PLYHeader) throws {
     guard let vertexElement = header.elements.firstIndex(where: { $0.name == "vertex" }) else {
       throw ScanloomError("it holds no points: the header has no vertex element")
     }
@@ -53,6 +46,11 @@ struct PLYReader {
       faces = try fill($0)
     }
     draft.faces = faces
+    let companions = Companions(ofModelAt: source.file.path)
+    draft.materials = header.textureNames.map { name in
+      Material(image: .init(name: name) { try companions.open(name.unquoted).readAll() })
+    }
+    draft.defaultMaterial = 0
     return draft
   }
 
@@ -89,7 +87,7 @@ struct PLYReader {
     }
   }
 
-  private func read(_ text: TextFile) throws -> ModelDraft {
+  func read(_ text: TextFile) throws -> ModelDraft {
     let pieces = text.pieces(from: header.byteCount)
     let recordCount = header.elements.reduce(0) { $0 + $1.count }
     return try draft(layout: vertices.vertexLayout(asRow: true)) { sink in

@@ -42,16 +42,8 @@ struct PLYWriter {
 
   private func writeText() throws {
     let (file, reporter) = (target.files.main, target.reporter)
-    let rowBytes = 8 * RowWriter.numberBytes
-    try file.appendRows(mesh.positions.count, maxRowBytes: rowBytes, reporter: reporter) {
-      index, row in
-      row.text(mesh.positions[index], origin: mesh.origin)
-      if !mesh.normals.isEmpty { row.text(mesh.normals[index]) }
-      if !mesh.colors.isEmpty { row.text(mesh.colors[index]) }
-      if hasAlpha { row.text(Int(mesh.colors[index].a)) }
-      if !mesh.densities.isEmpty { row.text(mesh.densities[index]) }
-      row.endLine()
-    }
+    try file.appendVertexLines(
+      of: mesh, withAlpha: hasAlpha, densities: mesh.densities, reporter: reporter)
     try file.appendCountedTriangles(mesh.triangles, reporter: reporter)
   }
 
@@ -87,6 +79,23 @@ struct PLYWriter {
 }
 
 extension OutputFile {
+  /// Appends a line for each vertex, as PLY and OFF have them.
+  func appendVertexLines(
+    of mesh: Mesh, withAlpha: Bool, densities: [Float] = [], reporter: Reporter
+  ) throws {
+    let rowBytes = 8 * RowWriter.numberBytes
+    try appendRows(mesh.positions.count, maxRowBytes: rowBytes, reporter: reporter) { index, row in
+      row.text(mesh.positions[index], origin: mesh.origin)
+      if !mesh.normals.isEmpty { row.text(mesh.normals[index]) }
+      if !mesh.colors.isEmpty {
+        row.text(mesh.colors[index])
+        if withAlpha { row.text(Int(mesh.colors[index].a)) }
+      }
+      if !densities.isEmpty { row.text(densities[index]) }
+      row.endLine()
+    }
+  }
+
   /// Appends a line "3 a b c" for each triangle, as PLY and OFF have them.
   func appendCountedTriangles(_ triangles: [Triangle], reporter: Reporter) throws {
     try appendRows(triangles.count, maxRowBytes: 36, reporter: reporter) { index, row in

@@ -47,14 +47,21 @@ struct FaceList {
   }
 
   /// Adds a triangle strip, without the triangles that only join its parts.
-  mutating func add(strip: [UInt32], material: Int32 = -1) {
+  mutating func add(strip: [UInt32]) {
     for last in strip.indices.dropFirst(2) {
       let (a, b, c) = (strip[last - 2], strip[last - 1], strip[last])
       if a != b && b != c && a != c {
-        add(last % 2 == 0 ? [a, b, c] : [b, a, c], material: material)
+        triangles.append(last % 2 == 0 ? Triangle(a, b, c) : Triangle(b, a, c))
       }
     }
   }
+
+  mutating func assign(material: Int32) {
+    materials = Array(repeating: material, count: triangles.count)
+  }
+
+  /// Turns over triangles that are not yet part of polygons and have no coordinates of their own.
+  mutating func flip() { triangles = triangles.map { Triangle($0.x, $0.z, $0.y) } }
 
   private mutating func addAppearance(cornerCount: Int, uvs: [SIMD2<Float>], material: Int32) {
     if uvs.count == cornerCount {

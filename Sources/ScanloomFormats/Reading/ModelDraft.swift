@@ -7,6 +7,9 @@ struct ModelDraft {
   var faces = FaceList()
   /// Texture coordinates for files that store them by vertex and not by corner.
   var vertexUVs: [SIMD2<Float>] = []
+  var materials: [Material] = []
+  /// The material of faces that name none.
+  var defaultMaterial = -1
   var warnings: [String] = []
   /// Whether the format marks gaps with NaN, so that they deserve no warning.
   var expectsGaps = false
@@ -14,6 +17,7 @@ struct ModelDraft {
   consuming func finish(path: String, reporter: Reporter) throws -> Model {
     faces.resolvePolygons(positions: mesh.positions)
     mesh.triangles = faces.triangles
+    mesh.texture = loadTexture()
     repairNormals()
     // Some programs fill an opacity that they do not use with zero.
     if mesh.colors.allSatisfy({ $0.a == 0 }) {

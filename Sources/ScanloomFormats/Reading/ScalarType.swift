@@ -48,6 +48,21 @@ extension [UInt8] {
     return withUnsafeBytes { type.load($0.baseAddress! + offset, isBigEndian: isBigEndian) }
   }
 
+  /// Three little-endian numbers from `offset` on.
+  @inline(__always) func vector(_ type: ScalarType, at offset: Int) throws -> SIMD3<Double> {
+    let size = type.byteCount
+    return try SIMD3(
+      number(type, at: offset), number(type, at: offset + size), number(type, at: offset + 2 * size)
+    )
+  }
+
+  /// Appends values as they lie in memory, which is little-endian.
+  mutating func put<Value: BitwiseCopyable>(_ values: Value...) { put(contentsOf: values) }
+
+  mutating func put(contentsOf values: [some BitwiseCopyable]) {
+    values.withUnsafeBytes { append(contentsOf: $0) }
+  }
+
   /// The little-endian whole number of at most 32 bits at `offset`.
   func integer(_ type: ScalarType, at offset: Int) throws -> Int {
     Int(try number(type, at: offset))

@@ -18,7 +18,7 @@ struct TextFile {
   /// Reads a file, which may have a byte-order mark, be UTF-16, or end its lines in any way.
   init(_ file: InputFile) throws {
     var bytes = try file.readAll()
-    if bytes.starts(with: [0xFF, 0xFE]) || bytes.starts(with: [0xFE, 0xFF]) {
+    if Self.isUTF16(bytes) {
       let high = bytes[0] == 0xFF ? 1 : 0
       let units = stride(from: 2, to: bytes.count - 1, by: 2).map {
         UInt16(bytes[$0 + high]) << 8 | UInt16(bytes[$0 + 1 - high])
@@ -28,6 +28,10 @@ struct TextFile {
     if bytes.starts(with: [0xEF, 0xBB, 0xBF]) { bytes.removeFirst(3) }
     if !bytes.dropLast().prefix(1 << 16).contains(10) { bytes = bytes.map { $0 == 13 ? 10 : $0 } }
     self.init(verbatim: bytes)
+  }
+
+  static func isUTF16(_ bytes: [UInt8]) -> Bool {
+    bytes.starts(with: [0xFF, 0xFE]) || bytes.starts(with: [0xFE, 0xFF])
   }
 
   /// Lends `body` a scanner over `range`, or over everything.

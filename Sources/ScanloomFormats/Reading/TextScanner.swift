@@ -21,11 +21,13 @@ struct TextScanner {
   /// The next byte; the end of the text reads as the end of a line.
   @inline(__always) var next: UInt8 { cursor < end ? cursor.pointee : Self.newline }
 
-  /// An error that gives the current line.
-  func fault(_ cause: String) -> ScanloomError {
-    let line = UnsafeBufferPointer(start: start, count: offset).count { $0 == Self.newline } + 1
-    return ScanloomError("line \(line): \(cause)")
+  /// Counted afresh each time, since only messages need it.
+  var lineNumber: Int {
+    UnsafeBufferPointer(start: start, count: offset).count { $0 == Self.newline } + 1
   }
+
+  /// An error that gives the current line.
+  func fault(_ cause: String) -> ScanloomError { ScanloomError("line \(lineNumber): \(cause)") }
 
   /// The error for finding something other than `expectation` here.
   func unexpected(_ expectation: String) -> ScanloomError {
@@ -71,11 +73,29 @@ struct TextScanner {
     return true
   }
 
+  /// Moves past the word at the cursor if it is this lower-case one, in any case.
+  @inline(__always) mutating func skip(word: StaticString) -> Bool {
+    let count = word.utf8CodeUnitCount
+    guard count <= remainingBytes else { return false }
+    for index in 0..<count {
+      let byte = cursor[index]
+      guard (byte &- 65 < 26 ? byte | 32 : byte) == word.utf8Start[index] else { return false }
+    }
+    guard count == remainingBytes || cursor[count] <= 32 else { return false }
+    cursor += count
+    return true
+  }
+
+  mutating func skipWord() {
+    skipSpaces()
+    while next > 32 { cursor += 1 }
+  }
+
   /// The next word on this line; empty at its end.
   mutating func word() -> String {
     skipSpaces()
     let first = cursor
-    while next > 32 { cursor += 1 }
+    skipWord()
     return text(from: first)
   }
 
@@ -107,6 +127,9 @@ struct TextScanner {
     cursor = first
     return try unusualNumber()
   }
+
+  /// The next three numbers on this line.
+  mutating func vector() throws -> SIMD3<Double> { try SIMD3(number(), number(), number()) }
 
   /// NaN, infinities, and the decimal commas of programs that write in their user's locale.
   @inline(never) private mutating func unusualNumber() throws -> Double {

@@ -104,7 +104,7 @@ extension RGBA {
   /// A colour from red, green, blue and opacity on the 0 to 255 scale.
   @inline(__always)
   init(levels: SIMD4<Float>) {
-    self.init(levels: SIMD3(levels.x, levels.y, levels.z))
+    self.init(levels: levels.xyz)
     a = RGBA(levels: SIMD3(repeating: levels.w)).r
   }
 
@@ -116,7 +116,8 @@ extension RGBA {
       if level > brightest && level.isFinite { brightest = level }
     }
     // Processed colours overshoot their range a little.
-    let scale: Float = range == .any && brightest < 2 ? 255 : brightest < 300 ? 1 : 1 / 257
+    let byteLimit: Float = range == .any ? 300 : 255
+    let scale: Float = range == .any && brightest < 2 ? 255 : brightest <= byteLimit ? 1 : 1 / 257
     return Parallel.map(values.count, size: 1 << 16) { RGBA(levels: values[$0] * scale) }
   }
 }

@@ -13,27 +13,35 @@ struct EncodedPage {
   var mediaType: String { isJPEG ? "image/jpeg" : "image/png" }
   var fileExtension: String { isJPEG ? "jpg" : "png" }
 
-  /// Each page of the mesh's texture; nil for one that no triangle uses.
-  static func pages(of mesh: Mesh, for target: ModelTarget) throws -> [EncodedPage?] {
+  /// Each page of the mesh's texture; nil for one that no triangle uses. Pages from `losslessFrom`
+  /// on are never JPEG.
+  static func pages(of mesh: Mesh, for target: ModelTarget, losslessFrom: Int = .max) throws
+    -> [EncodedPage?]
+  {
     guard let texture = mesh.texture else { return [] }
     var isUsed = [Bool](repeating: false, count: texture.pages.count)
     for page in texture.trianglePages where page >= 0 { isUsed[Int(page)] = true }
-    let quality = target.options.jpegQuality.clamped(to: 1...100)
+    let quality = target.options.jpegQuality
     return try Parallel.map(isUsed.count) { index in
-      Result { isUsed[index] ? try EncodedPage(texture.pages[index], quality: quality) : nil }
+      Result {
+        isUsed[index]
+          ? try EncodedPage(texture.pages[index], quality: index < losslessFrom ? quality : nil)
+          : nil
+      }
     }.map { try $0.get() }
   }
 
-  private init(_ image: Raster<RGBA>, quality: Int) throws {
+  private init(_ image: Raster<RGBA>, quality: Int?) throws {
     isOpaque = image.pixels.allSatisfy { $0.a == 255 }
     var colors = KeyIndex()
     for pixel in image.pixels {
       colors.insert(UInt64(unsafeBitCast(pixel, to: UInt32.self)))
       if colors.count > Self.artworkColors { break }
     }
-    isJPEG = isOpaque && colors.count > Self.artworkColors
+    isJPEG = quality != nil && isOpaque && colors.count > Self.artworkColors
     bytes =
-      try isJPEG ? ImageCodec.encodeJPEG(image, quality: quality) : ImageCodec.encodePNG(image)
+      try isJPEG
+      ? ImageCodec.encodeJPEG(image, quality: quality ?? 100) : ImageCodec.encodePNG(image)
   }
 
   /// Adds the image to the model's companions, and returns its name.

@@ -7,23 +7,31 @@ struct MeshPart {
   var page: Int?
   /// One for each vertex, where there is a page.
   var uvs: [SIMD2<Float>] = []
+}
 
-  /// Whether the page repeats. An atlas does not, and must not bleed across its edges.
-  var isTiled: Bool { uvs.contains { $0.min() < -0.001 || $0.max() > 1.001 } }
+extension MeshTexture {
+  /// The faces of each page in use, after any that have no page.
+  var facesByPage: [(page: Int?, faces: [Int])] {
+    var groups = [[Int]](repeating: [], count: pages.count + 1)
+    for (face, page) in trianglePages.enumerated() { groups[Int(page) + 1].append(face) }
+    return groups.indices.filter { !groups[$0].isEmpty }.map {
+      ($0 == 0 ? nil : $0 - 1, groups[$0])
+    }
+  }
+}
+
+extension [SIMD2<Float>] {
+  /// Whether these coordinates repeat their image. An atlas must not bleed across its edges.
+  var isTiled: Bool { contains { $0.min() < -0.001 || $0.max() > 1.001 } }
 }
 
 extension Mesh {
   /// A part for each page in use, after one for any triangles without a page.
   func partsByPage() -> [MeshPart] {
     guard let texture else { return [MeshPart(mesh: self)] }
-    var facesByPage = [[Int]](repeating: [], count: texture.pages.count + 1)
-    for (face, page) in texture.trianglePages.enumerated() {
-      facesByPage[Int(page) + 1].append(face)
-    }
-    let used = facesByPage.indices.filter { !facesByPage[$0].isEmpty }
-    return Parallel.map(used.count) { index in
-      let slot = used[index]
-      return part(facesByPage[slot], page: slot == 0 ? nil : slot - 1, uvs: texture.cornerUVs)
+    let groups = texture.facesByPage
+    return Parallel.map(groups.count) {
+      part(groups[$0].faces, page: groups[$0].page, uvs: texture.cornerUVs)
     }
   }
 

@@ -1,0 +1,51 @@
+import ScanloomCore
+
+/// The base colour of a glTF material: its factor, its texture and how that is mapped.
+struct GLTFMaterial {
+  /// The attribute that holds the texture's coordinates, if there is a texture.
+  let uvAttribute: String?
+  private let texture: JSON?
+  private let factor: Vector3
+  private let isOpaque: Bool
+  /// The columns of KHR_texture_transform's matrix.
+  private let uAxis, vAxis, uvOffset: SIMD2<Double>
+
+  init(_ json: JSON) throws {
+    let glossy = json["extensions"]?["KHR_materials_pbrSpecularGlossiness"]
+    let surface = glossy ?? json["pbrMetallicRoughness"] ?? [:]
+    let prefix = glossy == nil ? "baseColor" : "diffuse"
+    texture = surface[prefix + "Texture"]
+    factor = SIMD4(try surface.numbers(prefix + "Factor", or: [1, 1, 1, 1])).xyz.narrowed
+    isOpaque = (json["alphaMode"]?.string ?? "OPAQUE") == "OPAQUE"
+    let mapping = texture?["extensions"]?["KHR_texture_transform"] ?? [:]
+    uvAttribute = texture.map { "TEXCOORD_\((mapping["texCoord"] ?? $0["texCoord"])?.int ?? 0)" }
+    let angle = mapping["rotation"]?.double ?? 0
+    let scale = try mapping.numbers("scale", or: [1, 1])
+    uAxis = SIMD2(cos(angle), -sin(angle)) * scale[0]
+    vAxis = SIMD2(sin(angle), cos(angle)) * scale[1]
+    uvOffset = SIMD2(try mapping.numbers("offset", or: [0, 0]))
+  }
+
+  func material(in document: GLTFDocument) -> Material {
+    var material = Material(color: RGBA(linear: factor), tint: factor, ignoresAlpha: isOpaque)
+    guard let texture else { return material }
+    let source = try? document.entry("textures", texture["index"])["source"]
+    material.image = .init(name: "images[\(source?.text ?? "")]") {
+      guard source != nil else { throw ScanloomError("it is neither a PNG nor a JPEG") }
+      return try document.bytes(ofImage: document.entry("images", source))
+    }
+    return material
+  }
+
+  /// glTF's vertex colours are linear, and ours are sRGB.
+  @inline(__always) func vertexColor(_ stored: SIMD4<Double>) -> RGBA {
+    var color = RGBA(linear: stored.xyz.narrowed)
+    if !isOpaque { color.a = UInt8(stored.w.clamped(to: 0...1) * 255 + 0.5) }
+    return color
+  }
+
+  @inline(__always) func uv(_ stored: SIMD4<Double>) -> SIMD2<Float> {
+    let turned: SIMD2<Double> = uAxis * stored.x + vAxis * stored.y
+    return SIMD2(Float(turned.x + uvOffset.x), Float(turned.y + uvOffset.y))
+  }
+}

@@ -1,0 +1,143 @@
+import ScanloomCodecs
+import ScanloomCore
+
+/// As much of a file's material as a mesh can keep.
+struct Material {
+  struct Image {
+    /// Tells images apart, and names this one in warnings.
+    var name: String
+    var load: () throws -> [UInt8]
+  }
+
+  var image: Image?
+  /// The colour of faces that show no image.
+  var color: RGBA?
+  /// Multiplies the image, in linear light.
+  var tint = Vector3.one
+  var ignoresAlpha = false
+}
+
+extension ModelDraft {
+  /// The texture that the materials give, or nil if no image can be shown.
+  ///
+  /// Beside images, a plain material becomes a page of one pixel. An image that cannot be read
+  /// costs a warning, not the model.
+  mutating func loadTexture() -> MeshTexture? {
+    guard !materials.isEmpty else { return nil }
+    var loader = PageLoader(materials: materials)
+    var uvs = cornerUVs()
+    var pages = [Int32](repeating: -1, count: faces.triangles.count)
+    for face in pages.indices {
+      let stated = face < faces.materials.count ? Int(faces.materials[face]) : -1
+      let corners = 3 * face..<3 * face + 3
+      let isMapped = uvs[corners].allSatisfy { $0.x.isFinite && $0.y.isFinite }
+      pages[face] = loader.page(
+        material: stated < 0 ? defaultMaterial : stated, isMapped: isMapped,
+        allowsPlain: mesh.colors.isEmpty)
+      if !isMapped { for corner in corners { uvs[corner] = SIMD2(0.5, 0.5) } }
+    }
+    warnings += loader.warnings
+    guard loader.hasImage else {
+      if loader.pages.count > 1 {
+        warnings.append("the plain colours of its materials are not kept")
+      }
+      return nil
+    }
+    return MeshTexture(pages: loader.pages, cornerUVs: uvs, trianglePages: pages)
+  }
+
+  private func cornerUVs() -> [SIMD2<Float>] {
+    let count = 3 * faces.triangles.count
+    guard faces.cornerUVs.isEmpty, !vertexUVs.isEmpty else {
+      return faces.cornerUVs + repeatElement(FaceList.noUV, count: count - faces.cornerUVs.count)
+    }
+    return (0..<count).map { vertexUVs[Int(faces.triangles[$0 / 3][$0 % 3])] }
+  }
+}
+
+/// Makes each page when a face first needs it.
+private struct PageLoader {
+  private(set) var pages: [Raster<RGBA>] = []
+  private(set) var warnings: [String] = []
+  private(set) var hasImage = false
+  private let materials: [Material]
+  /// Two for each material: without and with texture coordinates.
+  private var known: [Int32?]
+  private var pageByContent: [String: Int32] = [:]
+  private var pixelsLeft = SystemMemory.totalBytes / 8
+
+  init(materials: [Material]) {
+    self.materials = materials
+    known = Array(repeating: nil, count: 2 * materials.count)
+  }
+
+  mutating func page(material index: Int, isMapped: Bool, allowsPlain: Bool) -> Int32 {
+    guard materials.indices.contains(index) else { return -1 }
+    let slot = 2 * index + (isMapped ? 1 : 0)
+    if let page = known[slot] { return page }
+    let material = materials[index]
+    var page = isMapped ? imagePage(of: material) : -1
+    if page < 0, allowsPlain, let color = material.color {
+      page = pageByContent["\(color)"] ?? add(Raster(width: 1, height: 1, repeating: color))
+      pageByContent["\(color)"] = page
+    }
+    known[slot] = page
+    return page
+  }
+
+  private mutating func add(_ page: Raster<RGBA>) -> Int32 {
+    pages.append(page)
+    return Int32(pages.count - 1)
+  }
+
+  private mutating func imagePage(of material: Material) -> Int32 {
+    guard let image = material.image else { return -1 }
+    let content = "\(material.tint) \(material.ignoresAlpha) \(image.name)"
+    if let page = pageByContent[content] { return page }
+    var page: Int32 = -1
+    do {
+      page = add(Self.adjust(try decode(image.load()), to: material))
+      hasImage = true
+    } catch {
+      let cause = (error as? ScanloomError)?.cause ?? "\(error)"
+      warnings.append("left out the texture \(image.name): \(cause)")
+    }
+    pageByContent[content] = page
+    return page
+  }
+
+  private mutating func decode(_ bytes: [UInt8]) throws -> Raster<RGBA> {
+    let header = try ImageCodec.header(bytes)
+    guard header.width * header.height <= pixelsLeft else {
+      throw ScanloomError("the textures need more memory than this machine has")
+    }
+    pixelsLeft -= header.width * header.height
+    return try ImageCodec.decodeColor(bytes)
+  }
+
+  private static func adjust(_ image: consuming Raster<RGBA>, to material: Material) -> Raster<RGBA>
+  {
+    if material.ignoresAlpha {
+      for index in image.pixels.indices { image.pixels[index].a = 255 }
+    }
+    guard material.tint != .one else { return image }
+    let tinted = SRGB.linearByLevel.map { RGBA(linear: material.tint * $0) }
+    return image.map {
+      RGBA(tinted[Int($0.r)].r, tinted[Int($0.g)].g, tinted[Int($0.b)].b, $0.a)
+    }
+  }
+}
+
+extension RGBA {
+  /// The sRGB level for each 16-bit step of linear light.
+  private static let levelByLinear = (0...65535).map {
+    UInt8((255 * SRGB.encoded(fromLinear: Float($0) / 65535)).rounded())
+  }
+
+  /// An opaque colour from linear light, from 0 to 1.
+  init(linear: Vector3) {
+    let table = Self.levelByLinear
+    func level(_ value: Float) -> UInt8 { table[Int(value.clamped(to: 0...1) * 65535 + 0.5)] }
+    self.init(level(linear.x), level(linear.y), level(linear.z))
+  }
+}

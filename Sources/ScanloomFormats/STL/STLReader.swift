@@ -1,0 +1,93 @@
+import ScanloomCore
+
+/// Reads STL, binary or text, and joins the corners that are exactly equal.
+struct STLReader {
+  static let titleBytes = 80
+  static let facetBytes = 50
+  private static let headerBytes = titleBytes + 4
+
+  private let source: ModelSource
+  private var draft: ModelDraft
+  /// A position has 96 bits, so its x and y are numbered first.
+  private var columns = KeyIndex()
+  private var vertices = KeyIndex()
+
+  static func read(_ source: ModelSource) throws -> ModelDraft {
+    var reader = STLReader(source: source, draft: ModelDraft(mesh: Mesh(origin: source.origin)))
+    let size = source.file.byteCount
+    let head = try source.file.read(offset: 0, count: min(size, 512))
+    let count = try? head.integer(.uint32, at: titleBytes)
+    // Many binary files also start with "solid", so the size decides first.
+    let fitsBinary = count.map { headerBytes + $0 * facetBytes == size } ?? false
+    if !fitsBinary && (!head.contains(0) || TextFile.isUTF16(head)) {
+      try TextFile(source.file).scan { try reader.readText(&$0) }
+    } else {
+      guard let count else { throw ScanloomError("it is cut short at byte \(size)") }
+      try reader.readBinary(count: count)
+    }
+    return reader.draft
+  }
+
+  private mutating func vertex(at stored: SIMD3<Double>) -> UInt32 {
+    // Adding zero turns −0 into +0.
+    let position = (stored - source.origin).narrowed + Vector3.zero
+    let column = columns.insert(UInt64(position.x.bitPattern) << 32 | UInt64(position.y.bitPattern))
+    let index = vertices.insert(UInt64(column) << 32 | UInt64(position.z.bitPattern))
+    if index == draft.mesh.positions.count { draft.mesh.positions.append(position) }
+    return UInt32(truncatingIfNeeded: index)
+  }
+
+  private mutating func readBinary(count: Int) throws {
+    try source.checkRoom(for: count, "triangles", stride: Self.facetBytes, at: Self.headerBytes)
+    (columns, vertices) = (KeyIndex(capacity: count / 2), KeyIndex(capacity: count / 2))
+    var triangles = [Triangle](repeating: .zero, count: count)
+    let pieceFacets = 1 << 12
+    for first in stride(from: 0, to: count, by: pieceFacets) {
+      try source.reporter.progress("read", first, of: count)
+      let bytes = try source.file.read(
+        offset: Self.headerBytes + first * Self.facetBytes,
+        count: min(pieceFacets, count - first) * Self.facetBytes)
+      for facet in 0..<bytes.count / Self.facetBytes {
+        for corner in 0..<3 {
+          let offset = facet * Self.facetBytes + 12 * (corner + 1)
+          triangles[first + facet][corner] = vertex(at: try bytes.vector(.float32, at: offset))
+        }
+      }
+    }
+    draft.faces = FaceList(triangles: triangles)
+  }
+
+  private mutating func readText(_ scanner: inout TextScanner) throws {
+    scanner.findRow()
+    guard scanner.word().lowercased().hasPrefix("solid") else {
+      throw ScanloomError("it is not an STL file: it is text that does not start with 'solid'")
+    }
+    scanner.skipLine()
+    var corners: [UInt32] = []
+    var isInSolid = true
+    while scanner.findRow() {
+      if scanner.skip(word: "vertex") {
+        corners.append(vertex(at: try scanner.vector()))
+      } else if scanner.skip(word: "endloop") {
+        guard corners.count >= 3 else { throw scanner.fault("a facet has under three vertices") }
+        draft.faces.add(corners)
+        corners.removeAll(keepingCapacity: true)
+      } else if scanner.skip(word: "endfacet") {
+        guard corners.isEmpty else { throw scanner.fault("'endloop' is missing") }
+        if draft.faces.triangles.count % 4096 == 0 {
+          try source.reporter.progress(
+            "read", scanner.offset, of: scanner.offset + scanner.remainingBytes)
+        }
+      } else if scanner.skip(word: "endsolid") || scanner.skip(word: "end solid") {
+        isInSolid = false
+        scanner.skipLine()
+      } else if scanner.skip(word: "solid") {
+        isInSolid = true
+        scanner.skipLine()
+      } else {
+        scanner.skipWord()
+      }
+    }
+    guard !isInSolid else { throw scanner.fault("it is cut short: 'endsolid' is missing") }
+  }
+}

@@ -1,0 +1,73 @@
+import ScanloomCore
+import ScanloomFormats
+import TestSupport
+import XCTest
+
+final class PointListTests: XCTestCase {
+  func testListsReadAlikeHoweverTheyWereSaved() throws {
+    let plain = "1.5,-2,1200.25\n4,5.5,6\n"
+    let texts = [
+      plain, "1.5 -2 1200.25\r4 5.5 6\r", "\u{FEFF}X,Y,Z\r\n1.5, -2, 1200.25\r\n\r\n4, 5.5, 6",
+      "Survey of 12 May 2024;;\n;;\nx;y;z\n1,5;-2;1.200,25\n;;\n4;5,5;6\n",
+      "1,5 -2 1200,25\n4 5,5 6\n", "sep=;\n1.5;\u{2212}2;1'200.25\n4;5.5;6;\n",
+      "\"1,5\",\"-2\",\"1\u{A0}200,25\"\n\"4\",\"5,5\",\"6\"\n", "1.5,-2,\"1,200.25\"\n4,5.5,6\n",
+      "Name,Z (m),\"Y [m]\",X_m\n\"wall, east\",1200.25,-2,1.5\ndoor,6,5.5,4\nTotal,1206.25,3.5,5.5\n",
+      "# note\n# z y x\n1200.25 -2 1.5 # first\n6 5.5 4\n", "//X Y Z\n1.5\t-2  1200.25\n4 5.5 6\n",
+      "\tx\ty\tz\n\t1.5\t-2\t1200.25\nb\t4\t5.5\t6\n", "A1 1.5 -2 1200.25\nA2 4 5.5 6\n",
+      "Point,Northing,Easting,Elevation\n,m,m,m\n7,-2,1.5,1200.25\n9,5.5,4,6\nEnd of list\n",
+      "x,y,z\n1.5,-2,1200.25\nx,y,z\n4,5.5,6\n7,,9\n",
+      "Scan 2024 05 12\nx y z\n1.5 -2 1200.25\n4 5.5 6",
+    ]
+    let utf16: [UInt8] = [0xFF, 0xFE] + plain.utf8.flatMap { [$0, 0] }
+    for bytes in texts.map({ Array($0.utf8) }) + [utf16] {
+      XCTAssertEqual(
+        try read("a.csv", bytes),
+        .cloud(PointCloud(positions: [[1.5, -2, 1200.25], [4, 5.5, 6]])),
+        String(decoding: bytes, as: UTF8.self))
+    }
+  }
+
+  func testUnnamedColumnsAreToldApartByTheirValues() throws {
+    let (color, normal) = ([RGBA(51, 102, 153)], [Vector3(0, 0.6, -0.8)])
+    let cases: [(String, [RGBA], [Vector3])] = [
+      ("51 102 153", color, []), ("0.2 0.4 0.6", color, []), ("0 0.6 -0.8", [], normal),
+      ("-900 51 102 153", color, []), ("51 102 153 255", color, []), ("17.5", [], []),
+      ("51 102 153 0 0.6 -0.8", color, normal), ("0 0.6 -0.8 51 102 153", color, normal),
+    ]
+    for (rest, colors, normals) in cases {
+      let expected = PointCloud(positions: [[1, 2, 3]], normals: normals, colors: colors)
+      XCTAssertEqual(try read("a.xyz", "1 2 3 \(rest)\n").points, expected, rest)
+    }
+  }
+
+  func testGuessesAndSkippedLinesAreReported() throws {
+    for (text, first, warning) in [
+      ("1 7.5 8 9\n2 6.5 8 9\n3 5 8 9\n", Vector3(7.5, 8, 9), "point numbers"),
+      ("1,250;2,500;3\n", Vector3(1.25, 2.5, 3), "'1,250' as 1.25"),
+      ("1 2 3\n\nnan 0 0\nthe end\n", Vector3(1, 2, 3), "2 lines without a point, first line 3"),
+    ] {
+      let log = WarningLog()
+      XCTAssertEqual(try read("a.txt", text, reporter: log.reporter).points.positions[0], first)
+      XCTAssertTrue(log.warnings.joined().contains(warning), "\(log.warnings)")
+    }
+  }
+
+  func testAFaultyPointIsAnErrorWithItsLine() {
+    assertError(mentions: "line 3", "column 2", "'5o'") {
+      try read("a.csv", "x,y,z\n1,2,3\n4,5o,6")
+    }
+    assertError(mentions: "line 1", "'2o'") { try read("a.xyz", "1 2o 3\n4 5 6\n") }
+    assertError(mentions: "line 2", "column 3 is missing") { try read("a.xyz", "1 2 3\n4 5\n") }
+  }
+
+  func testPTSMayHoldSeveralScans() throws {
+    let cloud = try read("a.pts", "1\n1 2 3 100 101 102 3\n1\n4 5 6 7 8 9 200\n").points
+    XCTAssertEqual(cloud.colors, [RGBA(101, 102, 3), RGBA(8, 9, 200)])
+  }
+
+  func testAMissedReturnAtZeroDoesNotCostTheMillimetres() throws {
+    let cloud = try read("a.xyz", "0 0 0\n665171.001 5648340.002 3\n665175 5648349 4\n").points
+    let error = cloud.origin + cloud.positions[1].widened - [665_171.001, 5_648_340.002, 3]
+    XCTAssertLessThan(error.length, 1e-5)
+  }
+}

@@ -1,0 +1,52 @@
+import ScanloomCore
+import ScanloomFormats
+import TestSupport
+import XCTest
+
+final class SharedSampleTests: XCTestCase {
+  func testEveryFileReadsAsExpected() throws {
+    let cases = try XCTUnwrap(JSON(parsing: sharedSample("files/expected.json").contents).members)
+    XCTAssertGreaterThan(cases.count, 40)
+    for entry in cases {
+      let (name, expected, log) = (entry.key, entry.value, WarningLog())
+      let model = try Model(contentsOf: sharedSample("files/" + name), reporter: log.reporter)
+      let points = model.points
+      XCTAssertEqual(log.warnings, [])
+      XCTAssertEqual(
+        points.count, expected["vertex_count"]?.int ?? expected["unique_positions"]?.int, name)
+      XCTAssertEqual(model.mesh?.triangles.count ?? 0, expected["triangle_count"]?.int, name)
+      XCTAssertEqual(model.mesh?.texture != nil, expected["has_texture"]?.bool ?? false, name)
+      XCTAssertEqual(!points.colors.isEmpty, expected["has_color"]?.bool, name)
+      let tolerance = 1e-5 + 1e-7 * Double(points.bounds.size.length)
+      for (key, corner) in [("bbox_min", points.bounds.min), ("bbox_max", points.bounds.max)] {
+        let truth = SIMD3(try XCTUnwrap(expected[key]?.flattenedNumbers))
+        XCTAssertLessThan((points.origin + corner.widened - truth).length, tolerance, name)
+      }
+      guard let mean = expected["mean_color"]?.flattenedNumbers else { continue }
+      // The expected means are of the stored values, which in glTF are linear.
+      let stored =
+        name.hasPrefix("gl") ? SRGB.linearByLevel.map { $0 * 255 } : (0...255).map(Float.init)
+      var sum = SIMD3<Double>.zero
+      for color in points.colors {
+        sum += Vector3(stored[Int(color.r)], stored[Int(color.g)], stored[Int(color.b)]).widened
+      }
+      XCTAssertLessThan((sum / Double(points.count) - SIMD3(mean)).length, 0.3, name)
+    }
+  }
+
+  func testTheCloudsOpen() throws {
+    for (name, count) in [
+      ("pcl_room_scan1.pcd", 112_586), ("scenex_iphone_corner.ply", 217_253),
+      ("stanford_bunny_zipper.ply", 35_947),
+    ] {
+      XCTAssertEqual(try Model(contentsOf: sharedSample("clouds/" + name)).points.count, count)
+    }
+  }
+
+  func testARingCutByASlitKeepsItsHole() throws {
+    let mesh = try XCTUnwrap(Model(contentsOf: sharedSample("files/obj/concave_polygon.obj")).mesh)
+    let normals = mesh.triangles.map(mesh.areaNormal)
+    let outlineArea = normals.reduce(.zero, +).length
+    XCTAssertEqual(normals.map(\.length).reduce(0, +), outlineArea, accuracy: outlineArea * 1e-5)
+  }
+}
