@@ -62,7 +62,7 @@ struct RenderCommand: Command {
     try OutputFile.write(bytes, to: url)
   }
 
-  private static func report(of picture: Picture, origin: SIMD3<Double>) -> JSON {
+  private static func report(of picture: ScanloomViewer.Picture, origin: SIMD3<Double>) -> JSON {
     let eye = origin + picture.modelFromCamera.translation.widened
     return [
       "width": JSON(picture.image.width), "height": JSON(picture.image.height),
