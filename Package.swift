@@ -24,6 +24,7 @@ let package = Package(
     .target(name: "TestSupport", dependencies: ["ScanloomCore"], path: "Tests/TestSupport"),
 
     // Engine: fusion
+    module("ScanloomFusion", ["ScanloomImaging"]),
 
     // Engine: image filters
     module("ScanloomImaging"),

@@ -1,0 +1,66 @@
+import ScanloomCore
+
+/// Fuses with eight-lane vectors on every core. A block is updated by one thread, frame after
+/// frame, so the result does not depend on the number of threads.
+package final class CPUBackend: FusionBackend {
+  private static let blocksPerTask = 32
+
+  private let store = VoxelStore()
+  private let surfaces = DepthSurfacePool()
+  private var images: [SurfelImage] = []
+  private var views: [FrameView] = []
+  private var model: FusionModel?
+
+  package init() {}
+
+  package var name: String { "cpu" }
+
+  package func findBlocks(of batch: FrameBatch) -> [BlockVisit] {
+    let frames = batch.frames
+    let (width, height) = (frames[0].depthMeters.width, frames[0].depthMeters.height)
+    images.removeAll { $0.width != width || $0.height != height }
+    images += Parallel.map(max(0, frames.count - images.count)) { _ in
+      SurfelImage(width: width, height: height)
+    }
+    views = frames.map(batch.view)
+    model = batch.model
+    let placesByFrame = Parallel.map(frames.count) { index in
+      surfaces.withSurface(for: frames[index]) {
+        images[index].load(frames[index], view: views[index], model: batch.model, surface: $0)
+      }
+    }
+    var numbering = KeyIndex(capacity: 2 * placesByFrame[0].count)
+    var visits: [BlockVisit] = []
+    for (index, places) in placesByFrame.enumerated() {
+      for place in places {
+        let visit = numbering.insert(UInt64(place))
+        if visit == visits.count { visits.append(BlockVisit(place: place, frames: 0)) }
+        visits[visit].frames |= 1 << index
+      }
+    }
+    return visits
+  }
+
+  package func update(_ visits: [BlockVisit], slots: [Int], blockCount: Int) {
+    guard let model else { return }
+    let firstNewSlot = store.blockCount
+    store.grow(toBlockCount: blockCount)
+    let (surfels, views) = (images.map(\.records.base), views)
+    Parallel.forEachRange(visits.count, size: Self.blocksPerTask) { range in
+      let accumulator = BlockAccumulator(model: model)
+      for index in range {
+        var frames = visits[index].frames
+        while frames != 0 {
+          let frame = frames.trailingZeroBitCount
+          accumulator.add(surfels[frame], view: views[frame], place: visits[index].place)
+          frames &= frames - 1
+        }
+        accumulator.merge(into: store[slots[index]], isNew: slots[index] >= firstNewSlot)
+      }
+    }
+  }
+
+  package func finishUpdates() {}
+
+  package func voxels() -> VoxelStore { store }
+}

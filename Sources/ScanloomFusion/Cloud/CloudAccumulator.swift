@@ -1,0 +1,162 @@
+import ScanloomCore
+
+/// Merges frames into one point for each voxel, averaging position, colour and normal.
+///
+/// Its memory follows the scene's area, not the number of frames. Use it from one thread at a time.
+public final class CloudAccumulator {
+  /// Consecutive records of a frame whose points all belong to one shard.
+  private struct Run {
+    var start, end: Int32
+  }
+
+  /// Fixed, so that the points and their order do not depend on the number of threads.
+  private static let shardCount = 64
+  private static let maxPendingPixels = 16 * 256 * 192
+  /// What a brick's key can hold.
+  private static let reachVoxels: Float = 4_000_000
+
+  private let voxelMeters: Float
+  private let limits: DepthLimits
+  private let maxMemoryBytes: Int
+  private let surfaces = DepthSurfacePool()
+  private var pending: [Frame] = []
+  private var buffers: [FramePoints] = []
+  private var shards = [VoxelShard](repeating: VoxelShard(), count: shardCount)
+  /// Holds the points instead of `shards` when the voxel size is zero.
+  private var everyPoint = PointCloud()
+  private var hasColor = false
+
+  /// Makes an empty cloud. A voxel size of zero keeps every point.
+  public convenience init(voxelMeters: Float = 0.01, limits: DepthLimits = DepthLimits()) throws {
+    try self.init(voxelMeters: voxelMeters, limits: limits, maxMemoryBytes: nil)
+  }
+
+  package init(voxelMeters: Float, limits: DepthLimits, maxMemoryBytes: Int?) throws {
+    guard voxelMeters == 0 || (0.0001...10).contains(voxelMeters) else {
+      throw ScanloomError(
+        "a voxel size of \(voxelMeters) m cannot be used",
+        remedy: "give it in metres, from 0.0001 to 10, or 0 to keep every point")
+    }
+    self.voxelMeters = voxelMeters
+    self.limits = limits
+    self.maxMemoryBytes = maxMemoryBytes ?? SystemMemory.totalBytes
+  }
+
+  /// The number of points, not counting frames that wait for a full batch.
+  package var count: Int { shards.reduce(everyPoint.count) { $0 + $1.count } }
+
+  /// Adds a frame. The work is done a batch at a time, so most calls return at once.
+  ///
+  /// A frame whose parts do not fit together throws, and leaves the cloud as it was.
+  public func add(_ frame: Frame) throws {
+    guard count * VoxelShard.bytesPerVoxel < maxMemoryBytes else {
+      throw ScanloomError(
+        "the cloud does not fit in \(maxMemoryBytes >> 20) MB at a voxel size of \(voxelMeters) m",
+        remedy: "choose a larger voxel size")
+    }
+    pending.append(try frame.readyForFusion())
+    hasColor = hasColor || frame.color != nil
+    if pending.count * frame.depthMeters.pixels.count >= Self.maxPendingPixels { mergePending() }
+  }
+
+  /// The points so far, with normals that face the cameras, and with colours if any frame had a
+  /// photograph.
+  public func cloud() -> PointCloud {
+    mergePending()
+    var cloud = voxelMeters == 0 ? everyPoint : means()
+    if !hasColor { cloud.colors = [] }
+    return cloud
+  }
+
+  private func mergePending() {
+    let frames = pending
+    pending = []
+    let capacity = frames.map(FramePoints.capacity).max() ?? 0
+    buffers.removeAll { $0.positions.count < capacity }
+    while buffers.count < frames.count { buffers.append(FramePoints(capacity: capacity)) }
+    let buffers = buffers.prefix(frames.count)
+    let runs = Parallel.map(frames.count) { index in
+      surfaces.withSurface(for: frames[index]) {
+        buffers[index].load(frames[index], limits: limits, surface: $0)
+      }
+      return voxelMeters == 0 ? [] : runsByShard(buffers[index])
+    }
+    guard voxelMeters > 0 else { return buffers.forEach(keepEveryPoint) }
+    let perMeter = 1 / voxelMeters
+    shards.withUnsafeMutableBufferPointer { buffer in
+      let shards = buffer
+      Parallel.forEach(Self.shardCount) { index in
+        // Moved out, so that threads do not write to the same cache lines.
+        var shard = shards.moveElement(from: index)
+        for (points, runs) in zip(buffers, runs) {
+          for run in runs[index] {
+            points.forEach(in: Int(run.start)..<Int(run.end)) { _, point in
+              let (voxel, offset) = Self.split(point.position * perMeter)
+              shard.add(point, voxel: voxel, offset: offset)
+            }
+          }
+        }
+        shards.initializeElement(at: index, to: shard)
+      }
+    }
+  }
+
+  private func runsByShard(_ points: FramePoints) -> [[Run]] {
+    var runs = [[Run]](repeating: [], count: Self.shardCount)
+    var (current, start) = (-1, 0)
+    let perMeter = 1 / voxelMeters
+    func endRun(at end: Int) {
+      if current >= 0 { runs[current].append(Run(start: Int32(start), end: Int32(end))) }
+    }
+    points.forEach(in: 0..<points.count) { index, point in
+      let position = point.position * perMeter
+      // Space is dealt to the shards in cubes of 32 voxels, which keeps the runs long.
+      let cube = Self.split(position).voxel &>> 5
+      let isInReach = position.lengthSquared < Self.reachVoxels * Self.reachVoxels
+      let shard =
+        isInReach ? Int(cube.x &+ 9 &* cube.y &+ 23 &* cube.z) & (Self.shardCount - 1) : -1
+      guard shard != current else { return }
+      endRun(at: index)
+      (current, start) = (shard, index)
+    }
+    endRun(at: points.count)
+    return runs
+  }
+
+  /// The whole and the fractional part of a position that is counted in voxels.
+  @inline(__always)
+  private static func split(_ position: Vector3) -> (voxel: GridCell, offset: Vector3) {
+    let biased: Vector3 = (position - 0.5) + 12_582_912
+    let voxel = unsafeBitCast(biased, to: GridCell.self) &- 0x4B40_0000
+    return (voxel, position - (biased - 12_582_912))
+  }
+
+  private func keepEveryPoint(of points: FramePoints) {
+    points.forEach(in: 0..<points.count) { _, point in
+      everyPoint.positions.append(point.position)
+      everyPoint.normals.append(point.normal)
+      everyPoint.colors.append(point.color.a == 0 ? .neutral : point.color)
+    }
+  }
+
+  private func means() -> PointCloud {
+    let (shards, voxelMeters, count) = (shards, voxelMeters, count)
+    let starts = shards.reduce(into: [0]) { $0.append($0[$0.count - 1] + $1.count) }
+    var cloud = PointCloud()
+    cloud.positions = .filled(count: count) { positions in
+      cloud.normals = .filled(count: count) { normals in
+        cloud.colors = .filled(count: count) { colors in
+          Parallel.forEach(shards.count) { index in
+            var next = starts[index]
+            shards[index].forEachMean { mean in
+              positions[next] = mean.position * voxelMeters
+              (normals[next], colors[next]) = (mean.normal, mean.color)
+              next += 1
+            }
+          }
+        }
+      }
+    }
+    return cloud
+  }
+}

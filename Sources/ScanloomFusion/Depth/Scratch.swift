@@ -1,0 +1,25 @@
+/// Working memory that a kernel reuses from frame to frame. It is zero until first written.
+final class Scratch<Element: BitwiseCopyable> {
+  let base: UnsafeMutablePointer<Element>
+  let count: Int
+
+  init(count: Int) {
+    let byteCount = count * MemoryLayout<Element>.stride
+    let bytes = UnsafeMutableRawPointer.allocate(byteCount: byteCount, alignment: 64)
+    bytes.initializeMemory(as: UInt8.self, repeating: 0, count: byteCount)
+    base = bytes.bindMemory(to: Element.self, capacity: count)
+    self.count = count
+  }
+
+  deinit { base.deallocate() }
+}
+
+extension Array where Element: BitwiseCopyable {
+  /// An array whose every element `fill` writes, from as many threads as it likes.
+  static func filled(count: Int, _ fill: (UnsafeMutableBufferPointer<Element>) -> Void) -> Self {
+    Array(unsafeUninitializedCapacity: count) { buffer, initialized in
+      fill(buffer)
+      initialized = count
+    }
+  }
+}

@@ -1,0 +1,124 @@
+import ScanloomCore
+
+/// Where the surface crosses one block: the cubes that start in it, and the edges that it owns.
+///
+/// A cube has a voxel's centre as its least corner, and an edge belongs to the voxel it starts at.
+/// Sets of voxels are eight 64-bit layers, in which bit `8 * y + x` stands for a voxel.
+package struct BlockSurface {
+  /// The slots of this block and of those after it, numbered like a cube's corners; -1 if absent.
+  package let neighborSlots: SIMD8<Int32>
+  /// For each cube with triangles: its voxel's index times 256, plus its case.
+  private var cubes: [UInt32] = []
+  /// The crossed edges along x, then y, then z. Each carries a vertex, numbered in this order.
+  private var edgeLayers: [UInt64] = []
+  /// How many vertices come before each of those layers.
+  private var verticesBeforeLayer = SIMD32<UInt16>.zero
+  package private(set) var vertexCount = 0
+  package private(set) var triangleCount = 0
+
+  package init(block: GridCell, in field: DistanceField) {
+    var slots = SIMD8<Int32>()
+    for corner in 0..<8 {
+      let neighbor = block &+ GridCell(cubeCorner: corner)
+      slots[corner] = Int32(field.blocks[neighbor.gridKey] ?? -1)
+    }
+    neighborSlots = slots
+    guard slots[0] >= 0 else { return }
+    let corners = (0..<8).map { corner in
+      VoxelSigns(shiftedBy: corner) { slots[$0] < 0 ? VoxelSigns() : field.signs[Int(slots[$0])] }
+    }
+    findEdges(corners)
+    findCubes(corners)
+  }
+
+  private mutating func findEdges(_ corners: [VoxelSigns]) {
+    edgeLayers.reserveCapacity(24)
+    for axis in 0..<3 {
+      let (start, end) = (corners[0], corners[1 << axis])
+      let crossed = start.observed & end.observed & (start.inside ^ end.inside)
+      for z in 0..<8 {
+        verticesBeforeLayer[edgeLayers.count] = UInt16(vertexCount)
+        edgeLayers.append(crossed[z])
+        vertexCount += crossed[z].nonzeroBitCount
+      }
+    }
+  }
+
+  private mutating func findCubes(_ corners: [VoxelSigns]) {
+    var observed = corners[0].observed
+    var differs = VoxelSigns.Layers.zero
+    for corner in corners {
+      observed &= corner.observed
+      differs |= corner.inside ^ corners[0].inside
+    }
+    let cases = CubeCases.triangleEdges
+    for z in 0..<8 {
+      var pending = observed[z] & differs[z]
+      while pending != 0 {
+        let bit = pending.trailingZeroBitCount
+        var cubeCase = 0
+        for corner in 0..<8 { cubeCase |= Int(corners[corner].inside[z] &>> bit & 1) &<< corner }
+        cubes.append(UInt32((64 * z + bit) << 8 | cubeCase))
+        triangleCount += cases[cubeCase].count / 3
+        pending &= pending - 1
+      }
+    }
+  }
+
+  /// Calls `body` with each owned edge that carries a vertex, in the vertices' order.
+  @inline(__always) func forEachVertex(_ body: (VoxelEdge) -> Void) {
+    for (layer, crossed) in edgeLayers.enumerated() {
+      var pending = crossed
+      while pending != 0 {
+        let voxel = 64 * (layer & 7) + pending.trailingZeroBitCount
+        body(VoxelEdge(start: GridCell(voxelIndex: voxel), axis: layer >> 3))
+        pending &= pending - 1
+      }
+    }
+  }
+
+  /// Calls `body` with the edge under each corner of each triangle. Some belong to neighbours.
+  @inline(__always) package func forEachTriangleCorner(_ body: (VoxelEdge) -> Void) {
+    let cases = CubeCases.triangleEdges
+    for cube in cubes {
+      let voxel = GridCell(voxelIndex: Int(cube >> 8))
+      for edge in cases[Int(cube & 255)] {
+        body(VoxelEdge(start: voxel &+ GridCell(cubeCorner: Int(edge / 3)), axis: Int(edge % 3)))
+      }
+    }
+  }
+
+  /// The number among this block's vertices of the one on an edge that it owns.
+  @inline(__always) func vertexNumber(voxelIndex: Int, axis: Int) -> Int {
+    let layer = 8 * axis + voxelIndex >> 6
+    let earlier = edgeLayers[layer] & ((1 &<< UInt64(voxelIndex & 63)) &- 1)
+    return Int(verticesBeforeLayer[layer]) + earlier.nonzeroBitCount
+  }
+}
+
+/// The line from a voxel's centre to the next one along an axis.
+package struct VoxelEdge {
+  /// From 0 to 8 on each axis, counted from a block's first voxel; 8 lies in the next block.
+  package var start: GridCell
+  package var axis: Int
+}
+
+extension SIMD3 where Scalar == Int32 {
+  @inline(__always) package init(cubeCorner corner: Int) {
+    let bits = Int32(truncatingIfNeeded: corner)
+    self.init(bits & 1, bits >> 1 & 1, bits >> 2)
+  }
+
+  @inline(__always) package init(voxelIndex index: Int) {
+    let bits = Int32(truncatingIfNeeded: index)
+    self.init(bits & 7, bits >> 3 & 7, bits >> 6)
+  }
+
+  /// For a voxel from 0 to 8 on each axis: which of a block's neighbours holds it, and where.
+  @inline(__always) var neighborAndVoxelIndex: (neighbor: Int, voxelIndex: Int) {
+    let (beyond, within) = (self &>> 3, self & 7)
+    return (
+      Int(beyond.x | beyond.y << 1 | beyond.z << 2), Int(within.x | within.y << 3 | within.z << 6)
+    )
+  }
+}

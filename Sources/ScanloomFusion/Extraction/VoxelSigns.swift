@@ -1,0 +1,53 @@
+import ScanloomCore
+
+/// A block's voxels as two bits each, so that a whole block is searched for its surface in a few
+/// dozen operations.
+struct VoxelSigns {
+  /// Bit `8 * y + x` of element `z` stands for a voxel.
+  typealias Layers = SIMD8<UInt64>
+
+  var observed = Layers.zero
+  var inside = Layers.zero
+
+  init() {}
+
+  init(of block: VoxelBlock) {
+    let distances: UnsafeMutablePointer<Lanes> = block.plane(0)
+    let weights: UnsafeMutablePointer<Lanes> = block.plane(1)
+    let laneBits = LaneBits(1, 2, 4, 8, 16, 32, 64, 128)
+    for row in 0..<64 {
+      let seen = LaneBits.zero.replacing(with: laneBits, where: weights[row].isPositive)
+      let behind = LaneBits.zero.replacing(with: laneBits &<< 8, where: distances[row].isBelow(0))
+      let both = UInt64((seen | behind).wrappedSum())
+      let shift = UInt64(8 * (row & 7))
+      observed[row >> 3] |= (both & 255) &<< shift
+      inside[row >> 3] |= (both >> 8) &<< shift
+    }
+  }
+
+  /// For each voxel of a block, the bits of the voxel at `corner` of its cube. `neighbor` gives
+  /// the signs of the block and of those after it, numbered like the corners.
+  init(shiftedBy corner: Int, neighbor: (Int) -> VoxelSigns) {
+    func shifted(from block: Int, axes: Int) -> VoxelSigns {
+      guard axes != 0 else { return neighbor(block) }
+      let axis = axes.trailingZeroBitCount
+      let rest = axes & (axes - 1)
+      var result = shifted(from: block, axes: rest)
+      let next = shifted(from: block | 1 << axis, axes: rest)
+      result.observed = Self.stepped(result.observed, next.observed, along: axis)
+      result.inside = Self.stepped(result.inside, next.inside, along: axis)
+      return result
+    }
+    self = shifted(from: 0, axes: corner)
+  }
+
+  /// Moves every voxel one step back along an axis, filling the end from the next block.
+  private static func stepped(_ own: Layers, _ next: Layers, along axis: Int) -> Layers {
+    let firstColumn: UInt64 = 0x0101_0101_0101_0101
+    switch axis {
+    case 0: return ((own & ~firstColumn) &>> 1) | ((next & firstColumn) &<< 7)
+    case 1: return (own &>> 8) | (next &<< 56)
+    default: return Layers(own[1], own[2], own[3], own[4], own[5], own[6], own[7], next[0])
+    }
+  }
+}

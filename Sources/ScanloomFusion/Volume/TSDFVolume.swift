@@ -1,0 +1,78 @@
+import ScanloomCore
+
+/// A truncated signed distance field that frames are fused into, and that gives a mesh.
+///
+/// Only blocks of 8×8×8 voxels near a surface exist, 8 KB each, so the volume has no bounds and
+/// its memory follows the scene's area. Use it from one thread at a time.
+public final class TSDFVolume {
+  /// A block's voxels and its share of the mesh.
+  package static let bytesPerBlock = VoxelBlock.byteCount + 4096
+
+  package let model: FusionModel
+  package let backend: any FusionBackend
+  /// Numbers the blocks by their `gridKey`.
+  package private(set) var blocks = KeyIndex()
+  private var batch: FrameBatch
+  private let maxMemoryBytes: Int
+
+  /// Makes an empty volume that fuses on the CPU.
+  public convenience init(voxelMeters: Float = 0.02, limits: DepthLimits = DepthLimits()) throws {
+    self.init(model: try FusionModel(voxelMeters: voxelMeters, limits: limits))
+  }
+
+  package init(
+    model: FusionModel, backend: any FusionBackend = CPUBackend(), maxMemoryBytes: Int? = nil
+  ) {
+    self.model = model
+    self.backend = backend
+    self.maxMemoryBytes = maxMemoryBytes ?? SystemMemory.totalBytes
+    batch = FrameBatch(model: model)
+  }
+
+  /// Fuses a frame. The work is done a batch at a time, so most calls return at once.
+  ///
+  /// A frame whose parts do not fit together throws, and leaves the volume as it was.
+  public func integrate(_ frame: Frame) throws {
+    let frame = try frame.readyForFusion()
+    if !batch.hasRoom(for: frame) { try fusePendingFrames() }
+    batch.append(frame)
+  }
+
+  /// The surface seen so far: welded, wound to face the cameras, with normals, and with colours
+  /// if any frame had a photograph. It has no triangles if nothing was seen.
+  public func mesh() throws -> Mesh {
+    var mesh = try field().mesh()
+    mesh.removeSpeckle(voxelMeters: model.voxelMeters)
+    mesh.computeNormals()
+    return mesh
+  }
+
+  /// A view of the voxels that is valid until the next frame is integrated.
+  package func field() throws -> DistanceField {
+    try fusePendingFrames()
+    return DistanceField(blocks: blocks, voxels: try backend.voxels(), model: model)
+  }
+
+  /// Starts fusing the frames that wait for a full batch, and returns the blocks that change.
+  @discardableResult
+  package func fusePendingFrames() throws -> [GridCell] {
+    guard !batch.frames.isEmpty else { return [] }
+    defer { batch = FrameBatch(model: model) }
+    let visits = try backend.findBlocks(of: batch)
+    let cells = visits.map { batch.block(at: $0.place) }
+    try checkMemory(adding: cells)
+    let slots = cells.map { blocks.insert($0.gridKey) }
+    try backend.update(visits, slots: slots, blockCount: blocks.count)
+    return cells
+  }
+
+  private func checkMemory(adding cells: [GridCell]) throws {
+    let maxBlocks = maxMemoryBytes / Self.bytesPerBlock
+    guard blocks.count + cells.count > maxBlocks,
+      blocks.count + cells.count(where: { blocks[$0.gridKey] == nil }) > maxBlocks
+    else { return }
+    throw ScanloomError(
+      "the scene does not fit in \(maxMemoryBytes >> 20) MB at a voxel size of \(model.voxelMeters) m",
+      remedy: "twice the voxel size needs a quarter of the memory")
+  }
+}
