@@ -26,6 +26,10 @@ let package = Package(
     // Engine: fusion
     module("ScanloomFusion", ["ScanloomImaging"]),
 
+    // Engine: poses
+    module("ScanloomTracking"),
+    tests(of: "ScanloomTracking", ["ScanloomSimulation"]),
+
     // Engine: image filters
     module("ScanloomImaging"),
     tests(of: "ScanloomImaging", ["ScanloomSimulation"]),

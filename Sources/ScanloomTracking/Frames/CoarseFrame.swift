@@ -1,0 +1,96 @@
+import ScanloomCore
+
+/// What alignment keeps of a frame: about 100 KB, whatever the sensor's size.
+final class CoarseFrame: Sendable {
+  /// A point on an edge in the photograph. Each lane of `levels` and `rises` is a pyramid level.
+  struct Mark: Sendable {
+    var point: Vector3
+    /// A unit vector along the surface, towards the brighter side.
+    var across: Vector3
+    var levels = SIMD3<Float>.zero
+    /// The change in level for each metre along `across`.
+    var rises = SIMD3<Float>.zero
+  }
+
+  /// The most that are ever held, which bounds memory at about 500 MB.
+  static let maxHeld = 5000
+
+  /// Where the frame is in its source's headers.
+  let position: Int
+  let surface: SurfaceGrid
+  let patches: [SurfaceGrid.Patch]
+  let outline: Outline
+  /// From fine to coarse; empty without a photograph.
+  let pyramid: [Brightness]
+  let marks: [Mark]
+  /// The middle of what the frame sees, and how far that spreads.
+  let center: Vector3
+  let radiusMeters: Float
+
+  /// Whether there is enough depth to align.
+  var isUsable: Bool { patches.count >= 40 }
+
+  init(_ frame: Frame, position: Int = 0, limits: DepthLimits = DepthLimits()) {
+    let surface = SurfaceGrid(frame, limits: limits)
+    let patches = surface.sample(count: 480)
+    let pyramid = frame.color.map { Brightness.pyramid(of: $0, seenBy: frame.intrinsics) } ?? []
+    let count = Float(max(patches.count, 1))
+    let center = patches.reduce(Vector3.zero) { $0 + $1.point } / count
+    let spread = patches.reduce(Float(0)) { $0 + ($1.point - center).lengthSquared } / count
+    (self.position, self.surface, self.patches) = (position, surface, patches)
+    (self.pyramid, self.center) = (pyramid, center)
+    outline = Outline(surface)
+    radiusMeters = max(spread.squareRoot(), 0.01)
+    marks = (pyramid.first?.edgePixels ?? []).compactMap {
+      Self.mark(at: $0, pyramid: pyramid, surface: surface)
+    }
+  }
+
+  private static func mark(at pixel: SIMD2<Float>, pyramid: [Brightness], surface: SurfaceGrid)
+    -> Mark?
+  {
+    // Between pixels, the interpolated slope is centred on the point.
+    let ray = pyramid[0].camera.unproject(x: pixel.x + 0.5, y: pixel.y + 0.5, depthMeters: 1)
+    guard let patch = surface.patch(toward: ray), patch.normal.dot(ray) < -0.2 else { return nil }
+    let point = ray * (patch.normal.dot(patch.point) / patch.normal.dot(ray))
+    guard let slope = pyramid[0].reading(of: point)?.slope else { return nil }
+    let outward: Vector3 = patch.normal * slope.dot(patch.normal)
+    var mark = Mark(point: point, across: (slope - outward).normalized)
+    for (level, image) in pyramid.enumerated() {
+      guard let reading = image.reading(of: point) else { return nil }
+      mark.levels[level] = reading.level
+      mark.rises[level] = reading.slope.dot(mark.across)
+    }
+    return mark
+  }
+}
+
+extension FrameSource {
+  /// Calls `body` in order with each frame at `positions` that has enough depth to align.
+  func forEachCoarseFrame(
+    at positions: [Int], photographs: PhotographSize, limits: DepthLimits, stage: String,
+    reporter: Reporter, _ body: (CoarseFrame) -> Void
+  ) throws {
+    var batch: [(position: Int, frame: Frame)] = []
+    var done = 0
+    func flush() throws {
+      let frames = Parallel.map(batch.count) {
+        CoarseFrame(batch[$0].frame, position: batch[$0].position, limits: limits)
+      }
+      for frame in frames where frame.isUsable { body(frame) }
+      done += batch.count
+      batch.removeAll()
+      try reporter.progress(stage, done, of: positions.count)
+    }
+    try forEachFrame(at: positions, photographs: photographs, reporter: reporter.untimed) {
+      batch.append(($0, $1))
+      if batch.count == 8 { try flush() }
+    }
+    try flush()
+  }
+}
+
+extension Reporter {
+  /// For a reader whose time is already counted in the caller's stage.
+  fileprivate var untimed: Reporter { Reporter(onWarning: warn) }
+}

@@ -1,0 +1,46 @@
+import ScanloomCore
+
+/// What refinement or tracking found, and what it did.
+public struct PoseReport: Sendable, Equatable {
+  /// Where the poses came from.
+  public enum Outcome: String, Sendable {
+    /// As recorded; nothing was looked at.
+    case unchecked
+    /// As recorded; a quick look showed no drift.
+    case consistent
+    /// As recorded; the refined poses agreed no better.
+    case keptRecorded = "kept"
+    /// Corrected.
+    case refined
+    /// Worked out from the images.
+    case tracked
+  }
+
+  /// A sudden change in the recorded poses that the camera did not make.
+  public struct Jump: Sendable, Equatable, CustomStringConvertible {
+    /// The first frame after it.
+    public let frameNumber: Int
+    /// How far the pose moved and turned.
+    public let meters, radians: Float
+
+    /// The jump in words.
+    public var description: String {
+      "repaired a jump of \((meters * 100).fixed(0)) cm and \((radians * 180 / .pi).fixed(1))° "
+        + "in the recorded poses at frame \(frameNumber)"
+    }
+  }
+
+  /// Where the poses came from.
+  public internal(set) var outcome: Outcome
+  /// The distance between surfaces seen far apart in time, under the recorded (or first tracked)
+  /// poses and under the refined ones. It includes the sensor's noise. Nil if it was not measured.
+  public internal(set) var disagreementBeforeMeters, disagreementAfterMeters: Float?
+  /// How many pairs of frames from far apart in time were matched.
+  public internal(set) var loopClosures = 0
+  /// The farthest that refinement moved a recorded camera.
+  public internal(set) var largestCorrectionMeters: Float = 0
+  /// The jumps that were repaired.
+  public internal(set) var jumps: [Jump] = []
+  /// The numbers of the frames that tracking could not place, and that are left out.
+  public internal(set) var lostFrames: [ClosedRange<Int>] = []
+}

@@ -1,0 +1,77 @@
+import ScanloomCore
+
+/// How poses are refined or tracked.
+public struct PoseOptions: Sendable, Equatable {
+  /// When to look for loops and correct the poses.
+  public enum Refinement: Sendable, Equatable {
+    /// If a quick look shows that the frames disagree. Tracked poses are always refined.
+    case automatic
+    /// Without that look.
+    case always
+    /// Use the poses as recorded, or as tracked from frame to frame.
+    case never
+  }
+
+  /// When to refine.
+  public var refinement: Refinement
+  /// Which depth readings to believe.
+  public var limits: DepthLimits
+  /// The world's up direction if the recorded poses know gravity, as ARKit's do; otherwise nil.
+  public var up: Vector3?
+  /// Whether to compare photographs as well as depth. They fix the motion along flat surfaces.
+  public var usesPhotographs = true
+
+  var photographs: PhotographSize { usesPhotographs ? .longSideAtLeast(160) : .omitted }
+
+  /// By default poses are refined when they need it, and +Y stays up.
+  public init(
+    refinement: Refinement = .automatic, limits: DepthLimits = DepthLimits(),
+    up: Vector3? = Vector3(0, 1, 0)
+  ) {
+    (self.refinement, self.limits, self.up) = (refinement, limits, up)
+  }
+}
+
+/// Another source's frames with refined or tracked poses. Frames without a pose are left out.
+public struct PosedFrames: FrameSource {
+  /// One header for each frame that has a pose.
+  public let headers: [FrameHeader]
+  /// What was done to the poses.
+  public let report: PoseReport
+
+  private let base: any FrameSource
+  private let basePositions: [Int]
+
+  init(_ base: some FrameSource, poses: [Pose?], report: PoseReport) {
+    (self.base, self.report) = (base, report)
+    basePositions = poses.indices.filter { poses[$0] != nil }
+    headers = zip(base.headers, poses).compactMap { header, pose in
+      var header = header
+      guard let pose else { return nil }
+      header.worldFromCamera = pose
+      return header
+    }
+  }
+
+  init(_ base: some FrameSource, outcome: PoseReport.Outcome) {
+    self.init(
+      base, poses: base.headers.map(\.worldFromCamera), report: PoseReport(outcome: outcome))
+  }
+
+  /// Reads the other source's frames and gives each its new pose.
+  public func forEachFrame(
+    at positions: [Int], photographs: PhotographSize, reporter: Reporter,
+    _ body: (_ position: Int, _ frame: Frame) throws -> Void
+  ) throws {
+    var wanted = positions[...]
+    try base.forEachFrame(
+      at: positions.map { basePositions[$0] }, photographs: photographs, reporter: reporter
+    ) { basePosition, frame in
+      wanted = wanted.drop { basePositions[$0] < basePosition }
+      guard let position = wanted.first else { return }
+      var frame = frame
+      frame.worldFromCamera = headers[position].worldFromCamera
+      try body(position, frame)
+    }
+  }
+}

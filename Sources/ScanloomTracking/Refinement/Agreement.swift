@@ -1,0 +1,74 @@
+import ScanloomCore
+
+/// How well frames from far apart in time agree under two sets of poses.
+///
+/// Both are measured on the same pairs of frames, half chosen under each so that neither is
+/// favoured.
+struct Agreement {
+  /// The median distance between a pair's surfaces.
+  let meters: Change
+  /// The likeness of a pair's photographs, if several pairs have any.
+  private let likeness: Change?
+
+  /// One measure's mean over the pairs.
+  struct Change {
+    let before, after: Float
+    /// The standard error of `after - before`.
+    fileprivate let chance: Float
+
+    fileprivate init?(_ measures: [(before: Float, after: Float)]) {
+      guard let before = measures.map(\.before).mean, let after = measures.map(\.after).mean
+      else { return nil }
+      let variance = measures.map { pow($0.after - $0.before - (after - before), 2) }.mean ?? 0
+      (self.before, self.after) = (before, after)
+      chance = (variance / Float(max(measures.count - 1, 1))).squareRoot()
+    }
+  }
+
+  /// Nil if no two frames overlap.
+  init?(_ frames: [CoarseFrame], before: [Pose], after: [Pose]) {
+    var seen: Set<FramePair> = []
+    let pairs = [before, after]
+      .flatMap { PairSearch(frames, poses: $0).farthestPairs(reachMeters: 0.25) }
+      .filter { seen.insert($0).inserted }
+    func measured(_ measure: (CoarseFrame, CoarseFrame, Pose) -> Float?) -> [(Float, Float)] {
+      Parallel.map(pairs.count, size: 8) { index -> (Float, Float)? in
+        let pair = pairs[index]
+        let values = [before, after].compactMap {
+          measure(frames[pair.later], frames[pair.earlier], pair.earlierFromLater(in: $0))
+        }
+        return values.count == 2 ? (values[0], values[1]) : nil
+      }.compactMap { $0 }
+    }
+    guard let meters = Change(measured { $0.distanceMeters(to: $1, by: $2) }) else { return nil }
+    let scrutiny = Scrutiny(reachMeters: 0.1, photoLevel: 0)
+    let likenesses = measured {
+      PhotoTerm($0, onto: $1, by: $2, scrutiny)
+        .likeness(with: PhotoTerm($1, onto: $0, by: $2.inverse, scrutiny))
+    }
+    self.meters = meters
+    likeness = likenesses.count >= 3 ? Change(likenesses) : nil
+  }
+
+  /// Whether surfaces or photographs agree better, and neither worse.
+  var improves: Bool { holds && max(surfaceGain, photographGain) > 1 }
+
+  /// Whether neither agrees worse.
+  var holds: Bool { min(surfaceGain, photographGain) > -1 }
+
+  /// In units of what means nothing: fitting the noise gains a few percent even on exact poses.
+  private var surfaceGain: Float {
+    (meters.before - meters.after) / (0.0001 + 0.03 * meters.before + 1.5 * meters.chance)
+  }
+
+  private var photographGain: Float {
+    likeness.map { ($0.after - $0.before) / (0.03 + 1.5 * $0.chance) } ?? 0
+  }
+}
+
+extension PoseReport {
+  mutating func note(_ agreement: Agreement) {
+    disagreementBeforeMeters = agreement.meters.before
+    disagreementAfterMeters = agreement.meters.after
+  }
+}
