@@ -15,7 +15,8 @@ let package = Package(
   name: "Scanloom",
   platforms: [.iOS(.v17), .macOS(.v14)],
   products: [
-    .executable(name: "scanloom", targets: ["ScanloomCLI"])
+    .library(name: "Scanloom", targets: ["Scanloom"]),
+    .executable(name: "scanloom", targets: ["ScanloomCLI"]),
   ],
   targets: [
     // Base
@@ -65,6 +66,15 @@ let package = Package(
     // Edge: the GPU
 
     // Face
+    module(
+      "Scanloom",
+      [
+        "ScanloomFormats",
+        "ScanloomFusion",
+        "ScanloomImaging",
+        "ScanloomMeshEditing",
+        "ScanloomRecordings",
+      ]),
 
     // Front: pictures and pages
     module("ScanloomViewer"),
@@ -74,6 +84,7 @@ let package = Package(
     .executableTarget(
       name: "ScanloomCLI",
       dependencies: [
+        "Scanloom",
         "ScanloomCore",
         "ScanloomCodecs",
         "ScanloomFormats",

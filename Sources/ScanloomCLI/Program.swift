@@ -5,6 +5,9 @@ import ScanloomCore
   static let version = "0.1.0"
 
   static let commands: [any Command] = [
+    CloudCommand(),
+    ReconstructCommand(),
+    BenchCommand(),
     ConvertCommand(),
     RenderCommand(),
     FramesCommand(),

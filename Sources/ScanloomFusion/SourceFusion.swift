@@ -93,10 +93,7 @@ extension FrameSource {
     let counts = try feed(
       options.keyframes, photographs: options.usesColor ? .depth : .omitted,
       limits: options.limits, stage: "integrate", reporter: reporter, to: volume.integrate)
-    try reporter.timing("integrate") {
-      try volume.fusePendingFrames()
-      try backend.finishUpdates()
-    }
+    try reporter.timing("integrate", volume.finishIntegrating)
     try reporter.progress("extract", 0, of: 1)
     let mesh = try reporter.timing("extract", volume.mesh)
     guard !mesh.triangles.isEmpty else {
@@ -107,21 +104,19 @@ extension FrameSource {
     return (mesh, counts)
   }
 
-  /// Hands the keyframes to `consume`. Time spent waiting for them counts as "read".
+  /// Hands the keyframes to `consume`.
   private func feed(
     _ keyframes: KeyframeSpacing, photographs: PhotographSize, limits: DepthLimits, stage: String,
     reporter: Reporter, to consume: (Frame) throws -> Void
   ) throws -> FrameCounts {
     let positions = keyframes.positions(in: headers)
-    var (counts, survey, waiting) = (FrameCounts(), DepthSurvey(limits: limits), Stopwatch())
+    var (counts, survey) = (FrameCounts(), DepthSurvey(limits: limits))
     try reporter.progress(stage, 0, of: positions.count)
     try forEachFrame(at: positions, photographs: photographs, reporter: reporter) { _, frame in
-      reporter.spent(seconds: waiting.seconds, on: "read")
       survey.include(frame)
       try reporter.timing(stage) { try consume(frame) }
       counts.used += 1
       try reporter.progress(stage, counts.used, of: positions.count)
-      waiting = Stopwatch()
     }
     counts.skipped = positions.count - counts.used
     guard counts.used > 0 else {

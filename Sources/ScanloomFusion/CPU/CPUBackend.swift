@@ -14,6 +14,7 @@ package final class CPUBackend: FusionBackend {
   package init() {}
 
   package var name: String { "cpu" }
+  package var deviceName: String { Parallel.threadCount.counting("CPU thread") }
 
   package func findBlocks(of batch: FrameBatch) -> [BlockVisit] {
     let frames = batch.frames

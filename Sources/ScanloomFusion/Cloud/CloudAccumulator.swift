@@ -32,7 +32,7 @@ public final class CloudAccumulator {
   }
 
   package init(voxelMeters: Float, limits: DepthLimits, maxMemoryBytes: Int?) throws {
-    guard voxelMeters == 0 || (0.0001...10).contains(voxelMeters) else {
+    guard Self.accepts(voxelMeters: voxelMeters) else {
       throw ScanloomError(
         "a voxel size of \(voxelMeters) m cannot be used",
         remedy: "give it in metres, from 0.0001 to 10, or 0 to keep every point")
@@ -40,6 +40,10 @@ public final class CloudAccumulator {
     self.voxelMeters = voxelMeters
     self.limits = limits
     self.maxMemoryBytes = maxMemoryBytes ?? SystemMemory.totalBytes
+  }
+
+  package static func accepts(voxelMeters: Float) -> Bool {
+    voxelMeters == 0 || (0.0001...10).contains(voxelMeters)
   }
 
   /// The number of points, not counting frames that wait for a full batch.

@@ -2,6 +2,8 @@
 package protocol FusionBackend: AnyObject {
   /// "cpu" or "gpu".
   var name: String { get }
+  /// The hardware, for people to read.
+  var deviceName: String { get }
 
   /// Takes in a batch and finds the blocks that its frames touch, each once, in any order.
   func findBlocks(of batch: FrameBatch) throws -> [BlockVisit]

@@ -5,6 +5,7 @@ import ScanloomCore
 package struct FusionModel: Sendable {
   package static let blockSide = 8
   package static let voxelsPerBlock = 512
+  package static let voxelMetersRange: ClosedRange<Float> = 0.001...10
   /// Readings beyond this are faults, whatever limit the user sets.
   package static let absurdDepthMeters: Float = 1000
   /// The least factor from depth to distance along the normal. Below it, the band would reach far
@@ -19,7 +20,7 @@ package struct FusionModel: Sendable {
   package let truncationMeters: Float
 
   package init(voxelMeters: Float, limits: DepthLimits) throws {
-    guard (0.001...10).contains(voxelMeters) else {
+    guard Self.voxelMetersRange.contains(voxelMeters) else {
       throw ScanloomError(
         "a voxel size of \(voxelMeters) m cannot be fused",
         remedy: "give it in metres, from 0.001 to 10, such as 0.02")

@@ -53,6 +53,12 @@ public final class TSDFVolume {
     return DistanceField(blocks: blocks, voxels: try backend.voxels(), model: model)
   }
 
+  /// Returns once every frame so far is in the voxels.
+  package func finishIntegrating() throws {
+    try fusePendingFrames()
+    try backend.finishUpdates()
+  }
+
   /// Starts fusing the frames that wait for a full batch, and returns the blocks that change.
   @discardableResult
   package func fusePendingFrames() throws -> [GridCell] {

@@ -1,0 +1,8 @@
+// One import gives an app the whole library.
+
+@_exported import ScanloomCore
+@_exported import ScanloomFormats
+@_exported import ScanloomFusion
+@_exported import ScanloomImaging
+@_exported import ScanloomMeshEditing
+@_exported import ScanloomRecordings
