@@ -35,6 +35,10 @@ let package = Package(
     module("ScanloomImaging"),
     tests(of: "ScanloomImaging", ["ScanloomSimulation"]),
 
+    // Engine: lenses and camera rigs
+    module("ScanloomCameras"),
+    tests(of: "ScanloomCameras"),
+
     // Engine: surfaces
     module("ScanloomMeshEditing"),
     tests(of: "ScanloomMeshEditing"),
@@ -53,10 +57,12 @@ let package = Package(
     module(
       "ScanloomCodecs",
       ["CDeflate", "CLZ4", "CTurboJPEG", "CZlib"].map {
-        .target(name: $0, condition: .when(platforms: [.linux]))
-      }),
+        Target.Dependency.target(name: $0, condition: .when(platforms: [.linux]))
+      } + ["ScanloomCameras"]),
     tests(of: "ScanloomCodecs"),
-    module("ScanloomRecordings", ["ScanloomCodecs", "ScanloomImaging"]),
+    module(
+      "ScanloomRecordings",
+      ["ScanloomCameras", "ScanloomCodecs", "ScanloomFormats", "ScanloomImaging"]),
     tests(of: "ScanloomRecordings", ["ScanloomCodecs"]),
 
     // Edge: model files

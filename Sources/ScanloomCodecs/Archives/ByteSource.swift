@@ -94,7 +94,7 @@ package final class InflatedSource: ByteSource {
         }
         let space = UnsafeMutableRawBufferPointer(start: base + filled, count: count - filled)
         guard let made = cursor.stream.unpack(&cursor.input, into: space) else {
-          throw ScanloomError("its compressed data is corrupt or cut short")
+          throw ScanloomError.corruptCompression
         }
         filled += made
         cursor.offset += made

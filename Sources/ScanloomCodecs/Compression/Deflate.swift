@@ -16,16 +16,8 @@ package enum Deflate {
   package static func unpack(_ bytes: ArraySlice<UInt8>, wrapper: Wrapper, count: Int) throws
     -> [UInt8]
   {
-    guard count >= 0, count / maxRatio <= bytes.count else {
-      throw ScanloomError("\(bytes.count) compressed bytes cannot hold the \(count) it claims")
-    }
-    return try [UInt8](unsafeUninitializedCapacity: count) { output, filled in
-      let target = UnsafeMutableRawBufferPointer(start: output.baseAddress, count: count)
-      let unpacked = bytes.withUnsafeBytes { systemUnpack($0, wrapper: wrapper, into: target) }
-      guard unpacked == count else {
-        throw ScanloomError("its compressed data is corrupt or cut short")
-      }
-      filled = count
+    try unpackExactly(count, from: bytes, maxRatio: maxRatio) {
+      systemUnpack($0, wrapper: wrapper, into: $1)
     }
   }
 
