@@ -11,6 +11,7 @@ import ScanloomCore
     ConvertCommand(),
     RenderCommand(),
     FramesCommand(),
+    InfoCommand(),
   ]
 
   private enum Status: Int32 {

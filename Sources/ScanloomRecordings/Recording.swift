@@ -1,3 +1,4 @@
+import ScanloomCameras
 import ScanloomCodecs
 import ScanloomCore
 
@@ -25,6 +26,11 @@ public struct Recording: FrameSource {
     public var intrinsics: SIMD4<Float>?
     /// Stored depth units in a metre, such as 1000 for millimetres, in place of the format's own.
     public var depthUnitsPerMeter: Float?
+    /// Whether the stored values are inverse depth. `depthUnitsPerMeter` is then the value at
+    /// one metre, and 1 by default.
+    public var isDisparity = false
+    /// The photograph for a lone depth image. It must show the same view.
+    public var photograph: URL?
     /// Keeps the recorder's world axes. Otherwise poses are turned so that +Y is up.
     public var keepsAxes = false
 
@@ -43,6 +49,9 @@ public struct Recording: FrameSource {
   /// Selected frames that were left out of `headers`, each with a warning.
   package let skippedFrameCount: Int
 
+  /// The turn that makes the recorder's world upright.
+  private(set) var worldFromStored = Pose.identity
+
   private let loader: FrameLoader
 
   /// Whether `url` is something to open as a recording, as opposed to a model file. It judges
@@ -57,20 +66,58 @@ public struct Recording: FrameSource {
   public init(contentsOf url: URL, options: Options = .init(), reporter: Reporter = .init()) throws
   {
     let location = try Location(of: url)
-    let contents = try ScanloomError.naming(url.path) {
-      try location.reader.read(location, options: options)
+    guard options.photograph == nil || location.reader == LoneDepthReader.self else {
+      throw ScanloomError("a photograph can be given only for a lone depth image", file: url.path)
     }
-    let selection = try ScanloomError.naming(url.path) { try Selection(contents, options: options) }
-    loader = try ScanloomError.naming(url.path) {
-      try FrameLoader(contents, frames: selection.frames, options: options)
+    self = try ScanloomError.naming(url.path) {
+      let contents = try location.reader.read(location, options: options)
+      let selection = try Selection(contents, options: options)
+      var recording = try Recording(
+        contents, selection, format: location.reader.format, options: options)
+      for warning in contents.warnings { reporter.warn(warning) }
+      for failure in selection.failures { reporter.warn("skipped a frame: \(failure)") }
+      try recording.orient(contents, options: options)
+      return recording
     }
-    for warning in contents.warnings { reporter.warn(warning) }
-    for failure in selection.failures { reporter.warn("skipped a frame: \(failure)") }
-    format = location.reader.format
-    hasPoses = selection.hasPoses
-    hasTimes = selection.hasTimes
-    skippedFrameCount = selection.failures.count
-    headers = selection.headers
+  }
+
+  /// In the recorder's own world.
+  private init(_ contents: Contents, _ selection: Selection, format: Format, options: Options)
+    throws
+  {
+    loader = try FrameLoader(contents, frames: selection.frames, options: options)
+    self.format = contents.format ?? format
+    (hasPoses, hasTimes) = (selection.hasPoses, selection.hasTimes)
+    (headers, skippedFrameCount) = (selection.headers, selection.failures.count)
+    let survey = loader.survey
+    movePoses { pose in
+      guard selection.hasPoses else { return options.keepsAxes ? .identity : pose }
+      return (survey.isMirrored ? pose.mirroringY : pose)
+        * (survey.sharedRig?.depthFromView ?? .identity)
+    }
+  }
+
+  private mutating func orient(_ contents: Contents, options: Options) throws {
+    // One view without a pose gives too little to go by, and is already shown upright.
+    guard !options.keepsAxes, hasPoses || contents.frames.count > 1 else { return }
+    let turn = Pose(rotation: Upright.turn(from: try up(in: contents, options: options)))
+    worldFromStored = turn
+    movePoses { turn * $0 }
+  }
+
+  private func up(in contents: Contents, options: Options) throws -> Vector3 {
+    guard hasPoses else { return try Upright.estimateUp(self, positions: [0]) }
+    if let known = contents.up { return known }
+    // From all the frames, so that every selection of them lies in the same world.
+    let all = try Selection(contents, options: Options())
+    let whole = try Recording(contents, all, format: format, options: options)
+    return try Upright.estimateUp(whole, positions: Array(whole.headers.indices))
+  }
+
+  private mutating func movePoses(_ move: (Pose) -> Pose) {
+    for index in headers.indices {
+      headers[index].worldFromCamera = move(headers[index].worldFromCamera)
+    }
   }
 
   /// Decodes the frames at ascending `positions` in `headers`, and hands each to `body`.
@@ -92,6 +139,11 @@ public struct Recording: FrameSource {
   /// Throws now if photographs could not be read later, for want of ffmpeg.
   package func checkPhotographsCanBeRead() throws {
     if let video = loader.contents.video { try FFmpeg.locate(for: video.file.path) }
+  }
+
+  /// Nil for disparity.
+  package var depthUnitsPerMeter: Float? {
+    if case .perMeter(let units) = loader.survey.units { units } else { nil }
   }
 
   /// As stored.

@@ -10,6 +10,8 @@ struct RecordingInput {
     Option("max-depth", value: "METRES", help: "Ignore readings beyond this (default: 5)"),
     Option("intrinsics", value: "FX,FY,CX,CY", help: "The camera, in depth or photograph pixels"),
     Option("depth-scale", value: "UNITS", help: "Stored depth units in a metre, as in 1000"),
+    Option("disparity", help: "Values are inverse depth; --depth-scale is the value at 1 m"),
+    Option("photo", value: "FILE", help: "The photograph for a lone depth image"),
     Option("keep-axes", help: "Keep the recorder's axes instead of making +Y up"),
   ]
 
@@ -54,6 +56,8 @@ struct RecordingInput {
     options.depthUnitsPerMeter = try arguments.parsed(
       "depth-scale", expecting: "the stored units in a metre, such as 1000 for millimetres"
     ) { Float($0).flatMap { $0 > 0.01 && $0.isFinite ? $0 : nil } }
+    options.isDisparity = arguments.has("disparity")
+    options.photograph = arguments.files("photo").last
     options.keepsAxes = arguments.has("keep-axes")
     return options
   }

@@ -64,6 +64,9 @@ extension Location {
       }
       level = deeper
     }
+    if DepthFolderReader.holdsBareDepth(root) {
+      return Location(reader: DepthFolderReader.self, folder: root)
+    }
     var error = noRecording(root.path)
     if let firstFailure { error.cause += " (\(firstFailure))" }
     throw error

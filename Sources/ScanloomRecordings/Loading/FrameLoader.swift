@@ -1,3 +1,4 @@
+import ScanloomCameras
 import ScanloomCodecs
 import ScanloomCore
 import ScanloomImaging
@@ -15,7 +16,7 @@ struct FrameLoader: Sendable {
 
   let contents: Contents
   private let frames: [StoredFrame]
-  private let survey: Survey
+  let survey: Survey
 
   init(_ contents: Contents, frames: [StoredFrame], options: Recording.Options) throws {
     var contents = contents
@@ -74,57 +75,71 @@ struct FrameLoader: Sendable {
     _ parts: FrameFetcher.Parts, camera: StoredCamera?, header: FrameHeader,
     photographs: PhotographSize
   ) -> Outcome {
-    var frame: Frame
+    var warnings: [String] = []
     do {
       let depth = try parts.depth.decode { try survey.meters(from: contents.decodeDepth($0)) }
-      frame = Frame(
+      let lens = survey.lens(of: camera)
+      var frame = Frame(
         number: header.number, timeSeconds: header.timeSeconds, depthMeters: depth,
-        intrinsics: survey.intrinsics(of: camera), worldFromCamera: header.worldFromCamera)
-      try ScanloomError.naming(parts.depth.path, frame.validate)
+        intrinsics: lens.intrinsics)
+      frame.confidence = parts.confidence.map { confidence($0, for: frame, warnings: &warnings) }
+      do {
+        frame.color = try parts.photograph.map { try color($0, as: photographs) }
+      } catch {
+        warnings.append("frame \(header.number) is used without its photograph: \(error)")
+      }
+      try ScanloomError.naming(parts.depth.path) {
+        frame = try survey.rig(for: lens)?.register(frame) ?? frame
+        if photographs == .depth {
+          frame.color = try frame.color?.scaled(to: frame.depthMeters.size)
+        }
+        frame.worldFromCamera = header.worldFromCamera
+        try frame.validate()
+      }
+      return Outcome(frame: frame, warnings: warnings)
     } catch {
       return Outcome(warnings: ["skipped frame \(header.number): \(error)"])
     }
-    var warnings: [String] = []
-    let size = frame.depthMeters.size
-    do {
-      frame.confidence = try parts.confidence?.decode {
-        try Confidence.levels(from: contents.decodeConfidence($0), depthSize: size)
-      }
-    } catch {
-      frame.confidence = Confidence.estimated(from: frame.depthMeters)
-      warnings.append("frame \(header.number) has its confidence estimated from depth: \(error)")
-    }
-    do {
-      frame.color = try parts.photograph.map { try color($0, as: photographs, depthSize: size) }
-    } catch {
-      warnings.append("frame \(header.number) is used without its photograph: \(error)")
-    }
-    return Outcome(frame: frame, warnings: warnings)
   }
 
-  private func color(
-    _ photograph: FrameFetcher.Photograph, as wanted: PhotographSize, depthSize: PixelSize
-  ) throws -> Raster<RGBA> {
-    func fitted(_ image: Raster<RGBA>) throws -> Raster<RGBA> {
-      guard wanted == .depth, image.size != depthSize else { return image }
-      let (width, height) = (depthSize.width, depthSize.height)
-      return image.width > width
-        ? try AreaScaling(width: width, height: height).apply(to: image)
-        : try BilinearScaling(width: width, height: height).apply(to: image)
+  private func confidence(_ stored: Payload, for frame: Frame, warnings: inout [String]) -> Raster<
+    Confidence
+  > {
+    do {
+      return try stored.decode {
+        try Confidence.levels(from: contents.decodeConfidence($0), depthSize: depthSize)
+      }
+    } catch {
+      warnings.append("frame \(frame.number) has its confidence estimated from depth: \(error)")
+      return Confidence.estimated(from: frame.depthMeters)
     }
+  }
+
+  private func color(_ photograph: FrameFetcher.Photograph, as wanted: PhotographSize) throws
+    -> Raster<RGBA>
+  {
     switch photograph {
     case .lost(let error): throw error
-    case .decoded(let image): return try fitted(image)
+    case .decoded(let image): return image
     case .encoded(let payload):
       var longSide = wanted == .depth ? max(depthSize.width, depthSize.height) : nil
       if case .longSideAtLeast(let side) = wanted { longSide = side }
-      return try payload.decode { bytes in
-        let image = try contents.decodePhotograph(bytes, longSide)
-        guard image.size.hasShape(of: depthSize) else {
-          throw ScanloomError("its shape is not that of the \(depthSize) depth: was it turned?")
-        }
-        return try fitted(image)
+      let image = try payload.decode { try contents.decodePhotograph($0, longSide) }
+      guard survey.sharedRig != nil || image.size.hasShape(of: depthSize) else {
+        throw ScanloomError(
+          "its shape is not that of the \(depthSize) depth: was it turned or cropped?",
+          file: payload.path)
       }
+      return image
     }
+  }
+}
+
+extension Raster<RGBA> {
+  fileprivate func scaled(to target: PixelSize) throws -> Raster<RGBA> {
+    guard size != target else { return self }
+    return width > target.width
+      ? try AreaScaling(width: target.width, height: target.height).apply(to: self)
+      : try BilinearScaling(width: target.width, height: target.height).apply(to: self)
   }
 }

@@ -30,7 +30,8 @@ struct Selection {
 
   var hasTimes: Bool { frames.contains { $0.timeSeconds?.isFinite == true } }
 
-  /// A frame that has lost its time gets that of the one before.
+  /// A frame that has lost its time gets that of the one before. Without a pose, the camera
+  /// stands upright at the origin and looks along −Z.
   var headers: [FrameHeader] {
     let hasTimes = hasTimes
     var time = frames.lazy.compactMap(\.timeSeconds).first(where: \.isFinite) ?? 0
@@ -39,7 +40,8 @@ struct Selection {
       return FrameHeader(
         number: frame.number,
         timeSeconds: hasTimes ? time : Double(frame.number) / Self.assumedFramesPerSecond,
-        worldFromCamera: frame.worldFromCamera ?? .identity, hasPhotograph: frame.photograph != nil)
+        worldFromCamera: frame.worldFromCamera ?? Pose.identity.flippingCameraAxes,
+        hasPhotograph: frame.photograph != nil)
     }
   }
 }

@@ -1,3 +1,4 @@
+import ScanloomCameras
 import ScanloomCodecs
 import ScanloomCore
 
@@ -10,12 +11,14 @@ struct Survey: Sendable {
 
   let depthSize: PixelSize
   let photographSize: PixelSize?
-  private let unitsPerMeter: Float
+  let units: DepthUnits
   private let givenCamera: StoredCamera?
   /// For a frame that has no camera of its own.
   private let firstCamera: StoredCamera
   /// For a camera that states no size.
   private let cameraSize: PixelSize
+  /// For a separate colour camera; it is the same for every frame.
+  private(set) var sharedRig: CameraRig?
 
   init(_ contents: Contents, frames: [StoredFrame], options: Recording.Options) throws {
     let fetcher = try FrameFetcher(contents)
@@ -24,15 +27,7 @@ struct Survey: Sendable {
     // The commonest size, so that one stray image does not condemn all the others.
     let depthSize = samples[samples.count > 2 && samples[1].size == samples[2].size ? 1 : 0].size
     self.depthSize = depthSize
-    let readings = samples.flatMap { $0.pixels.lazy.filter { $0 > 0 && $0.isFinite } }
-    let farCount = readings.count { $0 > Self.leastMillimeters }
-    unitsPerMeter =
-      options.depthUnitsPerMeter ?? contents.depthUnitsPerMeter
-      ?? (2 * farCount >= readings.count ? 1000 : 1)
-    guard unitsPerMeter > 0, unitsPerMeter.isFinite else {
-      throw ScanloomError("the depth scale is \(unitsPerMeter), not a positive number")
-    }
-
+    units = try Self.units(of: samples, contents, options)
     givenCamera = try options.intrinsics.map {
       try StoredCamera(fx: Double($0.x), fy: Double($0.y), cx: Double($0.z), cy: Double($0.w))
     }
@@ -50,24 +45,56 @@ struct Survey: Sendable {
       camera.likelySize(among: candidates) ?? camera.likelySize(among: arkit)
       ?? camera.impliedSize(depth: depthSize)
     try checkCameras(of: frames)
+    if let color = contents.colorCamera, let photographSize {
+      let size = color.camera.size ?? color.camera.likelySize(among: [photographSize])
+      let pinhole = color.camera.intrinsics(
+        for: size ?? color.camera.impliedSize(depth: photographSize))
+      sharedRig = try CameraRig(
+        depth: lens(of: nil), color: Lens(pinhole, distortion: color.camera.distortion),
+        colorFromDepth: color.colorFromDepth)
+    }
   }
 
-  /// For a frame whose stored camera is `camera`.
-  func intrinsics(of camera: StoredCamera?) -> Intrinsics {
-    let camera = givenCamera ?? camera ?? firstCamera
-    return camera.intrinsics(for: camera.size ?? cameraSize)
+  /// ICL-NUIM's negative fy makes its cameras, and so its world, left-handed.
+  var isMirrored: Bool { firstCamera.fy < 0 }
+
+  /// At the depth's size, for a frame whose stored camera is `camera`.
+  func lens(of camera: StoredCamera?) -> Lens {
+    let pinhole = intrinsics(of: camera).resized(width: depthSize.width, height: depthSize.height)
+    return Lens(pinhole, distortion: (camera ?? firstCamera).distortion)
   }
 
-  /// Zero stands for every way of having no reading.
+  /// Nil where the frame's images already share one pinhole view.
+  func rig(for lens: Lens) throws -> CameraRig? {
+    try sharedRig
+      ?? (lens.distortion == LensDistortion() ? nil : CameraRig(depth: lens, color: lens))
+  }
+
   func meters(from stored: Raster<Float>) throws -> Raster<Float> {
     guard stored.size == depthSize else {
       throw ScanloomError("it is \(stored.size) pixels, but the other depth is \(depthSize)")
     }
-    let unitsPerMeter = unitsPerMeter
-    return stored.map {
-      let meters = $0 / unitsPerMeter
-      return meters > 0 && meters < .infinity ? meters : 0
+    return units.meters(from: stored)
+  }
+
+  private func intrinsics(of camera: StoredCamera?) -> Intrinsics {
+    let camera = givenCamera ?? camera ?? firstCamera
+    return camera.intrinsics(for: camera.size ?? cameraSize)
+  }
+
+  private static func units(
+    of samples: [Raster<Float>], _ contents: Contents, _ options: Recording.Options
+  ) throws -> DepthUnits {
+    let stated =
+      options.depthUnitsPerMeter ?? (options.isDisparity ? 1 : contents.depthUnitsPerMeter)
+    guard let scale = stated else {
+      let readings = samples[0].pixels.lazy.filter { $0 > 0 && $0.isFinite }
+      return .perMeter(2 * readings.count { $0 > leastMillimeters } >= readings.count ? 1000 : 1)
     }
+    guard scale > 0, scale.isFinite else {
+      throw ScanloomError("the depth scale is \(scale), not a positive number")
+    }
+    return options.isDisparity ? .disparity(atOneMeter: scale) : .perMeter(scale)
   }
 
   private func checkCameras(of frames: [StoredFrame]) throws {

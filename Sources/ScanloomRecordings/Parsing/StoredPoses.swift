@@ -20,6 +20,14 @@ extension Pose {
     rotation = Matrix3(quaternion: rotation.quaternion)
   }
 
+  /// From a text file that holds one matrix.
+  init(text: [UInt8]) throws { try self.init(rows: TextTable(text).numbers()) }
+
+  /// Where a camera stands in its rig. Writers leave the matrix at zero when they mean nothing by it.
+  init(extrinsic numbers: [Double]) throws {
+    self = numbers.allSatisfy { $0 == 0 } ? .identity : try Pose(rows: numbers)
+  }
+
   /// From x, y, z and a quaternion in x, y, z, w order.
   init(positionAndQuaternion numbers: [Double]) throws {
     guard numbers.count == 7 else {
@@ -36,6 +44,14 @@ extension Pose {
     }
   }
 
+  /// The same motion in a world, and for a camera, whose y axis is reversed.
+  var mirroringY: Pose {
+    let sign = Vector3(1, -1, 1)
+    let columns = (rotation.x * sign, -rotation.y * sign, rotation.z * sign)
+    return Pose(
+      rotation: Matrix3(columns: columns.0, columns.1, columns.2), translation: translation * sign)
+  }
+
   func check(_ numbers: [Double]) throws {
     guard numbers.allSatisfy(\.isFinite) else {
       throw ScanloomError("the pose is not a number: tracking was lost, or the file is damaged")
@@ -46,7 +62,26 @@ extension Pose {
   }
 }
 
+extension ScanloomError {
+  /// Runs `body`, saying which frame of a file that holds many its errors are about.
+  static func naming<Value>(frame number: Int, _ body: () throws -> Value) throws -> Value {
+    do {
+      return try body()
+    } catch var error as ScanloomError {
+      error.cause = "frame \(number): \(error.cause)"
+      throw error
+    }
+  }
+}
+
 extension JSON {
+  func number(_ key: String) throws -> Double {
+    guard let number = self[key]?.double else {
+      throw ScanloomError("'\(key)' is missing or is not a number")
+    }
+    return number
+  }
+
   /// The numbers of a member that is an array, nested or not.
   func numbers(_ key: String) throws -> [Double] {
     guard let numbers = self[key]?.flattenedNumbers else {

@@ -80,11 +80,13 @@ struct TextTable {
     (rows, comments) = (lines.filter { !$0.isComment }, lines.filter(\.isComment))
   }
 
-  /// Every number in the file, in order. Titles, which start with none, are passed over.
-  func numbers() throws -> [Double] {
-    try rows.filter { $0.fields.first { !$0.isEmpty }.flatMap(Self.number) != nil }
-      .flatMap { try $0.numbers() }
+  /// The rows from the first that starts with a number, which passes over titles and headers.
+  var dataRows: [Row] {
+    Array(rows.drop { $0.fields.first { !$0.isEmpty }.flatMap(Self.number) == nil })
   }
+
+  /// Every number in those rows, in order.
+  func numbers() throws -> [Double] { try dataRows.flatMap { try $0.numbers() } }
 
   /// Also reads a decimal comma and a typographic minus.
   static func number(_ field: String) -> Double? {

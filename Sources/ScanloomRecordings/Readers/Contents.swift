@@ -5,6 +5,8 @@ import ScanloomCore
 struct Contents: Sendable {
   /// In time order. A failure stands for a frame that is listed or implied but cannot be used.
   var frames: [Result<StoredFrame, ScanloomError>]
+  /// In place of the reader's own, where it reads several.
+  var format: Recording.Format?
   /// Up, in the world of the poses; nil if the recorder does not know.
   var up: Vector3? = Vector3(0, 1, 0)
   /// Gives depth in the units that it is stored in.
@@ -17,10 +19,14 @@ struct Contents: Sendable {
   /// The file that `Blob.range` refers to.
   var container: StoredFile?
   var video: StoredVideo?
+  /// Where the photographs were not taken through the depth's camera.
+  var colorCamera: ColorCamera?
   /// What to say if the frames have no camera.
   var missingIntrinsics: ScanloomError?
   var warnings: [String] = []
 
+  /// Over four hours at 60 Hz.
+  static let maxFrames = 1_000_000
   static let photographSuffixes = ["jpg", "jpeg", "png"]
   /// Twice the largest photograph of a phone.
   private static let maxPhotographPixels = 100_000_000
@@ -96,6 +102,31 @@ struct StoredVideo: Sendable {
 }
 
 extension Contents {
+  private var poses: [Pose] { frames.compactMap { try? $0.get().worldFromCamera } }
+
+  /// The top of the pictures, on average, in the recorder's world.
+  var meanCameraUp: Vector3 { meanOfPoses { -$0.rotation.y } }
+
+  func meanOfPoses(_ vector: (Pose) -> Vector3) -> Vector3 {
+    let poses = poses
+    return poses.reduce(Vector3.zero) { $0 + vector($1) } / Float(max(poses.count, 1))
+  }
+
+  /// For recorders that store one placeholder where they do not track the camera.
+  mutating func dropPosesIfAllEqual() {
+    let poses = poses
+    guard poses.count > 1, poses.allSatisfy({ $0 == poses[0] }) else { return }
+    updateFrames { $0.worldFromCamera = nil }
+  }
+
+  mutating func updateFrames(_ change: (inout StoredFrame) -> Void) {
+    for index in frames.indices {
+      guard case .success(var frame) = frames[index] else { continue }
+      change(&frame)
+      frames[index] = .success(frame)
+    }
+  }
+
   /// Nil, with a warning, for a video that cannot be used: the depth is still worth having.
   static func video(_ file: StoredFile?, warnings: inout [String]) -> StoredVideo? {
     do {

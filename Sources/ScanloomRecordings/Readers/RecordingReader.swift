@@ -16,4 +16,9 @@ extension RecordingReader {
 }
 
 /// The first that recognises a folder reads it, so the looser layouts come last.
-let allReaders: [any RecordingReader.Type] = [ScannerAppReader.self, StrayReader.self]
+let allReaders: [any RecordingReader.Type] = [
+  ScannerAppReader.self, StrayReader.self, Record3DReader.self, PolycamReader.self,
+  ARKitScenesReader.self, ScanNetPlusPlusReader.self, TransformsReader.self, SensReader.self,
+  ScanNetFramesReader.self, TUMReader.self, SevenScenesReader.self, DepthFolderReader.self,
+  LoneDepthReader.self,
+]

@@ -20,7 +20,7 @@ enum ScannerAppReader: RecordingReader {
         remedy: "scan in a LiDAR mode and export with All Data")
     }
     let numbers = Set(descriptions.keys).union(depths.keys).union(confidences.keys).sorted()
-    return Contents(framesFrom: numbers) { number in
+    var contents = Contents(framesFrom: numbers) { number in
       let digits = number.padded(to: 5)
       guard let depth = depths[number] else { throw folder.missing("depth_\(digits).png") }
       let confidence = confidences[number] ?? folder.expectedFile("conf_\(digits).png")
@@ -34,6 +34,8 @@ enum ScannerAppReader: RecordingReader {
           photograph: photographs[number]?.photograph)
       }
     }
+    contents.depthUnitsPerMeter = 1000
+    return contents
   }
 
   /// The projection matrix gives the size, also for frames that have no photograph.

@@ -1,3 +1,4 @@
+import ScanloomCameras
 import ScanloomCore
 
 package struct PixelSize: Sendable, Equatable, CustomStringConvertible {
@@ -23,6 +24,7 @@ struct StoredCamera: Sendable, Equatable {
 
   var fx, fy, cx, cy: Float
   var size: PixelSize?
+  var distortion = LensDistortion()
 
   init(fx: Double, fy: Double, cx: Double, cy: Double, size: PixelSize? = nil) throws {
     (self.fx, self.fy, self.cx, self.cy) = (Float(fx), Float(fy), Float(cx), Float(cy))
@@ -58,13 +60,20 @@ struct StoredCamera: Sendable, Equatable {
   /// For images that are not in the recording: twice the principal point, to a quarter of the
   /// depth's size.
   func impliedSize(depth: PixelSize) -> PixelSize {
-    let quarters = Int((8 * cx / Float(depth.width)).rounded().clamped(to: 4...1024))
-    return PixelSize(width: depth.width * quarters / 4, height: depth.height * quarters / 4)
+    let quarters = Int((8 * cx / Float(depth.width)).rounded().clamped(to: 1...1024))
+    return PixelSize(
+      width: max(1, depth.width * quarters / 4), height: max(1, depth.height * quarters / 4))
   }
 
   func intrinsics(for size: PixelSize) -> Intrinsics {
-    Intrinsics(fx: fx, fy: fy, cx: cx, cy: cy, width: size.width, height: size.height)
+    Intrinsics(fx: fx, fy: abs(fy), cx: cx, cy: cy, width: size.width, height: size.height)
   }
+}
+
+/// A camera for the photographs that is not the depth's.
+struct ColorCamera: Sendable {
+  let camera: StoredCamera
+  let colorFromDepth: Pose
 }
 
 extension PixelSize {

@@ -5,7 +5,10 @@ import ScanloomCore
 enum StrayReader: RecordingReader {
   static let format = Recording.Format(name: "Stray Scanner")
 
-  static func recognizes(_ folder: Folder) -> Bool { folder.file("odometry.csv") != nil }
+  static func recognizes(_ folder: Folder) -> Bool {
+    folder.file("odometry.csv") != nil
+      || (folder.file("rgb.mp4") != nil && folder.hasFolder("depth"))
+  }
 
   static func opens(fileNamed name: FileName) -> Bool {
     name.stem == "odometry" && name.suffix == "csv"
@@ -13,34 +16,38 @@ enum StrayReader: RecordingReader {
 
   static func read(_ location: Location, options: Recording.Options) throws -> Contents {
     let folder = location.folder
-    let file = try location.file ?? folder.requiredFile("odometry.csv")
-    let table = try file.parse { try Odometry(TextTable($0)) }
+    let file = location.file ?? folder.file("odometry.csv")
+    let table = try file?.parse { try Odometry(TextTable($0)) }
     let depthFolder = try folder.requiredFolder("depth")
     let depths = depthFolder.numberedFiles(suffixes: ["png", "npy"])
     let confidenceFolder = try folder.folder("confidence")
-    let confidences = confidenceFolder?.numberedFiles(suffixes: ["png", "npy"]) ?? [:]
+    let confidences = confidenceFolder?.numberedFiles(suffixes: ["png"]) ?? [:]
     let lastCamera = Result {
       try folder.expectedFile("camera_matrix.csv").parse {
         try StoredCamera(matrix: TextTable($0).numbers())
       }
     }
-    var contents = Contents(framesFrom: Array(table.rows.enumerated())) { position, row in
-      let entry = try ScanloomError.naming(file.path) { try table.entry(row, position: position) }
-      let name = entry.number.padded(to: 6) + ".png"
-      guard let depth = depths[entry.number] else { throw depthFolder.missing(name) }
-      let confidence = confidences[entry.number] ?? confidenceFolder?.expectedFile(name)
+    let (rowCount, unlisted) = (table?.rows.count ?? depths.count, depths.keys.sorted())
+    var contents = Contents(framesFrom: Array(0..<rowCount)) { position in
+      let entry = try ScanloomError.naming(file?.path ?? "") { try table?.entry(at: position) }
+      let number = entry?.number ?? unlisted[position]
+      let name = number.padded(to: 6) + ".png"
+      guard let depth = depths[number] else { throw depthFolder.missing(name) }
+      let confidence = confidences[number] ?? confidenceFolder?.expectedFile(name)
       return StoredFrame(
-        number: entry.number, timeSeconds: entry.timeSeconds, worldFromCamera: entry.pose,
-        camera: entry.camera ?? (try? lastCamera.get()), depth: depth.blob,
+        number: number, timeSeconds: entry?.timeSeconds, worldFromCamera: entry?.pose,
+        camera: entry?.camera ?? (try? lastCamera.get()), depth: depth.blob,
         confidence: confidences.isEmpty ? nil : confidence?.blob)
     }
+    contents.depthUnitsPerMeter = 1000
     if case .failure(let error as ScanloomError) = lastCamera { contents.missingIntrinsics = error }
-    if depths.count > table.rows.count {
-      let extra = (depths.count - table.rows.count).counting("depth image")
+    if file == nil { contents.warnings.append("no poses: \(folder.missing("odometry.csv"))") }
+    if let file, depths.count > rowCount {
+      let extra = (depths.count - rowCount).counting("depth image")
       contents.warnings.append("\(file.path): it has no row for \(extra), which cannot be used")
     }
     contents.video = Contents.video(folder.file("rgb.mp4"), warnings: &contents.warnings)
-    let frameCount = max(table.rows.count, min(depths.keys.max() ?? 0, .max - 1) + 1)
+    let frameCount = max(rowCount, (unlisted.last ?? 0) + 1)
     assignPictures(in: &contents, frameCount: frameCount)
     return contents
   }
@@ -57,13 +64,9 @@ enum StrayReader: RecordingReader {
         "\(video.file.path): it has \(pictureCount.counting("picture")) for "
           + "\(frameCount.counting("frame")); they are matched from frame \(firstFrame) on")
     }
-    contents.frames = contents.frames.map {
-      $0.map { frame in
-        var frame = frame
-        let picture = frame.number - firstFrame
-        if (0..<pictureCount).contains(picture) { frame.photograph = .videoPicture(picture) }
-        return frame
-      }
+    contents.updateFrames { frame in
+      let picture = frame.number - firstFrame
+      if (0..<pictureCount).contains(picture) { frame.photograph = .videoPicture(picture) }
     }
   }
 }
@@ -94,10 +97,10 @@ private struct Odometry {
     rows = table.rows.filter { $0.lineNumber > header?.lineNumber ?? 0 }
   }
 
-  func entry(_ row: TextTable.Row, position: Int) throws -> (
+  func entry(at position: Int) throws -> (
     number: Int, timeSeconds: Double?, pose: Pose, camera: StoredCamera?
   ) {
-    let fields = row.fields
+    let (row, fields) = (rows[position], rows[position].fields)
     func field(_ name: String) -> String? {
       columns[name].map { $0 < fields.count ? fields[$0] : "" }
     }
