@@ -6,9 +6,16 @@ extension Model {
   /// A file without faces gives a cloud. Points that are not finite are left out, with a warning.
   /// A model far from zero, as in survey coordinates, gets an `origin`.
   public init(contentsOf url: URL, reporter: Reporter = .init()) throws {
+    self = try Self.read(url, reporter: reporter).model
+  }
+
+  /// Reads a file, and names the values in it that a model has no place for.
+  package static func read(_ url: URL, reporter: Reporter) throws -> (
+    model: Model, unread: [String]
+  ) {
     let file = try InputFile(path: url.path)
     let format = try ModelFormat(reading: url)
-    self = try ScanloomError.naming(url.path) {
+    return try ScanloomError.naming(url.path) {
       guard file.byteCount > 0 else { throw ScanloomError("it is empty") }
       var source = ModelSource(file: file, reporter: reporter)
       var draft = try source.read(as: format)
@@ -18,7 +25,8 @@ extension Model {
         draft = ModelDraft()
         draft = try source.read(as: format)
       }
-      return try draft.finish(path: url.path, reporter: reporter)
+      let unread = draft.unreadValues
+      return (try draft.finish(path: url.path, reporter: reporter), unread)
     }
   }
 }

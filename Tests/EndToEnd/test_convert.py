@@ -142,3 +142,24 @@ def test_a_cloud_is_refused_where_a_surface_is_needed(scanloom, tmp_path, suffix
     result = scanloom.run("convert", tmp_path / "a.xyz", *outputs, status=1)
     assert "needs a surface" in result.stderr and "scanloom mesh" in result.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["a.xyz"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "x,y,z,intensity\n1,2,3,4\n"),
+        ("a.pcd", "FIELDS x y z intensity\nPOINTS 1\nDATA ascii\n1 2 3 4\n"),
+        (
+            "a.ply",
+            (
+                "ply\nformat ascii 1.0\nelement vertex 1\nproperty float intensity\nproperty float x\n"
+                "property float y\nproperty float z\nend_header\n4 1 2 3\n"
+            ),
+        ),
+    ],
+)
+def test_values_that_are_not_carried_over_are_named(scanloom, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    [warning] = scanloom.json("convert", tmp_path / name, "-o", tmp_path / "b.xyz")["warnings"]
+    assert warning.endswith("no place for: intensity")
+    assert (tmp_path / "b.xyz").read_text() == "1 2 3\n"

@@ -47,6 +47,40 @@ final class PLYTests: XCTestCase {
     }
   }
 
+  func testRandomDecimalsAreCorrectlyRounded() throws {
+    var random = SeededRandom(seed: 5)
+    func digits(_ limit: UInt64) -> String {
+      (0...random.next() % limit).map { _ in String(random.next() % 10) }.joined()
+    }
+    let words = (0..<5000).map { "\($0 % 2 == 0 ? "-" : "")\(digits(3)).\(digits(18))" }
+    let model = try read("a.ply", ascii(vertices: 5000, words.map { "0 0 \($0)\n" }.joined()))
+    XCTAssertTrue(
+      model.points.positions.map(\.z) == words.compactMap { Double($0).map(Float.init) })
+  }
+
+  func testBinaryFacesMayBePolygonsAndCarryOtherValues() throws {
+    let header = ascii(vertices: 4, faces: 2, "").replacing("ascii", with: "binary_little_endian")
+      .replacing("end_header", with: "property uchar flags\nend_header")
+    let positions: [Float] = [0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0]
+    func file(_ faces: [[UInt8]]) -> [UInt8] {
+      var bytes = Array(header.utf8) + positions.withUnsafeBytes(Array.init)
+      for face in faces {
+        bytes.append(UInt8(face.count))
+        for corner in face { bytes += [corner, 0, 0, 0] }
+        bytes.append(3)
+      }
+      return bytes
+    }
+    XCTAssertEqual(
+      try read("a.ply", file([[0, 1, 2], [3, 2, 1]])).mesh?.triangles, [[0, 1, 2], [3, 2, 1]])
+    XCTAssertEqual(
+      try read("a.ply", file([[3, 2, 1], [0, 1, 2, 3]])).mesh?.triangles,
+      [[3, 2, 1], [0, 1, 2], [0, 2, 3]])
+    assertError(mentions: "byte ", "vertex 4") {
+      try read("a.ply", file([[0, 1, 2], [0, 1, 4]]))
+    }
+  }
+
   func testColorsAreScaledFromTheirRange() throws {
     for (type, values) in [
       ("float", "1 0.2 0"), ("float", "255 51 0"), ("ushort", "65535 13107 0"), ("int", "255 51 0"),
@@ -55,6 +89,13 @@ final class PLYTests: XCTestCase {
       let model = try read("a.ply", ascii(vertices: 1, more: more, "0 0 0 \(values)\n"))
       XCTAssertEqual(model.points.colors, [RGBA(255, 51, 0)])
     }
+  }
+
+  func testNormalsAreMadeUnitAndCompletedFromTheFaces() throws {
+    let more = ["nx", "ny", "nz"].map { "property float \($0)\n" }.joined()
+    let text = ascii(
+      vertices: 3, faces: 1, more: more, "0 0 0 0 2 0\n1 0 0 0 0 0\n0 1 0 nan 0 0\n3 0 1 2")
+    XCTAssertEqual(try read("a.ply", text).points.normals, [[0, 1, 0], [0, 0, 1], [0, 0, 1]])
   }
 
   func testAConcavePolygonKeepsItsArea() throws {

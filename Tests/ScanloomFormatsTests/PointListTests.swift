@@ -17,6 +17,10 @@ final class PointListTests: XCTestCase {
       "Point,Northing,Easting,Elevation\n,m,m,m\n7,-2,1.5,1200.25\n9,5.5,4,6\nEnd of list\n",
       "x,y,z\n1.5,-2,1200.25\nx,y,z\n4,5.5,6\n7,,9\n",
       "Scan 2024 05 12\nx y z\n1.5 -2 1200.25\n4 5.5 6",
+      "Scan 2024 05 12\n1.5 -2 1200.25\n4 5.5 6", "# columns: x y z\n1.5 -2 1200.25 7\n4 5.5 6 8",
+      "Point ID Z Y X\n8 1200.25 -2 1.5\n3 6 5.5 4",
+      "List of x y z values\n1.5 -2 1200.25\n4 5.5 6",
+      "\u{FF11}.\u{FF15},-2,1200.25\n4,5.5,6",
     ]
     let utf16: [UInt8] = [0xFF, 0xFE] + plain.utf8.flatMap { [$0, 0] }
     for bytes in texts.map({ Array($0.utf8) }) + [utf16] {

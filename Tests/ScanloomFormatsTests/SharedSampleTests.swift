@@ -30,7 +30,9 @@ final class SharedSampleTests: XCTestCase {
       for color in points.colors {
         sum += Vector3(stored[Int(color.r)], stored[Int(color.g)], stored[Int(color.b)]).widened
       }
-      XCTAssertLessThan((sum / Double(points.count) - SIMD3(mean)).length, 0.3, name)
+      // Half an sRGB level is up to 1.1 linear ones.
+      let rounding = name.hasPrefix("gl") ? 1.1 : 0.01
+      XCTAssertLessThan((sum / Double(points.count) - SIMD3(mean)).length, rounding, name)
     }
   }
 

@@ -24,8 +24,13 @@ struct ConvertCommand: Command {
     let maxTriangles = try arguments.integer("max-triangles", in: 1...Int.max)
     let output = try ModelOutput(arguments, example: "model.glb")
     let reporter = console.reporter
-    var model = try reporter.timing("read") {
-      try Model(contentsOf: arguments.input, reporter: reporter)
+    var (model, unread) = try reporter.timing("read") {
+      try Model.read(arguments.input, reporter: reporter)
+    }
+    if !unread.isEmpty {
+      console.warn(
+        "\(arguments.input.path): left out what a model has no place for: "
+          + unread.joined(separator: ", "))
     }
     console.record("format", JSON(try ModelFormat(reading: arguments.input).rawValue))
     if let maxTriangles, let mesh = model.mesh, mesh.triangles.count > maxTriangles {

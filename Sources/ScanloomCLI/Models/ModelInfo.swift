@@ -6,7 +6,7 @@ import ScanloomMeshEditing
 enum ModelInfo {
   static func describe(_ url: URL, console: Console) throws {
     let reporter = console.reporter
-    let model = try reporter.timing("read") { try Model(contentsOf: url, reporter: reporter) }
+    let (model, unread) = try reporter.timing("read") { try Model.read(url, reporter: reporter) }
     let format = try ModelFormat(reading: url)
     console.record("format", JSON(format.rawValue))
     console.record(model)
@@ -15,6 +15,7 @@ enum ModelInfo {
     if let mesh = model.mesh { rows.append(("Triangles", mesh.triangles.count.grouped)) }
     rows += appearance(of: model, console: console) + extent(of: model.points)
     if let mesh = model.mesh { rows += try measures(of: mesh, console: console) }
+    if !unread.isEmpty { rows.append(("Not read", unread.joined(separator: ", "))) }
     for (label, value) in rows {
       console.answer(label + String(repeating: " ", count: 11 - label.count) + value)
     }

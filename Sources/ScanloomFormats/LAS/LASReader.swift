@@ -31,7 +31,23 @@ enum LASReader {
     }
     // The fields are often there but unused.
     if draft.mesh.colors.allSatisfy({ $0 == RGBA(0, 0, 0) }) { draft.mesh.colors = [] }
+    let sample = try source.file.read(offset: start, count: min(count, 100) * stride)
+    draft.unreadValues = try unreadValues(header, sample: sample, stride: stride)
     return draft
+  }
+
+  /// Which of the other fields the first points use.
+  private static func unreadValues(_ header: [UInt8], sample: [UInt8], stride: Int) throws
+    -> [String]
+  {
+    let format = try header.integer(.uint8, at: 104)
+    var fields = [("intensity", 12..<14), ("classification", format < 6 ? 15..<16 : 16..<17)]
+    if format != 0 && format != 2 { fields.append(("GPS time", format < 6 ? 20..<28 : 22..<30)) }
+    let used = fields.filter { _, bytes in
+      sample.indices.contains { bytes.contains($0 % stride) && sample[$0] != 0 }
+    }
+    let hasRecords = try header.integer(.uint32, at: 100) > 0
+    return used.map(\.0) + (hasRecords ? ["coordinate system and other header records"] : [])
   }
 
   private static func layout(_ header: [UInt8], stride: Int) throws -> VertexLayout {

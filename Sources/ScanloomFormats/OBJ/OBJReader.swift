@@ -25,9 +25,7 @@ enum OBJReader {
     draft.mesh.normals = vertexNormals(file, pieces)
     if !file.colors.isEmpty {
       file.padColors()
-      draft.mesh.colors = zip(file.colors, RGBA.scaling(file.colors, range: .any)).map {
-        $0.w.isNaN ? .neutral : $1
-      }
+      draft.mesh.colors = RGBA.scaling(file.colors, range: .any)
     }
     return draft
   }

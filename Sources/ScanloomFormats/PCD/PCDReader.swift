@@ -21,8 +21,16 @@ struct PCDReader {
   }
 
   private func draft(fill: (VertexSink) throws -> Void) throws -> ModelDraft {
-    try VertexSink.draft(
+    var draft = try VertexSink.draft(
       count: header.pointCount, layout: header.layout(), origin: source.origin, fill: fill)
+    // "_" is padding.
+    var known = ["x", "y", "z", "_"]
+    if !draft.mesh.normals.isEmpty { known += ["normal_x", "normal_y", "normal_z"] }
+    if !draft.mesh.colors.isEmpty {
+      known += ["rgb", "rgba", "r", "g", "b", "red", "green", "blue"]
+    }
+    draft.unreadValues = header.fields.map(\.name).filter { !known.contains($0) }
+    return draft
   }
 
   private func readBinary() throws -> ModelDraft {

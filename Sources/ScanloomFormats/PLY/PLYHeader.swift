@@ -13,6 +13,8 @@ struct PLYHeader {
     var type: ScalarType
     /// How a list's length is stored; nil for a single number.
     var lengthType: ScalarType?
+
+    var holdsVertexIndices: Bool { name == "vertex_indices" || name == "vertex_index" }
   }
 
   struct Element {

@@ -51,7 +51,16 @@ struct PLYReader {
       Material(image: .init(name: name) { try companions.open(name.unquoted).readAll() })
     }
     draft.defaultMaterial = 0
+    draft.unreadValues = try unreadProperties()
     return draft
+  }
+
+  private func unreadProperties() throws -> [String] {
+    let layout = try vertices.vertexLayout(asRow: true)
+    let ofVertices = vertices.properties.enumerated().filter { !layout.reads(column: $0.offset) }
+    let ofFaces = header.elements.filter { $0.name == "face" && $0.count > 0 }.flatMap(\.properties)
+      .filter { $0.lengthType == nil && $0.name != "texnumber" }
+    return ofVertices.map(\.element.name) + ofFaces.map { "face " + $0.name }
   }
 
   private func readBinary() throws -> ModelDraft {
@@ -65,6 +74,14 @@ struct PLYReader {
       for (index, element) in header.elements.enumerated() where element.count > 0 {
         try source.checkRoom(
           for: element.count, element.noun, stride: element.leastBytes, at: offset)
+        if faces.triangles.isEmpty, header.textureNames.count < 2, let fast = PLYTriangles(element),
+          let triangles = try fast.read(
+            source, at: offset, vertexCount: vertices.count, isBigEndian: isBigEndian)
+        {
+          faces = FaceList(triangles: triangles)
+          offset += element.count * fast.stride
+          continue
+        }
         if element.hasLists {
           var values =
             try rest

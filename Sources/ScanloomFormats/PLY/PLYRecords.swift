@@ -18,7 +18,7 @@ struct PLYTextValues: PLYValues {
 
   @inline(__always) mutating func next(_ type: ScalarType) throws -> Double {
     if !isLineByLine { scanner.findRow() }
-    return try scanner.number()
+    return try type.isFloat ? scanner.number() : scanner.likelyWholeNumber()
   }
 
   @inline(__always) mutating func endRecord() {
@@ -73,8 +73,8 @@ struct PLYRecords {
     steps = element.properties.map { property in
       let role: Role =
         switch (element.name, property.name, property.lengthType != nil) {
-        case ("face", "vertex_indices", true), ("face", "vertex_index", true): .corners
-        case ("tristrips", "vertex_indices", true), ("tristrips", "vertex_index", true): .strips
+        case ("face", _, true) where property.holdsVertexIndices: .corners
+        case ("tristrips", _, true) where property.holdsVertexIndices: .strips
         case ("face", "texcoord", true): .uvs
         case ("face", "texnumber", false): .page
         case (_, _, let isList): isList ? .otherList : .number
@@ -86,10 +86,12 @@ struct PLYRecords {
   func read(_ records: Range<Int>, from values: inout some PLYValues, into faces: inout FaceList)
     throws
   {
+    if steps.allSatisfy({ $0.role == .number }) { return try readRows(records, from: &values) }
     var row = [Double](repeating: 0, count: steps.count)
     var corners: [UInt32] = []
     var uvs: [SIMD2<Float>] = []
     var page: Int32 = -1
+    let isBare = !steps.contains { $0.role == .uvs || $0.role == .page }
     if holdsFaces { faces.reserve(min(records.count, values.remainingBytes / 4)) }
     for record in records {
       for column in steps.indices {
@@ -99,9 +101,16 @@ struct PLYRecords {
         case .page: page = Int32(try values.next(step.type).clamped(to: -1...1e6))
         case .corners:
           corners.removeAll(keepingCapacity: true)
-          for _ in 0..<(try length(step, &values)) {
-            let value = try values.next(step.type)
-            corners.append(try vertex(value, values))
+          let count = try length(step, &values)
+          if count == 3 && isBare {
+            var triangle = Triangle.zero
+            for corner in 0..<3 {
+              let value = try values.next(step.type)
+              triangle[corner] = try vertex(value, values)
+            }
+            faces.add(triangle: triangle)
+          } else {
+            try readCorners(count, step, &values, into: &corners)
           }
         case .uvs: try readUVs(step, &values, into: &uvs)
         case .strips: try readStrips(step, &values, into: &faces)
@@ -130,6 +139,29 @@ struct PLYRecords {
       throw values.fault(missingVertex(value, count: vertexCount))
     }
     return UInt32(value)
+  }
+
+  /// Records without lists, such as nearly all vertices.
+  private func readRows(_ records: Range<Int>, from values: inout some PLYValues) throws {
+    let types = steps.map(\.type)
+    try withUnsafeTemporaryAllocation(of: Double.self, capacity: types.count) { row in
+      var ahead = values
+      for record in records {
+        for column in types.indices { row[column] = try ahead.next(types[column]) }
+        ahead.endRecord()
+        sink?.store(row.baseAddress!, at: record)
+      }
+      values = ahead
+    }
+  }
+
+  private func readCorners(
+    _ count: Int, _ step: Step, _ values: inout some PLYValues, into corners: inout [UInt32]
+  ) throws {
+    for _ in 0..<count {
+      let value = try values.next(step.type)
+      corners.append(try vertex(value, values))
+    }
   }
 
   private func readUVs(

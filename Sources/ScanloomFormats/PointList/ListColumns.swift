@@ -21,6 +21,8 @@ struct ListColumns {
   private(set) var normal: [Int] = []
   /// Whether the first numbers were taken for the points' numbers.
   private(set) var skipsNumbering = false
+  /// The names of the other columns.
+  private(set) var unread: [String] = []
 
   /// The columns that a header names, or nil if it does not name x, y and z.
   init?(header cells: [String]) {
@@ -32,6 +34,7 @@ struct ListColumns {
     position = find(Self.positionNames)
     guard !position.isEmpty else { return nil }
     (color, normal) = (find(Self.colorNames), find(Self.normalNames))
+    unread = cells.indices.filter { !used.contains($0) && !cells[$0].isEmpty }.map { cells[$0] }
   }
 
   /// "Position X", "//X" and "x_m" all give "x".
@@ -74,6 +77,9 @@ struct ListColumns {
     let colors = triples(rest.filter { !normal.contains($0) }).filter { Self.areColors($0.values) }
     let likeliest = colors.min { Self.disagreement($0.values) < Self.disagreement($1.values) }
     color = (isPTS ? colors.last : likeliest)?.columns ?? []
+    unread = rest.filter { !used.contains($0) && values($0).contains { $0 != 0 } }.map {
+      "column \($0 + 1)"
+    }
   }
 
   private static func areNormals(_ values: [SIMD3<Double>]) -> Bool {
@@ -91,8 +97,7 @@ struct ListColumns {
     values.reduce(0) { $0 + $1.max() - $1.min() }
   }
 
-  /// How many cells a row needs.
-  var width: Int { ((position + color + normal).max() ?? 0) + 1 }
+  var used: [Int] { position + color + normal }
 
   var layout: VertexLayout {
     func triple(_ columns: [Int]) -> VertexLayout.Triple { .init { .column(columns[$0]) } }

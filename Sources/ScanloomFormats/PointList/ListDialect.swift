@@ -38,6 +38,8 @@ struct ListDialect {
 
   private init(separator: UInt8) { self.separator = separator }
 
+  var separatesBySpaces: Bool { separator == Self.space }
+
   /// The cells of a line, without quotes or the spaces around them.
   func cells(of line: [UInt8]) -> [[UInt8]] {
     TextFile(verbatim: line).scan { scanner in
@@ -105,6 +107,8 @@ struct ListDialect {
       case "\u{2212}", "\u{2013}": text.append(UInt8(ascii: "-"))
       // The replacement character is a no-break space in a single-byte encoding.
       case "\u{A0}", "\u{202F}", "\u{2009}", "\u{2019}", "'", "\u{FFFD}": text.append(space)
+      // Full-width digits and signs, as East Asian keyboards type them.
+      case "\u{FF01}"..."\u{FF5E}": text.append(UInt8(scalar.value - 0xFEE0))
       case "\u{200B}", "\u{FEFF}": break
       default: text.append(UInt8(clamping: scalar.value))
       }

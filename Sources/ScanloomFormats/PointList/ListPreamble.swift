@@ -20,45 +20,56 @@ struct ListPreamble {
       Self.lines(of: text, in: ranges[$0], count: 2)
     }
     let dialect = ListDialect(detecting: (leading + later).map(\.bytes))
-    func numbers(_ line: (offset: Int, bytes: [UInt8])) -> [Double?]? {
-      let values = dialect.cells(of: line.bytes).map(dialect.number)
-      return line.bytes.first != UInt8(ascii: "#") && values.count { $0 != nil } >= 3 ? values : nil
-    }
-    let rows = leading.map(numbers)
-    guard var first = rows.firstIndex(where: { $0 != nil }) else {
+    let lines = leading.map { Line($0.bytes, dialect) }
+    let points = lines.filter(\.couldBePoint)
+    guard !points.isEmpty else {
       throw ScanloomError("it holds no points: no line near its start has three numbers")
     }
-    func named(_ index: Int) -> ListColumns? {
-      guard rows[index] == nil else { return nil }
-      let cells = dialect.cells(of: Self.withoutUnits(leading[index].bytes))
-      return ListColumns(header: cells.map { String(decoding: $0, as: UTF8.self) })
-    }
-    // A title may hold numbers too, so a header soon after it counts.
-    let header =
-      (0..<first).last { named($0) != nil }
-      ?? (first..<min(first + 8, rows.count)).first { named($0) != nil }
-    if let header, let columns = named(header) {
-      self.columns = columns
-      // A first point with a fault is to be reported, not taken for a heading.
-      first =
-        (header + 1..<leading.count).first { index in
-          leading[index].bytes.first != UInt8(ascii: "#")
-            && dialect.cells(of: leading[index].bytes).contains { dialect.number($0) != nil }
-        } ?? first
+    let width = points[points.count / 2].cells.count
+    let first: Int
+    if let (header, named) = Self.header(among: lines, dialect, width: width),
+      let next = lines[(header + 1)...].firstIndex(where: { $0.numberCount > 0 })
+    {
+      (columns, first) = (named, next)
     } else {
-      let known = rows.compactMap { $0 }
+      let sample = points + later.map { Line($0.bytes, dialect) }.filter(\.couldBePoint)
       columns = ListColumns(
-        guessingFrom: known + later.compactMap(numbers), leadingRows: known.count, isPTS: isPTS)
-      while first > 0, leading[first - 1].bytes.first != UInt8(ascii: "#"),
-        case let cells = dialect.cells(of: leading[first - 1].bytes), cells.count == known[0].count,
-        cells.count(where: { dialect.number($0) != nil }) == 2
-      {
-        first -= 1
-      }
+        guessingFrom: sample.map(\.values), leadingRows: points.count, isPTS: isPTS)
+      let position = columns.position
+      // A first point with a fault is to be reported, not taken for a title.
+      first =
+        lines.firstIndex {
+          $0.hasNumbers(at: position) || ($0.cells.count == width && $0.numberCount >= 2)
+        } ?? 0
     }
     self.dialect = dialect
     start = leading[first].offset
-    headings = leading[..<first].map { dialect.cells(of: $0.bytes) }
+    headings = lines[..<first].map(\.cells)
+  }
+
+  /// The line that names the columns. Titles may hold numbers, so it may come after a few of those.
+  private static func header(among lines: [Line], _ dialect: ListDialect, width: Int)
+    -> (index: Int, columns: ListColumns)?
+  {
+    let firstPoint = lines.firstIndex(where: \.couldBePoint) ?? 0
+    let candidates = Array((0..<firstPoint).reversed()) + lines.indices[firstPoint...].prefix(8)
+    for index in candidates where !lines[index].couldBePoint {
+      let names = dialect.cells(of: bareNames(lines[index].bytes)).map {
+        String(decoding: $0, as: UTF8.self)
+      }
+      guard let columns = ListColumns(header: names) else { continue }
+      guard dialect.separatesBySpaces, names.count > width else { return (index, columns) }
+      // Names of several words, as in "Point ID X Y Z", leave only the ends of the line in place.
+      if columns.position.contains(0), columns.used.allSatisfy({ $0 < width }) {
+        return (index, columns)
+      }
+      if columns.used.contains(names.count - 1),
+        let shifted = ListColumns(header: names.suffix(width))
+      {
+        return (index, shifted)
+      }
+    }
+    return nil
   }
 
   /// The first lines that are not blank, comments included.
@@ -77,16 +88,39 @@ struct ListPreamble {
     }
   }
 
-  /// A header without its comment mark and without anything in brackets, as in "# X (m)".
-  private static func withoutUnits(_ line: [UInt8]) -> [UInt8] {
+  /// A header without a comment's lead-in or anything in brackets, as in "# columns: X (m)".
+  private static func bareNames(_ line: [UInt8]) -> [UInt8] {
+    var names = line[...]
+    let isColumnName = line.dropFirst().first.map(",;\t".utf8.contains) ?? false
+    if "#/%".utf8.contains(line[0]), !isColumnName {
+      if let colon = line.firstRange(of: ": ".utf8) { names = line[colon.upperBound...] }
+      names = names.drop(while: "#/% ".utf8.contains)
+    }
     var depth = 0
-    let isComment =
-      line.first.map("#/%".utf8.contains) == true
-      && line.dropFirst().first.map(",;\t".utf8.contains) != true
-    return line.drop { isComment && "#/% ".utf8.contains($0) }.filter { byte in
+    return names.filter { byte in
       if "([".utf8.contains(byte) { depth += 1 }
       defer { if ")]".utf8.contains(byte) { depth = max(0, depth - 1) } }
       return depth == 0
     }
+  }
+}
+
+/// A line of the sample. A comment has cells but no values.
+private struct Line {
+  let bytes: [UInt8]
+  let cells: [[UInt8]]
+  let values: [Double?]
+
+  init(_ bytes: [UInt8], _ dialect: ListDialect) {
+    self.bytes = bytes
+    cells = dialect.cells(of: bytes)
+    values = bytes.first { $0 > 32 } == UInt8(ascii: "#") ? [] : cells.map(dialect.number)
+  }
+
+  var numberCount: Int { values.count { $0 != nil } }
+  var couldBePoint: Bool { numberCount >= 3 }
+
+  func hasNumbers(at columns: [Int]) -> Bool {
+    columns.allSatisfy { $0 < values.count && values[$0] != nil }
   }
 }

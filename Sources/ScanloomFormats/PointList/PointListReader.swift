@@ -23,9 +23,9 @@ struct PointListReader {
     let text = try TextFile(source.file)
     let preamble = try ListPreamble(text, isPTS: isPTS)
     let columns = preamble.columns
-    let used = columns.position + columns.color + columns.normal
+    let width = (columns.used.max() ?? 0) + 1
     let reader = PointListReader(
-      text: text, preamble: preamble, isPTS: isPTS, isUsed: (0..<columns.width).map(used.contains))
+      text: text, preamble: preamble, isPTS: isPTS, isUsed: (0..<width).map(columns.used.contains))
     let pieces = text.pieces(from: preamble.start)
     var tallies: [Tally] = []
     var draft = try VertexSink.draft(
@@ -35,6 +35,7 @@ struct PointListReader {
     }
     try reader.checkDeclaredCount(tallies)
     draft.warnings = reader.warnings(tallies)
+    draft.unreadValues = columns.unread
     draft.expectsGaps = true
     return draft
   }

@@ -19,19 +19,21 @@ struct FaceList {
       self = lists[0]
       return
     }
-    reserve(lists.reduce(0) { $0 + $1.triangles.count })
+    triangles = Array(joining: lists.map(\.triangles))
+    var first = 0
     for list in lists {
-      let first = triangles.count
-      if !list.cornerUVs.isEmpty { padUVs() }
-      if !list.materials.isEmpty { padMaterials() }
-      triangles += list.triangles
+      if !list.cornerUVs.isEmpty { padUVs(upTo: first) }
+      if !list.materials.isEmpty { padMaterials(upTo: first) }
       cornerUVs += list.cornerUVs
       materials += list.materials
       fans += list.fans.map { $0.lowerBound + first..<$0.upperBound + first }
+      first += list.triangles.count
     }
   }
 
   mutating func reserve(_ count: Int) { triangles.reserveCapacity(triangles.count + count) }
+
+  @inline(__always) mutating func add(triangle: Triangle) { triangles.append(triangle) }
 
   /// Adds a polygon. `uvs` counts only if it has one entry for each corner.
   @inline(__always)
@@ -65,7 +67,7 @@ struct FaceList {
 
   private mutating func addAppearance(cornerCount: Int, uvs: [SIMD2<Float>], material: Int32) {
     if uvs.count == cornerCount {
-      padUVs()
+      padUVs(upTo: triangles.count)
       for last in 2..<cornerCount {
         cornerUVs.append(uvs[0])
         cornerUVs.append(uvs[last - 1])
@@ -73,18 +75,18 @@ struct FaceList {
       }
     }
     if material >= 0 {
-      padMaterials()
+      padMaterials(upTo: triangles.count)
       materials += repeatElement(material, count: cornerCount - 2)
     }
   }
 
-  private mutating func padUVs() {
-    let missing = 3 * triangles.count - cornerUVs.count
+  private mutating func padUVs(upTo triangleCount: Int) {
+    let missing = 3 * triangleCount - cornerUVs.count
     if missing > 0 { cornerUVs += repeatElement(Self.noUV, count: missing) }
   }
 
-  private mutating func padMaterials() {
-    let missing = triangles.count - materials.count
+  private mutating func padMaterials(upTo triangleCount: Int) {
+    let missing = triangleCount - materials.count
     if missing > 0 { materials += repeatElement(-1, count: missing) }
   }
 

@@ -10,6 +10,8 @@ struct ModelDraft {
   var materials: [Material] = []
   /// The material of faces that name none.
   var defaultMaterial = -1
+  /// What the file stores besides, such as "intensity".
+  var unreadValues: [String] = []
   var warnings: [String] = []
   /// Whether the format marks gaps with NaN, so that they deserve no warning.
   var expectsGaps = false
@@ -29,7 +31,8 @@ struct ModelDraft {
     return mesh.triangles.isEmpty ? .cloud(mesh.vertices) : .mesh(mesh)
   }
 
-  /// Brings normals to length one, and drops them if none has a direction.
+  /// Brings normals to length one, and drops them if none has a direction. Where only some lack
+  /// one, a mesh's faces supply it.
   private mutating func repairNormals() {
     mesh.normals.withUnsafeMutableBufferPointer { buffer in
       let normals = buffer
@@ -40,5 +43,9 @@ struct ModelDraft {
       }
     }
     if mesh.normals.allSatisfy({ $0 == .zero }) { mesh.normals = [] }
+    guard !mesh.triangles.isEmpty, mesh.normals.contains(.zero) else { return }
+    let stored = mesh.normals
+    mesh.computeNormals()
+    for index in stored.indices where stored[index] != .zero { mesh.normals[index] = stored[index] }
   }
 }

@@ -1,3 +1,4 @@
+import ScanloomCodecs
 import ScanloomCore
 
 /// A text file in memory, as UTF-8 with line feeds, that can be cut into pieces for all cores.
@@ -17,21 +18,9 @@ struct TextFile {
 
   /// Reads a file, which may have a byte-order mark, be UTF-16, or end its lines in any way.
   init(_ file: InputFile) throws {
-    var bytes = try file.readAll()
-    if Self.isUTF16(bytes) {
-      let high = bytes[0] == 0xFF ? 1 : 0
-      let units = stride(from: 2, to: bytes.count - 1, by: 2).map {
-        UInt16(bytes[$0 + high]) << 8 | UInt16(bytes[$0 + 1 - high])
-      }
-      bytes = Array(String(decoding: units, as: UTF16.self).utf8)
-    }
-    if bytes.starts(with: [0xEF, 0xBB, 0xBF]) { bytes.removeFirst(3) }
+    var bytes = try file.readAllInPieces().recodedAsUTF8
     if !bytes.dropLast().prefix(1 << 16).contains(10) { bytes = bytes.map { $0 == 13 ? 10 : $0 } }
     self.init(verbatim: bytes)
-  }
-
-  static func isUTF16(_ bytes: [UInt8]) -> Bool {
-    bytes.starts(with: [0xFF, 0xFE]) || bytes.starts(with: [0xFE, 0xFF])
   }
 
   /// Lends `body` a scanner over `range`, or over everything.

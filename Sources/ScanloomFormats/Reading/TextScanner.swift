@@ -40,7 +40,9 @@ struct TextScanner {
   }
 
   @inline(__always) mutating func skipSpaces() {
-    while cursor < end, cursor.pointee <= 32, cursor.pointee != Self.newline { cursor += 1 }
+    var place = cursor
+    while place < end, place.pointee <= 32, place.pointee != Self.newline { place += 1 }
+    cursor = place
   }
 
   /// Whether only spaces or a comment remain on this line.
@@ -122,10 +124,21 @@ struct TextScanner {
   /// The next word on this line, which must be a number.
   @inline(__always) mutating func number() throws -> Double {
     skipSpaces()
-    let first = cursor
-    if let value = decimal(), next <= 32 { return value }
-    cursor = first
-    return try unusualNumber()
+    var ahead = self
+    guard let value = ahead.decimal(), ahead.next <= 32 else { return try unusualNumber() }
+    cursor = ahead.cursor
+    return value
+  }
+
+  /// The same as `number`, but faster where the number is whole.
+  @inline(__always) mutating func likelyWholeNumber() throws -> Double {
+    skipSpaces()
+    var ahead = self
+    var value: UInt64 = 0
+    let count = ahead.digits(into: &value)
+    guard count > 0, count <= 18, ahead.next <= 32 else { return try unusualNumber() }
+    cursor = ahead.cursor
+    return Double(Int(truncatingIfNeeded: value))
   }
 
   /// The next three numbers on this line.
@@ -133,25 +146,24 @@ struct TextScanner {
 
   /// NaN, infinities, and the decimal commas of programs that write in their user's locale.
   @inline(never) private mutating func unusualNumber() throws -> Double {
-    var copy = self
-    if let value = copy.decimal(point: UInt8(ascii: ",")), copy.next <= 32 {
-      self = copy
-      return value
+    for point in ".,".utf8 {
+      var copy = self
+      if let value = copy.decimal(point: point), copy.next <= 32 || copy.next == UInt8(ascii: "#"),
+        copy.next <= 32 || copy.cursor[-1] != point
+      {
+        self = copy
+        return value
+      }
     }
-    copy = self
+    var copy = self
     let word = copy.word().lowercased().drop { $0 == "-" || $0 == "+" }
     // Microsoft's C library prints "1.#QNAN", "1.#INF" and "nan(ind)".
-    if ["nan", "inf", "infinity"].contains(word) || word.hasPrefix("1.#") || word.hasPrefix("nan(")
-    {
-      self = copy
-      return .nan
-    }
-    guard let value = decimal(), next == UInt8(ascii: "#") else {
-      cursor = copy.cursor
-      while cursor > start, cursor[-1] > 32 { cursor -= 1 }
+    let isSpecial = ["nan", "inf", "infinity"].contains(word)
+    guard isSpecial || word.hasPrefix("1.#") || word.hasPrefix("nan(") else {
       throw unexpected("a number")
     }
-    return value
+    self = copy
+    return .nan
   }
 
   /// The whole number at the cursor, if there is one of at most 18 digits.
@@ -168,7 +180,7 @@ struct TextScanner {
     let first = cursor
     let isNegative = skipSign()
     var mantissa: UInt64 = 0
-    let wholeCount = digits(into: &mantissa)
+    let wholeCount = singleDigits(into: &mantissa)
     let fractionCount = skip(point) ? digits(into: &mantissa) : 0
     guard wholeCount &+ fractionCount > 0 else { return nil }
     var exponent = 0 &- fractionCount
@@ -178,11 +190,19 @@ struct TextScanner {
       exponent &+= stated
     }
     guard wholeCount &+ fractionCount <= 19, exponent.magnitude <= 22 else {
-      return Double(String(text(from: first).map { $0.asciiValue == point ? "." : $0 }))
+      return Self.extremeNumber(first..<cursor, point: point)
     }
     let power = exactPowerOfTen(abs(exponent))
     let value = exponent < 0 ? Double(mantissa) / power : Double(mantissa) * power
     return isNegative ? -value : value
+  }
+
+  /// Too many digits or too large an exponent for one multiplication: the library's job.
+  @inline(never)
+  private static func extremeNumber(_ text: Range<UnsafePointer<UInt8>>, point: UInt8) -> Double? {
+    Double(
+      String(
+        decoding: text.map { $0.pointee == point ? UInt8(ascii: ".") : $0.pointee }, as: UTF8.self))
   }
 
   @inline(__always) private mutating func skipSign() -> Bool {
@@ -193,7 +213,25 @@ struct TextScanner {
     return isNegative
   }
 
+  /// Appends a run of digits to `value`, and returns their count. The first eight are taken in
+  /// one word, since a loop would mispredict where they end.
   @inline(__always) private mutating func digits(into value: inout UInt64) -> Int {
+    guard remainingBytes >= 8 else { return singleDigits(into: &value) }
+    let word = UnsafeRawPointer(cursor).loadUnaligned(as: UInt64.self) ^ 0x3030_3030_3030_3030
+    let others = ((word &+ 0x7676_7676_7676_7676) | word) & 0x8080_8080_8080_8080
+    let count = others.trailingZeroBitCount >> 3
+    guard count > 0 else { return 0 }
+    // Neighbouring digits merge into pairs, then fours, then all eight.
+    var merged = word &<< UInt64(truncatingIfNeeded: 64 &- 8 &* count)
+    merged = (merged &* 2561) >> 8 & 0x00FF_00FF_00FF_00FF
+    merged = (merged &* 6_553_601) >> 16 & 0x0000_FFFF_0000_FFFF
+    merged = (merged &* 42_949_672_960_001) >> 32
+    value = value &* wholePowersOfTen[count] &+ merged
+    cursor += count
+    return cursor < end && cursor.pointee &- 48 < 10 ? count &+ singleDigits(into: &value) : count
+  }
+
+  @inline(__always) private mutating func singleDigits(into value: inout UInt64) -> Int {
     var place = cursor
     while place < end, place.pointee &- 48 < 10 {
       value = value &* 10 &+ UInt64(place.pointee &- 48)
@@ -203,6 +241,10 @@ struct TextScanner {
     return place - cursor
   }
 }
+
+private let wholePowersOfTen: [UInt64] = [
+  1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000,
+]
 
 private let powersOfTen: [Double] = [
   1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17,

@@ -44,4 +44,12 @@ struct VertexLayout {
   /// A position is its stored value times `scale`, plus `offset`.
   var scale = SIMD3<Double>.one
   var offset = SIMD3<Double>.zero
+
+  /// Whether a column of a row of text is used.
+  func reads(column: Int) -> Bool {
+    let triples = [position, normal, color].flatMap { [$0?.x, $0?.y, $0?.z] }
+    return (triples + [alpha, uv?.u, uv?.v, density]).contains {
+      $0?.offset == Field.column(column).offset
+    }
+  }
 }

@@ -18,13 +18,10 @@ struct VertexSink {
     guard count <= Int(Int32.max) else {
       throw ScanloomError("its \(count.grouped) points are more than can be read")
     }
-    func array<Value>(
+    func array<Value: BitwiseCopyable>(
       if isStored: Bool, _ body: (UnsafeMutableBufferPointer<Value>) throws -> Void
     ) throws -> [Value] {
-      try [Value](unsafeUninitializedCapacity: isStored ? count : 0) { buffer, initialized in
-        initialized = isStored ? count : 0
-        try body(UnsafeMutableBufferPointer(rebasing: buffer[..<initialized]))
-      }
+      try [Value](count: isStored ? count : 0, fill: body)
     }
     var draft = ModelDraft(mesh: Mesh(origin: origin))
     var raw: [SIMD4<Float>] = []
@@ -65,8 +62,9 @@ struct VertexSink {
     }
   }
 
+  /// Stores a record, which must be as long as the layout says.
   @inline(__always)
-  private func store(_ record: UnsafeRawPointer, at index: Int) {
+  func store(_ record: UnsafeRawPointer, at index: Int) {
     precondition(index >= 0 && index < positions.count)
     @inline(__always) func value(_ field: VertexLayout.Field) -> Double {
       field.type.load(record + field.offset, isBigEndian: layout.isBigEndian)
@@ -88,14 +86,26 @@ struct VertexSink {
 }
 
 extension ModelSource {
-  /// Reads `count` binary records from `offset`, in pieces that stay in the cache.
+  /// Reads `count` binary records from `offset` on all cores, in pieces that stay in the cache.
+  func readRecords(
+    count: Int, stride: Int, at offset: Int,
+    _ decode: (_ bytes: [UInt8], _ first: Int) throws -> Void
+  ) throws {
+    let size = max(1, (1 << 16) / stride)
+    // Threads that fill the same huge page would wait for one another.
+    let batch = 32 * size
+    try mapPieces((count + batch - 1) / batch) { piece in
+      for first in Swift.stride(from: piece * batch, to: min(count, (piece + 1) * batch), by: size)
+      {
+        let length = min(size, count - first) * stride
+        try decode(file.read(offset: offset + first * stride, count: length), first)
+      }
+    }
+  }
+
   func readVertices(count: Int, stride: Int, at offset: Int, into sink: VertexSink) throws {
-    let size = max(1, (1 << 17) / stride)
-    try mapPieces((count + size - 1) / size) { piece in
-      let first = piece * size
-      let bytes = try file.read(
-        offset: offset + first * stride, count: min(size, count - first) * stride)
-      sink.store(records: bytes, stride: stride, from: first)
+    try readRecords(count: count, stride: stride, at: offset) {
+      sink.store(records: $0, stride: stride, from: $1)
     }
   }
 }
@@ -108,7 +118,7 @@ extension RGBA {
     a = RGBA(levels: SIMD3(repeating: levels.w)).r
   }
 
-  /// Colours from stored values, whose brightest tells their range.
+  /// Colours from stored values, whose brightest tells their range. NaN gives a neutral grey.
   static func scaling(_ values: [SIMD4<Float>], range: VertexLayout.ColorRange) -> [RGBA] {
     var brightest: Float = 0
     for value in values {
@@ -118,6 +128,8 @@ extension RGBA {
     // Processed colours overshoot their range a little.
     let byteLimit: Float = range == .any ? 300 : 255
     let scale: Float = range == .any && brightest < 2 ? 255 : brightest <= byteLimit ? 1 : 1 / 257
-    return Parallel.map(values.count, size: 1 << 16) { RGBA(levels: values[$0] * scale) }
+    return Parallel.map(values.count, size: 1 << 16) {
+      values[$0].sum().isNaN ? .neutral : RGBA(levels: values[$0] * scale)
+    }
   }
 }

@@ -1,0 +1,56 @@
+import ScanloomCore
+
+extension Array where Element: BitwiseCopyable {
+  /// An array of `count` values, every one of which `fill` must set unless it throws.
+  ///
+  /// First touching memory costs more than decoding into it, so this leaves that to the threads
+  /// that `fill` starts, and asks Linux for huge pages.
+  init(count: Int, fill: (UnsafeMutableBufferPointer<Element>) throws -> Void) rethrows {
+    try self.init(unsafeUninitializedCapacity: count) { buffer, initialized in
+      let values = UnsafeMutableBufferPointer(rebasing: buffer[..<count])
+      #if os(Linux)
+        let (bytes, hugePage) = (UnsafeMutableRawBufferPointer(values), 1 << 21)
+        let lead = -Int(bitPattern: bytes.baseAddress) & (hugePage - 1)
+        if let start = bytes.baseAddress, bytes.count - lead >= hugePage {
+          madvise(start + lead, (bytes.count - lead) & -hugePage, MADV_HUGEPAGE)
+        }
+      #endif
+      try fill(values)
+      initialized = count
+    }
+  }
+
+  /// The arrays one after another, copied on all cores.
+  init(joining parts: [[Element]]) {
+    var starts = [0]
+    for part in parts { starts.append(starts[starts.count - 1] + part.count) }
+    self.init(count: starts[parts.count]) { values in
+      Parallel.forEach(parts.count) { values.set(parts[$0], at: starts[$0]) }
+    }
+  }
+}
+
+extension UnsafeMutableBufferPointer {
+  fileprivate func set(_ part: [Element], at start: Int) {
+    _ = Self(rebasing: self[start..<start + part.count]).initialize(fromContentsOf: part)
+  }
+}
+
+extension InputFile {
+  /// The same as `readAll`, on all cores.
+  func readAllInPieces() throws -> [UInt8] {
+    try [UInt8](count: byteCount) { bytes in
+      let size = 1 << 16
+      // Each thread takes a huge page's worth, through a buffer that stays in the cache.
+      let results = Parallel.mapRanges(byteCount, size: 1 << 21) { range in
+        Result {
+          for start in stride(from: range.lowerBound, to: range.upperBound, by: size) {
+            bytes.set(
+              try read(offset: start, count: min(size, range.upperBound - start)), at: start)
+          }
+        }
+      }
+      for result in results { try result.get() }
+    }
+  }
+}
