@@ -94,9 +94,11 @@ let package = Package(
         "ScanloomCore",
         "ScanloomCodecs",
         "ScanloomFormats",
+        "ScanloomFusion",
         "ScanloomImaging",
         "ScanloomMeshEditing",
         "ScanloomRecordings",
+        "ScanloomSimulation",
         "ScanloomViewer",
       ]),
   ]

@@ -8,6 +8,7 @@ import ScanloomCore
     CloudCommand(),
     ReconstructCommand(),
     BenchCommand(),
+    DemoCommand(),
     ConvertCommand(),
     RenderCommand(),
     FramesCommand(),

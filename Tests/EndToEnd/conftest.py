@@ -40,3 +40,16 @@ def shared_sample():
         return sample
 
     return find
+
+
+@pytest.fixture(scope="session")
+def demo_run(scanloom, tmp_path_factory):
+    """The folder and the JSON report of one `scanloom demo`."""
+    folder = tmp_path_factory.mktemp("demo")
+    return folder, scanloom.json("demo", "-o", folder)
+
+
+@pytest.fixture(scope="session")
+def demo(demo_run):
+    """The demo's folder, to read only: recording/, truth/, cloud.ply, room.glb and room.png."""
+    return demo_run[0]

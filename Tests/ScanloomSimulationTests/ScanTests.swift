@@ -67,12 +67,28 @@ final class ScanTests: XCTestCase {
     assertNear(jumped.headers[60].worldFromCamera.translation, [6, 0, 1.2], within: 1e-6)
   }
 
+  func testAccuracyWeighsAMeshByAreaAndCountsWhatIsMissing() {
+    let scan = SimulatedScan(.wall(), poses: [headOn])
+    // Left of centre, 4 m² that are 2 mm off; far to the right, 1 m² that is 12 mm off.
+    let corners: [Vector3] = [
+      [0, -1, 0.002], [0, 1, 0.002], [-2, 1, 0.002], [-2, -1, 0.002],
+      [1, -1, 0.012], [2, -1, 0.012], [2, 1, 0.012],
+    ]
+    let mesh = Mesh(positions: corners, triangles: [[0, 1, 2], [0, 2, 3], [4, 5, 6]])
+    let accuracy = Accuracy(of: .mesh(mesh), in: scan.scene, seen: scan.seenSurface())
+    XCTAssertEqual(accuracy.meanErrorMeters, 0.004, accuracy: 1e-6)
+    XCTAssertEqual(accuracy.precision, 0.8, accuracy: 1e-6)
+    XCTAssertEqual(accuracy.recall, 0.5, accuracy: 0.03)
+    XCTAssertEqual(accuracy.fScore, 0.615, accuracy: 0.03)
+  }
+
   func testHandHeldPathStaysClearAndSeesEveryRoomOfAGeneratedFlat() {
     for seed: UInt64 in [1, 2] {
       let layout = FlatLayout.generated(seed: seed)
       XCTAssertEqual(layout.rooms.map(\.outline.count).sorted(), [4, 5, 6])
       let scene = SimulatedScene(solids: layout.shell { _, _ in .plain(.neutral) }, layout: layout)
-      let scan = SimulatedScan(scene)
+      let scan = SimulatedScan(
+        scene, poses: CameraPath.handHeld(through: scene, isThorough: seed == 2))
       for (from, to) in zip(scan.truePoses, scan.truePoses.dropFirst()) {
         XCTAssertGreaterThan(scene.signedDistance(to: to.translation), 0.2)
         XCTAssertLessThan(

@@ -22,7 +22,7 @@ extension JSON {
 
 extension URL {
   /// Also creates the folders above it, and does nothing if it exists.
-  func createFolder() throws {
+  package func createFolder() throws {
     try? FileManager.default.createDirectory(at: self, withIntermediateDirectories: true)
     guard Folder.isFolder(path) else {
       throw ScanloomError(

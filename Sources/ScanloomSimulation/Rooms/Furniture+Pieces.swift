@@ -68,16 +68,17 @@ extension Furniture {
     return chair
   }
 
-  static func bookshelf(random: inout SeededRandom) -> Furniture {
+  static func bookshelf(levels: Int = 5, random: inout SeededRandom) -> Furniture {
     var shelf = Furniture()
-    shelf.box([-0.6, 0, 0], [0.6, 1.9, 0.03], Palette.oak)
+    let height: Float = 0.1 + 0.36 * Float(levels)
+    shelf.box([-0.6, 0, 0], [0.6, height, 0.03], Palette.oak)
     for side: Float in [-1, 1] {
-      shelf.box([side * 0.57, 0, 0], [side * 0.61, 1.9, 0.3], Palette.oak)
+      shelf.box([side * 0.57, 0, 0], [side * 0.61, height, 0.3], Palette.oak)
     }
-    for level in 0...5 {
+    for level in 0...levels {
       let top: Float = 0.1 + 0.36 * Float(level)
       shelf.box([-0.6, level == 0 ? 0 : top - 0.04, 0], [0.6, top, 0.3], Palette.oak)
-      guard level < 5 else { continue }
+      guard level < levels else { continue }
       let side: Float = level % 2 == 0 ? 1 : -1
       var x: Float = -0.57
       let end = random.uniform(0.05...0.3)
@@ -128,13 +129,14 @@ extension Furniture {
     return rug
   }
 
-  static func floorLamp() -> Furniture {
+  static func floorLamp(height: Float = 1.67) -> Furniture {
     var lamp = Furniture()
     lamp.drum([0, 0, 0.24], height: 0.035, radius: 0.16, Palette.iron)
-    lamp.drum([0, 0, 0.24], height: 1.36, radius: 0.026, Palette.iron)
-    lamp.drum([0, 1.35, 0.24], height: 0.32, radius: 0.2, .glowing(RGBA(255, 238, 196)))
+    lamp.drum([0, 0, 0.24], height: height - 0.31, radius: 0.026, Palette.iron)
+    lamp.drum([0, height - 0.32, 0.24], height: 0.32, radius: 0.2, .glowing(RGBA(255, 238, 196)))
     lamp.lamps = [
-      Lamp(center: [0, 1.56, 0.24], radius: 0.12, power: [0.75, 0.5, 0.2], reachMeters: 0.55)
+      Lamp(
+        center: [0, height - 0.11, 0.24], radius: 0.12, power: [0.75, 0.5, 0.2], reachMeters: 0.55)
     ]
     return lamp
   }

@@ -15,18 +15,20 @@ extension SimulatedScene {
     room.add(.coffeeTable(), at: [2.3, 0.012, 1.4])
     let armchair = Furniture.sofa(seats: 1, color: Palette.mustard, cushions: [striped])
     room.add(armchair, at: [0.45, 0, 1.95], degrees: 100)
-    room.add(.floorLamp(), at: [0.85, 0, 0.08])
-    room.add(.plant(height: 1.4), at: [0.36, 0, 0.02])
-    room.add(.sideboard(front: Palette.cream), at: [4.25, 0, 0.02])
-    room.add(.bookshelf(random: &random), at: [0.01, 0, 3.35], degrees: 90)
-    room.add(.diningSet(seat: Palette.rust), at: [3.85, 0, 3.1])
+    room.add(.floorLamp(height: 1.2), at: [0.93, 0, 0.16])
+    room.add(.plant(height: 1.2), at: [0.4, 0, 0.15])
+    room.add(.sideboard(front: Palette.cream), at: [4.1, 0, 0.02])
+    room.add(.bookshelf(levels: 3, random: &random), at: [0.01, 0, 3.1], degrees: 90)
+    room.add(.diningSet(seat: Palette.rust), at: [3.6, 0, 2.9])
     let pictures: [(x: Float, width: Float, height: Float, sky: RGBA, hills: RGBA)] = [
       (1.95, 1, 0.7, Palette.blush, Palette.navy), (2.9, 0.5, 0.7, Palette.mustard, Palette.rust),
-      (4.25, 0.62, 0.48, Palette.sage, Palette.teal),
+      (4.1, 0.62, 0.48, Palette.sage, Palette.teal),
     ]
     for (x, width, height, sky, hills) in pictures {
       room.add(.picture(width: width, height: height, sky: sky, hills: hills), at: [x, 0, 0])
     }
+    let small = Furniture.picture(width: 0.8, height: 0.55, sky: Palette.sage, hills: Palette.navy)
+    room.add(small, at: [0, 0.15, 3.1], degrees: 90)
     let wide = Furniture.picture(width: 1.2, height: 0.7, sky: Palette.blush, hills: Palette.teal)
     room.add(wide, at: [5, 0, 2], degrees: -90)
     room.add(wide, at: [3.2, 0, 4.2], degrees: 180)

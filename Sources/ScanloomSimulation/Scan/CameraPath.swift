@@ -25,8 +25,11 @@ package enum CameraPath {
   /// A person scanning: three turns at each open place of each room, walking through the doors
   /// and at last back to the start. A scene without rooms is orbited.
   ///
-  /// Without `frameCount`, frames lie about 6° or 10 cm apart: some 200 for each room.
-  package static func handHeld(through scene: SimulatedScene, frameCount: Int? = nil) -> [Pose] {
+  /// Without `frameCount`, frames lie about 6° or 10 cm apart: some 200 for each room. A
+  /// thorough scan also walks twice around each room, to see behind the furniture, and is brisker.
+  package static func handHeld(
+    through scene: SimulatedScene, frameCount: Int? = nil, isThorough: Bool = false
+  ) -> [Pose] {
     guard let rooms = scene.layout?.rooms, !rooms.isEmpty else {
       return orbit(
         center: scene.bounds.center, radius: scene.bounds.size.length, frameCount: frameCount ?? 24)
@@ -37,10 +40,12 @@ package enum CameraPath {
         let radius = min(0.5 * room.clearance(at: point), 1.1)
         walk(&stances, to: point, in: scene)
         stances += turns(around: point, radius: radius, startYaw: stances.last?.z ?? 0)
+        guard isThorough, let last = stances.last else { continue }
+        stances += circuits(from: last, of: room, in: scene)
       }
     }
     if let first = stances.first { walk(&stances, to: first.lowHalf, in: scene) }
-    return poses(along: smoothed(stances), frameCount: frameCount)
+    return poses(along: smoothed(stances), frameCount: frameCount, step: isThorough ? 0.19 : 0.14)
   }
 
   /// x, z, yaw and pitch. A radian counts as much as a metre.
@@ -68,6 +73,38 @@ package enum CameraPath {
     }
   }
 
+  /// Twice around, as near the walls as there is space: looking ahead and down, then looking back.
+  private static func circuits(
+    from start: Stance, of room: FlatLayout.Room, in scene: SimulatedScene
+  )
+    -> [Stance]
+  {
+    let stepCount = 200
+    let outwards = (0...stepCount).map { step -> FlatLayout.Point in
+      let bearing = start.z + 4 * .pi * Float(step) / Float(stepCount)
+      return FlatLayout.Point(sin(bearing), cos(bearing))
+    }
+    var reaches = outwards.map { outward in
+      stride(from: Float(0), to: 3, by: 0.05).first { reach in
+        let point = start.lowHalf + outward * reach
+        return room.clearance(at: point) < 0.5
+          || scene.signedDistance(to: point.raised(to: eyeHeight)) < 0.45
+      } ?? 3
+    }
+    // Leave and regain the centre, and skirt obstacles, by small steps.
+    (reaches[0], reaches[stepCount]) = (0, 0)
+    for step in 1...stepCount { reaches[step] = min(reaches[step], reaches[step - 1] + 0.2) }
+    for step in (0..<stepCount).reversed() {
+      reaches[step] = min(reaches[step], reaches[step + 1] + 0.2)
+    }
+    return (0...stepCount).map { step in
+      let laps = 2 * Float(step) / Float(stepCount)
+      let glance: Float = 1.9 * min(laps * 12, 1) + 2.5 * ((laps - 1) * 12).clamped(to: 0...1)
+      let place = start.lowHalf + outwards[step] * reaches[step]
+      return Stance(place.x, place.y, start.z + 2 * .pi * laps + glance, laps < 1 ? -0.45 : -0.55)
+    }
+  }
+
   private static func walk(
     _ stances: inout [Stance], to end: FlatLayout.Point, in scene: SimulatedScene
   ) {
@@ -90,14 +127,14 @@ package enum CameraPath {
   }
 
   /// Evenly spaced poses, with the sway of a hand.
-  private static func poses(along stances: [Stance], frameCount: Int?) -> [Pose] {
+  private static func poses(along stances: [Stance], frameCount: Int?, step: Float) -> [Pose] {
     var efforts: [Float] = [0]
     for (from, to) in zip(stances, stances.dropFirst()) {
-      let step = to - from
-      efforts.append(efforts[efforts.count - 1] + (step * step).sum().squareRoot() + 1e-4)
+      let change = to - from
+      efforts.append(efforts[efforts.count - 1] + (change * change).sum().squareRoot() + 1e-4)
     }
     let total = efforts[efforts.count - 1]
-    let count = frameCount ?? Int(total / 0.14)
+    let count = frameCount ?? Int(total / step)
     var leg = 0
     return (0..<count).map { frame in
       let effort = total * Float(frame) / Float(count)

@@ -134,6 +134,8 @@ package enum Paint: Sendable {
   let (x, y) = (place.x.rounded(.down), place.y.rounded(.down))
   func ease(_ share: Float) -> Float { share * share * (3 - 2 * share) }
   let (right, down) = (ease(place.x - x), ease(place.y - y))
-  func row(_ y: Float) -> Float { hash(x, y) * (1 - right) + hash(x + 1, y) * right }
+  @inline(__always) func row(_ y: Float) -> Float {
+    hash(x, y) * (1 - right) + hash(x + 1, y) * right
+  }
   return row(y) * (1 - down) + row(y + 1) * down
 }

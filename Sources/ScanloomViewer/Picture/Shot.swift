@@ -77,14 +77,20 @@ struct Shot {
     return Pose(rotation: rotation, translation: subject.bounds.center - rotation.z * distance)
   }
 
-  /// The slanting view that faces the most wall. In a tie, the one from the +x, +z corner.
+  /// The slanting view that faces the most wall and, counting for more, the fronts of furniture.
+  /// In a tie, the one from the +x, +z corner.
   private static func bestCorner(of subject: Subject) -> Float {
     let (walls, slant) = (subject.wallAzimuth, radians(38))
     let upright = subject.samples.filter(\.isUpright)
+    let square = Matrix3(rotationVector: Vector3(0, -walls, 0))
+    let outer = Bounds(of: upright.map { square * $0.position })
+    let inset = Vector3(1, 0, 1) * (0.07 * outer.size.y)
+    let inner = Bounds(min: outer.min + inset, max: outer.max - inset)
+    let normals = upright.map { $0.normal * (inner.contains(square * $0.position) ? 4 : 1) }
     let views = (0..<8).map { index -> (azimuth: Float, score: Float) in
       let azimuth: Float = walls + Float(index / 2) * .pi / 2 + (index % 2 == 0 ? slant : -slant)
       let toEye = Vector3(sin(azimuth), 0, cos(azimuth))
-      let facing = upright.reduce(Float(0)) { $0 + max($1.normal.dot(toEye), 0) }
+      let facing = normals.reduce(Float(0)) { $0 + max($1.dot(toEye), 0) }
       return (azimuth, facing * (1 + 0.15 * cos(azimuth - slant)))
     }
     return views.max { $0.score < $1.score }?.azimuth ?? slant

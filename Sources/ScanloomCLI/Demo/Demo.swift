@@ -1,0 +1,117 @@
+import ScanloomCore
+import ScanloomFormats
+import ScanloomFusion
+import ScanloomRecordings
+import ScanloomSimulation
+import ScanloomViewer
+
+/// The demo's steps. Those of the pipeline read only the files that earlier steps wrote; the truth
+/// serves only to score them.
+struct Demo {
+  /// Makes one file or folder.
+  struct Step: Sendable {
+    let output: String
+    /// Writes to the URL, and returns a few words on what it holds.
+    let write: @Sendable (Demo, URL) throws -> String
+  }
+
+  static let scanSteps = [
+    Step(output: "recording") { try $0.writeRecording(to: $1) },
+    Step(output: "truth") { try $0.writeTruth(to: $1) },
+  ]
+
+  static let pipelineSteps = [
+    Step(output: "cloud.ply") { try $0.writeCloud(to: $1) },
+    Step(output: "room.glb") { try $0.writeMesh(to: $1) },
+    Step(output: "room.png") { try $0.writePicture(to: $1) },
+  ]
+
+  private let scan: SimulatedScan
+  private let seen: PointCloud
+  private let console: Console
+  private var folder: DemoFolder
+
+  private var reporter: Reporter { console.reporter }
+
+  init(scan: SimulatedScan, folder: DemoFolder, console: Console) {
+    (self.scan, self.folder, self.console) = (scan, folder, console)
+    seen = console.reporter.timing("truth") { scan.seenSurface() }
+  }
+
+  mutating func run(_ steps: [Step]) throws {
+    let nameWidth = steps.map(\.output.count).max() ?? 0
+    for step in steps {
+      let demo = self
+      var summary = ""
+      try folder.add(step.output) { summary = try step.write(demo, $0) }
+      let gap = String(repeating: " ", count: nameWidth - step.output.count)
+      console.say("Wrote \(folder[step.output].relativePath): \(gap)\(summary)")
+    }
+    console.record("outputs", .array(steps.map { JSON(folder[$0.output].path) }))
+  }
+
+  private func writeRecording(to url: URL) throws -> String {
+    let writer = try ScannerAppWriter(folder: url)
+    let (count, batch) = (scan.headers.count, 24)
+    try reporter.timing("simulate") {
+      for start in stride(from: 0, to: count, by: batch) {
+        try reporter.progress("simulate", start, of: count)
+        let results = Parallel.map(min(batch, count - start)) { offset in
+          Result { try writer.append(scan.frame(at: start + offset)) }
+        }
+        for result in results { try result.get() }
+      }
+    }
+    let photographs = scan.headers.filter(\.hasPhotograph).count
+    console.record("recording", ["frames": JSON(count), "photographs": JSON(photographs)])
+    return
+      "a simulated LiDAR scan, \(count.counting("frame")), \(photographs.counting("photograph"))"
+  }
+
+  private func writeTruth(to url: URL) throws -> String {
+    try url.createFolder()
+    try reporter.timing("truth") {
+      try scan.scene.surfaceMesh().write(to: url.appendingPathComponent("surface.ply"))
+      try seen.write(to: url.appendingPathComponent("seen.ply"))
+    }
+    return "the true surface, and the part that the camera saw"
+  }
+
+  private func recording() throws -> Recording {
+    try reporter.timing("open") {
+      try Recording(contentsOf: folder["recording"], reporter: reporter)
+    }
+  }
+
+  private func writeCloud(to url: URL) throws -> String {
+    let cloud = try recording().pointCloud(reporter: reporter)
+    let score = try writeAndScore(.cloud(cloud), to: url, recordedAs: "cloud")
+    return "\(cloud.count.counting("point")); \(score)"
+  }
+
+  private func writeMesh(to url: URL) throws -> String {
+    let mesh = try recording().fusedMesh(reporter: reporter)
+    console.record(.mesh(mesh))
+    let score = try writeAndScore(.mesh(mesh), to: url, recordedAs: "mesh")
+    return "\(mesh.triangles.count.counting("triangle")); \(score)"
+  }
+
+  private func writePicture(to url: URL) throws -> String {
+    let picture = try Model(contentsOf: folder["room.glb"]).picture(reporter: reporter)
+    try reporter.timing("write") { try RenderCommand.write(picture.image, to: url) }
+    return "a picture of that mesh"
+  }
+
+  private func writeAndScore(_ model: Model, to url: URL, recordedAs key: String) throws -> String {
+    try reporter.timing("write") { try model.write(to: url, reporter: reporter) }
+    let accuracy = reporter.timing("score") { Accuracy(of: model, in: scan.scene, seen: seen) }
+    let millimeters = 1000 * accuracy.meanErrorMeters
+    let report: JSON = [
+      "vertices": JSON(model.points.count), "mean_error_mm": JSON(millimeters, decimals: 2),
+      "precision": JSON(accuracy.precision, decimals: 4),
+      "recall": JSON(accuracy.recall, decimals: 4), "f_score": JSON(accuracy.fScore, decimals: 4),
+    ]
+    console.record(key, report)
+    return "mean error \(millimeters.fixed(1)) mm, F-score at 1 cm \(accuracy.fScore.fixed(3))"
+  }
+}
