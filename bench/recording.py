@@ -49,16 +49,14 @@ def frames(folder: Path | str) -> Iterator[Frame]:
 
 
 def scanner_app(folder: Path) -> Iterator[Frame | None]:
-    width = ARKIT_COLOR_WIDTH
     for path in sorted(folder.glob("frame_*.json")):
         fields = json.loads(path.read_text())
         number = path.stem.removeprefix("frame_")
         photograph = image(path.with_suffix(".jpg"), cv2.IMREAD_COLOR_RGB)
-        width = width if photograph is None else photograph.shape[1]
         # ARKit's camera has y up and looks along -z.
         pose = np.reshape(fields["cameraPoseARFrame"], (4, 4)) * [1.0, -1.0, -1.0, 1.0]
         files = folder / f"depth_{number}.png", folder / f"conf_{number}.png"
-        yield assembled(*files, photograph, fields["intrinsics"], width, pose)
+        yield assembled(*files, photograph, fields["intrinsics"], ARKIT_COLOR_WIDTH, pose)
 
 
 def stray_scanner(folder: Path) -> Iterator[Frame | None]:
