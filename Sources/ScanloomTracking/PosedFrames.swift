@@ -16,7 +16,8 @@ public struct PoseOptions: Sendable, Equatable {
   public var refinement: Refinement
   /// Which depth readings to believe.
   public var limits: DepthLimits
-  /// The world's up direction if the recorded poses know gravity, as ARKit's do; otherwise nil.
+  /// The world's up direction. Refinement keeps each camera's recorded tilt to it, so make it nil
+  /// unless the poses know gravity, as ARKit's do. Tracking turns the scene upright to it.
   public var up: Vector3?
   /// Whether to compare photographs as well as depth. They fix the motion along flat surfaces.
   public var usesPhotographs = true

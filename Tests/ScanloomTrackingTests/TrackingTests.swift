@@ -42,6 +42,14 @@ final class TrackingTests: XCTestCase {
     XCTAssertLessThan(scan.worstErrorMeters(of: tracked), 0.015)
   }
 
+  func testWithoutAnUpDirectionTheFirstCameraKeepsItsPose() throws {
+    let scan = Scan.room.keeping { $0 < 6 }
+    let tracked = try scan.source.trackingPoses(PoseOptions(up: nil))
+    for (header, truth) in zip(tracked.headers, scan.truth) {
+      assertNear(header.worldFromCamera * Vector3(0, 0, 1), truth * Vector3(0, 0, 1), within: 0.01)
+    }
+  }
+
   func testABlankWallIsReportedAsGuessed() throws {
     let log = WarningLog()
     _ = try Scan.passing(.plain(.neutral)).withoutPoses.source.trackingPoses(reporter: log.reporter)

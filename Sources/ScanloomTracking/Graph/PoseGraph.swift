@@ -81,7 +81,7 @@ package struct PoseGraph {
 
   /// Unit information on the turns that are not about `up`.
   private static func tiltInformation(up: Vector3) -> Matrix6 {
-    let across = up.cross(abs(up.x) < 0.5 ? Vector3(1, 0, 0) : Vector3(0, 1, 0)).normalized
+    let across = up.perpendicular
     return Matrix6(outer: Twist(turn: across, shift: .zero))
       .adding(Matrix6(outer: Twist(turn: up.cross(across), shift: .zero)))
   }

@@ -3,8 +3,8 @@ import ScanloomCore
 extension FrameSource {
   /// The frames with poses worked out from depth and colour, for a recording that has none.
   ///
-  /// Frames that cannot be placed are left out, with a warning. The first camera is at the origin,
-  /// and +Y is up as far as floors and table tops show it.
+  /// Frames that cannot be placed are left out, with a warning. The first camera stays where its
+  /// header puts it, and is tilted so that floors and table tops face `options.up`, if that is set.
   public func trackingPoses(_ options: PoseOptions = PoseOptions(), reporter: Reporter = Reporter())
     throws -> PosedFrames
   {
@@ -24,7 +24,8 @@ extension FrameSource {
     let (whole, report) = try reporter.timing("refine") {
       try odometry.result(closesLoops: options.refinement != .never, reporter: reporter)
     }
-    let worldFromWhole = whole.leveling
+    let start = headers[whole.keyframes[0].frame.position].worldFromCamera
+    let worldFromWhole = whole.placement(from: start, up: options.up)
     var poses = [Pose?](repeating: nil, count: headers.count)
     for member in whole.members { poses[member.position] = worldFromWhole * whole.pose(of: member) }
     let guessed = whole.members.count(where: \.isGuessed)
@@ -109,13 +110,17 @@ extension Segment {
     return report
   }
 
-  /// The motion that puts the first camera at the origin, facing −Z, with +Y up.
-  fileprivate var leveling: Pose {
-    let (first, up) = (keyframes[0].pose, up)
-    var back = first.rotation.x.cross(up).normalized
-    if back == .zero { back = -first.rotation.z }
-    let axes = Matrix3(columns: up.cross(back), up, back)
-    return Pose(rotation: axes, translation: first.translation).inverse
+  /// The motion that puts the first camera at `start`, and then turns the scene upright about it.
+  fileprivate func placement(from start: Pose, up wanted: Vector3?) -> Pose {
+    let start = start.isUsable ? start.orthonormalized : .identity
+    let firstFromWhole = keyframes[0].pose.inverse
+    guard let wanted = wanted?.normalized, wanted != .zero else { return start * firstFromWhole }
+    let found = (start * firstFromWhole).rotation * up
+    let normal = found.cross(wanted)
+    // Upside down, any level axis will do.
+    let axis = normal.length > 1e-4 ? normal.normalized : wanted.perpendicular
+    let turn = Matrix3(rotationVector: axis * atan2(normal.length, found.dot(wanted)))
+    return Pose(rotation: turn * start.rotation, translation: start.translation) * firstFromWhole
   }
 
   /// The top of the pictures, drawn towards the level surfaces nearest to it if there are any.
