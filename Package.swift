@@ -80,6 +80,7 @@ let package = Package(
         "ScanloomImaging",
         "ScanloomMeshEditing",
         "ScanloomRecordings",
+        "ScanloomTracking",
       ]),
 
     // Front: pictures and pages

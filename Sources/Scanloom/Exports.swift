@@ -6,3 +6,4 @@
 @_exported import ScanloomImaging
 @_exported import ScanloomMeshEditing
 @_exported import ScanloomRecordings
+@_exported import ScanloomTracking

@@ -4,6 +4,8 @@ public struct ReconstructionOptions: Sendable {
   public var fusion = FusionOptions()
   /// Where frames are fused.
   public var backend = Backend.automatic
+  /// When drift and jumps are taken out of the poses.
+  public var refinement = PoseOptions.Refinement.automatic
 
   /// The defaults.
   public init() {}
@@ -28,6 +30,8 @@ package struct Reconstruction {
     throws
   {
     let fusion = options.fusion
+    let source = try source.correctingPoses(
+      options.refinement, limits: fusion.limits, reporter: reporter)
     let backend = try reporter.timing("start") {
       try options.backend.start(
         frameCount: fusion.keyframes.positions(in: source.headers).count,

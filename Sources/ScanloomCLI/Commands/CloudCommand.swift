@@ -7,7 +7,7 @@ struct CloudCommand: Command {
   let options =
     ModelOutput.options + [
       Option("voxel", value: "METRES", help: "Merge points this near (default: 0.01); 0 keeps all"),
-      .maxMemory,
+      .maxMemory, PoseInput.option,
     ] + RecordingInput.options + DepthFilterOptions.options
   let examples = [
     "scanloom cloud MyScan -o scan.ply",
@@ -22,13 +22,15 @@ struct CloudCommand: Command {
     let filters = try DepthFilterOptions(arguments)
     let output = try ModelOutput(arguments, example: "scan.ply")
     try output.requireCloudFormats()
+    let poses = try PoseInput(arguments)
     let input = try RecordingInput(arguments, console: console)
     let options = CloudOptions(
       voxelMeters: voxelMeters ?? CloudOptions().voxelMeters, limits: input.limits,
       keyframes: input.keyframes, maxMemoryBytes: maxMemoryBytes)
 
+    let source = try poses.frames(of: input, console: console)
     let (cloud, frames) = try ScanloomError.naming(arguments.input.path) {
-      try filters.apply(to: input.recording).countedPointCloud(options, reporter: console.reporter)
+      try filters.apply(to: source).countedPointCloud(options, reporter: console.reporter)
     }
     console.record("backend", "cpu")
     input.report(frames, verb: "Merged", console: console)

@@ -8,7 +8,7 @@ struct ReconstructCommand: Command {
     ModelOutput.options + [
       .voxel(default: FusionOptions().voxelMeters),
       Option("color", value: "KIND", help: "vertex (default) or none"),
-      .backend, .maxMemory,
+      .backend, .maxMemory, PoseInput.option,
     ] + RecordingInput.options
   let examples = [
     "scanloom reconstruct MyScan -o room.glb",
@@ -23,12 +23,14 @@ struct ReconstructCommand: Command {
     options.fusion.usesColor =
       try arguments.choice("color", among: ["vertex": true, "none": false]) ?? true
     let output = try ModelOutput(arguments, example: "room.glb")
+    let poses = try PoseInput(arguments)
     let input = try RecordingInput(arguments, console: console)
     options.fusion.limits = input.limits
     options.fusion.keyframes = input.keyframes
 
+    let source = try poses.frames(of: input, console: console)
     let result = try ScanloomError.naming(arguments.input.path) {
-      try Reconstruction(of: input.recording, options: options, reporter: console.reporter)
+      try Reconstruction(of: source, options: options, reporter: console.reporter)
     }
     console.record("backend", JSON(result.backendName))
     input.report(result.frames, verb: "Fused", console: console)
