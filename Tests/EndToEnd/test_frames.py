@@ -194,3 +194,19 @@ def test_upsampling_the_flat_beats_bilinear(scanloom, shared_sample, tmp_path):
         bilinear.extend(np.abs(enlarged - truth)[truth > 0][::3])
     assert np.mean(ours) < np.mean(bilinear)
     assert np.mean(np.greater(ours, 50)) < np.mean(np.greater(bilinear, 50)) * 2 / 3
+
+
+def test_an_upsampled_cloud_is_denser_and_has_no_points_in_mid_air(scanloom, scan, tmp_path):
+    out = tmp_path / "cloud.ply"
+    words = ("--frames", 0, "--voxel", 0, "--min-confidence", "low", "--upsample", 3, "--ascii")
+    assert scanloom.json("cloud", scan, "-o", out, *words)["vertices"] == 64 * 48 * 9
+    points = np.loadtxt(out.read_text().split("end_header\n")[1].splitlines())
+    near, far = points[points[:, 2] == -1], points[points[:, 2] == -2]
+    assert len(near) == len(far) == len(points) / 2
+    assert near[:, 0].min() == pytest.approx(-955 / 1500, abs=1e-4)
+    assert np.median(near[:, 6:9], axis=0) == pytest.approx([200, 80, 40], abs=2)
+
+
+def test_the_benchmark_times_each_filter(scanloom, scan):
+    seconds = scanloom.json("bench", scan, "--filters")["seconds"]
+    assert all(seconds[stage] > 0 for stage in ("ycbcr", "jet", "guided-upsample", "upsample"))
