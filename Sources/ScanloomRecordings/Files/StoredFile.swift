@@ -30,7 +30,7 @@ struct StoredFile: Sendable {
   }
 
   func parseJSON<Value>(_ parser: (JSON) throws -> Value) throws -> Value {
-    try parse { try parser(JSON(parsing: TextTable.utf8(from: $0))) }
+    try parse { try parser(JSON(parsing: $0.recodedAsUTF8)) }
   }
 
   static func checkSize(_ byteCount: Int) throws {

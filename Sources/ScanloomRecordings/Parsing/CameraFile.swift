@@ -1,4 +1,5 @@
 import ScanloomCameras
+import ScanloomCodecs
 import ScanloomCore
 
 /// The calibration that data sets keep beside their images: a 3×3 matrix as text, Open3D's JSON,
@@ -69,7 +70,7 @@ private struct OpenCVStorage {
   private let pieces: [Substring]
 
   init(_ bytes: [UInt8]) {
-    pieces = String(decoding: TextTable.utf8(from: bytes), as: UTF8.self).split(separator: "<")
+    pieces = String(decoding: bytes.recodedAsUTF8, as: UTF8.self).split(separator: "<")
   }
 
   func matrix(_ name: String) throws -> [Double] {

@@ -1,3 +1,4 @@
+import ScanloomCodecs
 import ScanloomCore
 
 /// Rows of fields, as programs, editors and spreadsheets save them: in UTF-8 or UTF-16, with any
@@ -72,7 +73,7 @@ struct TextTable {
   let comments: [Row]
 
   init(_ bytes: [UInt8]) {
-    let text = Self.utf8(from: bytes)
+    let text = bytes.recodedAsUTF8
     let lineEnd = UInt8(ascii: text.contains(10) ? "\n" : "\r")
     let lines = text.split(separator: lineEnd, omittingEmptySubsequences: false).enumerated()
       .map { Row(lineNumber: $0 + 1, text: trimmed($1, alsoQuotes: false)) }
@@ -92,21 +93,6 @@ struct TextTable {
   static func number(_ field: String) -> Double? {
     Double(field)
       ?? Double(String(field.filter { !$0.isWhitespace }.map { ["−": "-", ",": "."][$0] ?? $0 }))
-  }
-
-  /// The text without a byte-order mark.
-  static func utf8(from bytes: [UInt8]) -> [UInt8] {
-    if bytes.starts(with: [0xEF, 0xBB, 0xBF]) { return Array(bytes.dropFirst(3)) }
-    guard bytes.count >= 2 else { return bytes }
-    let isLittle = bytes.starts(with: [0xFF, 0xFE]) || (bytes[0] != 0 && bytes[1] == 0)
-    guard isLittle || bytes.starts(with: [0xFE, 0xFF]) || (bytes[0] == 0 && bytes[1] != 0) else {
-      return bytes
-    }
-    let units = stride(from: 0, to: bytes.count - 1, by: 2).map { (index: Int) -> UInt16 in
-      let unit = UInt16(bytes[index]) | UInt16(bytes[index + 1]) << 8
-      return isLittle ? unit : unit.byteSwapped
-    }
-    return Array(String(decoding: units.drop { $0 == 0xFEFF }, as: UTF16.self).utf8)
   }
 }
 
