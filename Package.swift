@@ -26,6 +26,7 @@ let package = Package(
 
     // Engine: fusion
     module("ScanloomFusion", ["ScanloomImaging"]),
+    tests(of: "ScanloomFusion", ["ScanloomSimulation", "ScanloomVulkan"]),
 
     // Engine: poses
     module("ScanloomTracking"),
@@ -70,6 +71,13 @@ let package = Package(
     tests(of: "ScanloomFormats", ["ScanloomCodecs"]),
 
     // Edge: the GPU
+    .systemLibrary(name: "CVulkan", providers: [.apt(["libvulkan-dev"])]),
+    module(
+      "ScanloomVulkan",
+      [
+        "ScanloomFusion", "ScanloomImaging",
+        .target(name: "CVulkan", condition: .when(platforms: [.linux])),
+      ]),
 
     // Face
     module(
@@ -81,6 +89,7 @@ let package = Package(
         "ScanloomMeshEditing",
         "ScanloomRecordings",
         "ScanloomTracking",
+        "ScanloomVulkan",
       ]),
 
     // Front: pictures and pages

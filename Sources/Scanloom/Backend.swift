@@ -1,3 +1,5 @@
+import ScanloomVulkan
+
 /// Where frames are fused.
 public enum Backend: Sendable, CaseIterable {
   /// A real GPU, if there is one and the job would outlast its start-up; otherwise the CPU.
@@ -12,7 +14,15 @@ public enum Backend: Sendable, CaseIterable {
 
   /// The back end for fusing this many frames.
   package func start(frameCount: Int, voxelMeters: Float) throws -> any FusionBackend {
-    guard self != .gpu else { throw ScanloomError("there is no Vulkan device") }
+    if self == .gpu { return try startGPUFusion(allowsSoftware: true) }
+    // Measured on 256x192 frames of a room: a share for the pixels, and one for the voxels.
+    let fineness = Double(0.02 / voxelMeters)
+    let coreSeconds = Double(frameCount) * (0.0008 + 0.001 * fineness * fineness)
+    if self == .automatic, coreSeconds / Double(Parallel.threadCount) > Self.worthwhileCPUSeconds,
+      let gpu = try? startGPUFusion(allowsSoftware: false)
+    {
+      return gpu
+    }
     return CPUBackend()
   }
 }

@@ -10,7 +10,7 @@ public struct KeyframeSpacing: Sendable, Equatable {
   /// Uses every frame.
   public static let everyFrame = KeyframeSpacing(meters: 0, degrees: 0)
 
-  /// By default 2 cm or 2°, which drops most frames of a slow 60 Hz scan and none of a 5 Hz one.
+  /// By default 2 cm or 2°.
   public init(meters: Float = 0.02, degrees: Float = 2) {
     self.meters = meters
     self.degrees = degrees

@@ -9,11 +9,10 @@ package struct BlockSurface {
   package let neighborSlots: SIMD8<Int32>
   /// For each cube with triangles: its voxel's index times 256, plus its case.
   private var cubes: [UInt32] = []
-  /// The crossed edges along x, then y, then z. Each carries a vertex, numbered in this order.
-  private var edgeLayers: [UInt64] = []
-  /// How many vertices come before each of those layers.
-  private var verticesBeforeLayer = SIMD32<UInt16>.zero
-  package private(set) var vertexCount = 0
+  /// For each of 24 layers, along x, then y, then z: the crossed edges. Each carries a vertex,
+  /// and they are numbered in this order.
+  private(set) var edgeLayers: [EdgeLayer] = []
+  private(set) var vertexCount = 0
   package private(set) var triangleCount = 0
 
   package init(block: GridCell, in field: DistanceField) {
@@ -24,21 +23,19 @@ package struct BlockSurface {
     }
     neighborSlots = slots
     guard slots[0] >= 0 else { return }
-    let corners = (0..<8).map { corner in
-      VoxelSigns(shiftedBy: corner) { slots[$0] < 0 ? VoxelSigns() : field.signs[Int(slots[$0])] }
-    }
+    let corners = VoxelSigns.atCubeCorners(
+      of: (0..<8).map { slots[$0] < 0 ? VoxelSigns() : field.signs[Int(slots[$0])] })
     findEdges(corners)
     findCubes(corners)
   }
 
   private mutating func findEdges(_ corners: [VoxelSigns]) {
-    edgeLayers.reserveCapacity(24)
+    edgeLayers.reserveCapacity(EdgeLayer.countPerBlock)
     for axis in 0..<3 {
       let (start, end) = (corners[0], corners[1 << axis])
       let crossed = start.observed & end.observed & (start.inside ^ end.inside)
       for z in 0..<8 {
-        verticesBeforeLayer[edgeLayers.count] = UInt16(vertexCount)
-        edgeLayers.append(crossed[z])
+        edgeLayers.append(EdgeLayer(crossed: crossed[z], firstVertex: vertexCount))
         vertexCount += crossed[z].nonzeroBitCount
       }
     }
@@ -51,7 +48,7 @@ package struct BlockSurface {
       observed &= corner.observed
       differs |= corner.inside ^ corners[0].inside
     }
-    let cases = CubeCases.triangleEdges
+    let cases = Self.cases
     for z in 0..<8 {
       var pending = observed[z] & differs[z]
       while pending != 0 {
@@ -59,7 +56,7 @@ package struct BlockSurface {
         var cubeCase = 0
         for corner in 0..<8 { cubeCase |= Int(corners[corner].inside[z] &>> bit & 1) &<< corner }
         cubes.append(UInt32((64 * z + bit) << 8 | cubeCase))
-        triangleCount += cases[cubeCase].count / 3
+        triangleCount += Int(cases[Self.caseStride * cubeCase]) / 3
         pending &= pending - 1
       }
     }
@@ -67,8 +64,8 @@ package struct BlockSurface {
 
   /// Calls `body` with each owned edge that carries a vertex, in the vertices' order.
   @inline(__always) func forEachVertex(_ body: (VoxelEdge) -> Void) {
-    for (layer, crossed) in edgeLayers.enumerated() {
-      var pending = crossed
+    for layer in edgeLayers.indices {
+      var pending = edgeLayers[layer].crossed
       while pending != 0 {
         let voxel = 64 * (layer & 7) + pending.trailingZeroBitCount
         body(VoxelEdge(start: GridCell(voxelIndex: voxel), axis: layer >> 3))
@@ -79,20 +76,39 @@ package struct BlockSurface {
 
   /// Calls `body` with the edge under each corner of each triangle. Some belong to neighbours.
   @inline(__always) package func forEachTriangleCorner(_ body: (VoxelEdge) -> Void) {
-    let cases = CubeCases.triangleEdges
+    let cases = Self.cases
     for cube in cubes {
       let voxel = GridCell(voxelIndex: Int(cube >> 8))
-      for edge in cases[Int(cube & 255)] {
-        body(VoxelEdge(start: voxel &+ GridCell(cubeCorner: Int(edge / 3)), axis: Int(edge % 3)))
+      let row = Self.caseStride * Int(cube & 255)
+      for entry in row + 1..<row + 1 + Int(cases[row]) {
+        let edge = Int(cases[entry])
+        body(VoxelEdge(start: voxel &+ GridCell(cubeCorner: edge / 3), axis: edge % 3))
       }
     }
   }
 
-  /// The number among this block's vertices of the one on an edge that it owns.
-  @inline(__always) func vertexNumber(voxelIndex: Int, axis: Int) -> Int {
-    let layer = 8 * axis + voxelIndex >> 6
-    let earlier = edgeLayers[layer] & ((1 &<< UInt64(voxelIndex & 63)) &- 1)
-    return Int(verticesBeforeLayer[layer]) + earlier.nonzeroBitCount
+  private static let caseStride = 16
+  /// `CubeCases` in rows of a count and then the edges, which threads can read without contending
+  /// for reference counts.
+  private static let cases: [UInt8] = CubeCases.triangleEdges.flatMap { edges in
+    [UInt8(edges.count)] + edges + [UInt8](repeating: 0, count: caseStride - 1 - edges.count)
+  }
+}
+
+/// The edges along one axis that start in one layer of a block.
+struct EdgeLayer {
+  static let countPerBlock = 24
+
+  var crossed: UInt64
+  /// The number of the vertex on the first crossed edge.
+  var firstVertex: Int
+
+  @inline(__always) static func index(voxelIndex: Int, axis: Int) -> Int {
+    8 * axis + voxelIndex >> 6
+  }
+
+  @inline(__always) func vertex(voxelIndex: Int) -> Int {
+    firstVertex + (crossed & ((1 &<< UInt64(voxelIndex & 63)) &- 1)).nonzeroBitCount
   }
 }
 

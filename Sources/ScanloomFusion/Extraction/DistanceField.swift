@@ -6,13 +6,17 @@ package struct DistanceField {
   private static let minEdgeShare: Float = 0.002
 
   package let blocks: KeyIndex
-  package let voxels: VoxelStore
+  /// By slot.
+  package let voxels: [VoxelBlock]
+  /// Keeps the voxels alive.
+  private let store: VoxelStore
   package let model: FusionModel
   /// By slot.
   let signs: [VoxelSigns]
 
-  init(blocks: KeyIndex, voxels: VoxelStore, model: FusionModel) {
-    (self.blocks, self.voxels, self.model) = (blocks, voxels, model)
+  init(blocks: KeyIndex, voxels store: VoxelStore, model: FusionModel) {
+    let voxels = (0..<blocks.count).map { store[$0] }
+    (self.blocks, self.voxels, self.store, self.model) = (blocks, voxels, store, model)
     signs = Parallel.map(blocks.count, size: 64) { VoxelSigns(of: voxels[$0]) }
   }
 
@@ -31,6 +35,9 @@ package struct DistanceField {
       triangleCount += surfaces[slot].triangleCount
     }
     var mesh = vertices(of: surfaces, cells: cells, firstVertex: firstVertex, count: vertexCount)
+    var layers: [EdgeLayer] = []
+    layers.reserveCapacity(EdgeLayer.countPerBlock * surfaces.count)
+    for surface in surfaces { layers += surface.edgeLayers }
     mesh.triangles = .filled(count: triangleCount) { triangles in
       Parallel.forEachRange(order.count, size: 64) { range in
         for slot in order[range] {
@@ -39,7 +46,8 @@ package struct DistanceField {
           surfaces[slot].forEachTriangleCorner { edge in
             let (neighbor, voxel) = edge.start.neighborAndVoxelIndex
             let owner = Int(neighbors[neighbor])
-            let number = surfaces[owner].vertexNumber(voxelIndex: voxel, axis: edge.axis)
+            let layer = EdgeLayer.index(voxelIndex: voxel, axis: edge.axis)
+            let number = layers[EdgeLayer.countPerBlock * owner + layer].vertex(voxelIndex: voxel)
             triangle = Triangle(triangle.y, triangle.z, UInt32(firstVertex[owner] + number))
             corner += 1
             guard corner == 3 else { return }

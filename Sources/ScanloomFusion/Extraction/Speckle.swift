@@ -17,7 +17,7 @@ extension Mesh {
   /// For each vertex, the least vertex that triangles join it to.
   private func pieceOfEachVertex() -> [UInt32] {
     var parents = Array(0..<UInt32(positions.count))
-    func root(_ vertex: UInt32, in parents: inout [UInt32]) -> UInt32 {
+    @inline(__always) func root(_ vertex: UInt32, in parents: inout [UInt32]) -> UInt32 {
       var vertex = vertex
       while parents[Int(vertex)] != vertex {
         parents[Int(vertex)] = parents[Int(parents[Int(vertex)])]

@@ -6,6 +6,10 @@ struct VoxelSigns {
   /// Bit `8 * y + x` of element `z` stands for a voxel.
   typealias Layers = SIMD8<UInt64>
 
+  /// A voxel this far out was only ever seen as empty space. Where it touches the band behind a
+  /// surface, the sign changes at the object's outline, and meshing that would hang a skirt there.
+  private static let emptySpaceDistance: Float = 0.99
+
   var observed = Layers.zero
   var inside = Layers.zero
 
@@ -16,7 +20,8 @@ struct VoxelSigns {
     let weights: UnsafeMutablePointer<Lanes> = block.plane(1)
     let laneBits = LaneBits(1, 2, 4, 8, 16, 32, 64, 128)
     for row in 0..<64 {
-      let seen = LaneBits.zero.replacing(with: laneBits, where: weights[row].isPositive)
+      let isObserved = weights[row].isPositive .& distances[row].isBelow(Self.emptySpaceDistance)
+      let seen = LaneBits.zero.replacing(with: laneBits, where: isObserved)
       let behind = LaneBits.zero.replacing(with: laneBits &<< 8, where: distances[row].isBelow(0))
       let both = UInt64((seen | behind).wrappedSum())
       let shift = UInt64(8 * (row & 7))
@@ -25,20 +30,19 @@ struct VoxelSigns {
     }
   }
 
-  /// For each voxel of a block, the bits of the voxel at `corner` of its cube. `neighbor` gives
-  /// the signs of the block and of those after it, numbered like the corners.
-  init(shiftedBy corner: Int, neighbor: (Int) -> VoxelSigns) {
-    func shifted(from block: Int, axes: Int) -> VoxelSigns {
-      guard axes != 0 else { return neighbor(block) }
-      let axis = axes.trailingZeroBitCount
-      let rest = axes & (axes - 1)
-      var result = shifted(from: block, axes: rest)
-      let next = shifted(from: block | 1 << axis, axes: rest)
-      result.observed = Self.stepped(result.observed, next.observed, along: axis)
-      result.inside = Self.stepped(result.inside, next.inside, along: axis)
-      return result
+  /// For each corner of a cube, the bits that each voxel of a block has there. `blocks` are the
+  /// block and those after it, numbered like the corners.
+  static func atCubeCorners(of blocks: [VoxelSigns]) -> [VoxelSigns] {
+    // An axis at a time, each block after the first becomes the first one stepped toward it.
+    var signs = blocks
+    for axis in 0..<3 {
+      for corner in 0..<8 where corner & (1 << axis) != 0 {
+        let (own, next) = (signs[corner ^ (1 << axis)], signs[corner])
+        signs[corner].observed = stepped(own.observed, next.observed, along: axis)
+        signs[corner].inside = stepped(own.inside, next.inside, along: axis)
+      }
     }
-    self = shifted(from: 0, axes: corner)
+    return signs
   }
 
   /// Moves every voxel one step back along an axis, filling the end from the next block.

@@ -1,0 +1,2 @@
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan_core.h>
