@@ -43,6 +43,8 @@ let package = Package(
     // Engine: surfaces
     module("ScanloomMeshEditing"),
     tests(of: "ScanloomMeshEditing"),
+    module("ScanloomSurface"),
+    tests(of: "ScanloomSurface", ["ScanloomMeshEditing", "ScanloomSimulation"]),
 
     // Engine: texturing
 
@@ -90,6 +92,7 @@ let package = Package(
         "ScanloomRecordings",
         "ScanloomTracking",
         "ScanloomVulkan",
+        "ScanloomSurface",
       ]),
 
     // Front: pictures and pages
@@ -109,6 +112,7 @@ let package = Package(
         "ScanloomMeshEditing",
         "ScanloomRecordings",
         "ScanloomSimulation",
+        "ScanloomSurface",
         "ScanloomViewer",
       ]),
   ]

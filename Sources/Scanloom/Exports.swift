@@ -6,4 +6,5 @@
 @_exported import ScanloomImaging
 @_exported import ScanloomMeshEditing
 @_exported import ScanloomRecordings
+@_exported import ScanloomSurface
 @_exported import ScanloomTracking

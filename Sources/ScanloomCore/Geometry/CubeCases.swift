@@ -18,7 +18,7 @@ package enum CubeCases {
   ]
 
   /// The closed paths, from edge to edge, along which the surface meets the cube's faces.
-  private static func loops(inside: Int) -> [[Int]] {
+  package static func loops(inside: Int) -> [[Int]] {
     var successor = [Int?](repeating: nil, count: 24)
     for face in faces {
       func isInside(_ step: Int) -> Bool { inside >> face[step % 4] & 1 == 1 }
