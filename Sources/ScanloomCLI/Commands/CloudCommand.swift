@@ -24,6 +24,7 @@ struct CloudCommand: Command {
     try output.requireCloudFormats()
     let poses = try PoseInput(arguments)
     let input = try RecordingInput(arguments, console: console)
+    try input.recording.checkPhotographsCanBeRead()
     let options = CloudOptions(
       voxelMeters: voxelMeters ?? CloudOptions().voxelMeters, limits: input.limits,
       keyframes: input.keyframes, maxMemoryBytes: maxMemoryBytes)

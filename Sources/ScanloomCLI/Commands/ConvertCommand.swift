@@ -5,19 +5,23 @@ import ScanloomMeshEditing
 /// `scanloom convert`: a model file in another format, optionally scaled and simplified.
 struct ConvertCommand: Command {
   let name = "convert"
-  let summary = "Write a cloud or mesh in another format"
+  let summary = "Write a cloud or mesh in another format, or a recording for splat tools"
   let operands = ["INPUT"]
   let options =
     ModelOutput.options + [
       Option("scale", value: "S", help: "Multiply every coordinate by S, as 1000 for millimetres"),
       Option("max-triangles", value: "N", help: "Simplify a mesh to at most N triangles"),
-    ]
+    ] + RecordingExport.options
   let examples = [
     "scanloom convert scan.ply -o scan.glb",
     "scanloom convert chair.obj -o chair.stl --scale 1000",
+    "scanloom convert MyScan -o splat --to nerfstudio",
   ]
 
   func run(_ arguments: Arguments, console: Console) throws {
+    if RecordingExport.applies(to: arguments) {
+      return try RecordingExport.run(arguments, console: console)
+    }
     let scale = try arguments.parsed("scale", expecting: "a number above 0") { text in
       Double(text).flatMap { $0.isFinite && $0 > 0 ? $0 : nil }
     }

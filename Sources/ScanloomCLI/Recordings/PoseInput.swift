@@ -18,6 +18,7 @@ struct PoseInput {
 
   /// The recording with its poses refined or tracked. Says what was done, and records `poses`.
   func frames(of input: RecordingInput, console: Console) throws -> PosedFrames {
+    try input.checkFrames(console: console)
     let frames = try ScanloomError.naming(path) {
       try input.recording.correctingPoses(
         refinement, limits: input.limits, reporter: console.reporter)

@@ -81,7 +81,7 @@ private struct Odometry {
 
   init(_ table: TextTable) throws {
     func names(in row: TextTable.Row) -> [String] {
-      row.fields.map { $0.lowercased().filter { $0.isLetter } }
+      row.fields.drop { $0 == "#" }.map { $0.lowercased().filter(\.isLetter) }
     }
     func isHeader(_ row: TextTable.Row) -> Bool {
       Set(names(in: row)).isSuperset(of: Self.poseNames)

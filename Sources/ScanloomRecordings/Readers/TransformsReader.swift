@@ -33,7 +33,7 @@ enum TransformsReader: RecordingReader {
       contents.decodeDepth = captureDecoder(
         size: PixelSize(
           width: first["depth_map_width"]?.double, height: first["depth_map_height"]?.double))
-    } else if json["up"]?.string != "+y", !looksYUp(contents) {
+    } else if json["keep_axes"]?.bool != true, !looksYUp(contents) {
       contents.up = Vector3(0, 0, 1)
     }
     contents.depthUnitsPerMeter = json["integer_depth_scale"]?.float.map { 1 / $0 }

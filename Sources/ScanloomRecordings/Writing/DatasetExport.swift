@@ -157,7 +157,7 @@ package struct DatasetExport {
     }
   }
 
-  /// `up` and `pixel_center` are ours; they let the export be read back exactly.
+  /// `keep_axes` and `pixel_center` are ours; they let the export be read back exactly.
   private var transforms: JSON {
     let frames = views.map { view -> JSON in
       let (camera, pose) = (view.camera, view.worldFromCamera.flippingCameraAxes)
@@ -170,7 +170,8 @@ package struct DatasetExport {
       ]
     }
     return [
-      "camera_model": "OPENCV", "ply_file_path": "points.ply", "up": "+y", "pixel_center": 0.5,
+      "camera_model": "OPENCV", "ply_file_path": "points.ply", "keep_axes": true,
+      "pixel_center": 0.5,
       "frames": .array(frames),
     ]
   }
