@@ -34,7 +34,7 @@ let package = Package(
 
     // Engine: image filters
     module("ScanloomImaging"),
-    tests(of: "ScanloomImaging", ["ScanloomSimulation"]),
+    tests(of: "ScanloomImaging", ["ScanloomSimulation", "ScanloomVulkan"]),
 
     // Engine: lenses and camera rigs
     module("ScanloomCameras"),

@@ -8,3 +8,4 @@
 @_exported import ScanloomRecordings
 @_exported import ScanloomSurface
 @_exported import ScanloomTracking
+@_exported import ScanloomVulkan
