@@ -47,6 +47,8 @@ let package = Package(
     tests(of: "ScanloomSurface", ["ScanloomMeshEditing", "ScanloomSimulation"]),
 
     // Engine: texturing
+    module("ScanloomTexturing"),
+    tests(of: "ScanloomTexturing", ["ScanloomSimulation"]),
 
     // Engine: simulation
     module("ScanloomSimulation"),
@@ -90,6 +92,7 @@ let package = Package(
         "ScanloomImaging",
         "ScanloomMeshEditing",
         "ScanloomRecordings",
+        "ScanloomTexturing",
         "ScanloomTracking",
         "ScanloomVulkan",
         "ScanloomSurface",

@@ -7,5 +7,6 @@
 @_exported import ScanloomMeshEditing
 @_exported import ScanloomRecordings
 @_exported import ScanloomSurface
+@_exported import ScanloomTexturing
 @_exported import ScanloomTracking
 @_exported import ScanloomVulkan

@@ -1,5 +1,22 @@
 /// How a recording becomes a model. The defaults need no tuning for rooms and furniture.
 public struct ReconstructionOptions: Sendable {
+  /// How a model is coloured.
+  public enum Coloring: Sendable, CaseIterable {
+    /// Images painted from the photographs, on a simplified mesh with its small holes filled.
+    case texture
+    /// A colour for each vertex of the fused mesh.
+    case vertex
+    /// The fused mesh alone. No photograph is read.
+    case none
+  }
+
+  /// How the model is coloured. This decides `fusion.usesColor`.
+  public var color = Coloring.texture
+  /// The most triangles to keep. Without it only a textured mesh is simplified, as far as a
+  /// quarter of a voxel allows.
+  public var maxTriangles: Int?
+  /// The texture's size, and which photographs it uses.
+  public var texture = TextureOptions()
   /// The voxel size, and which frames and readings to use.
   public var fusion = FusionOptions()
   /// Where frames are fused.
@@ -23,13 +40,18 @@ extension FrameSource {
 /// A finished model, with what the command reports about its making.
 package struct Reconstruction {
   package let mesh: Mesh
+  /// With `keepingVertexColors`, the model as `Coloring.vertex` gives it; otherwise `mesh`.
+  package let untexturedMesh: Mesh
   package let frames: FrameCounts
   package let backendName: String
 
-  package init(of source: any FrameSource, options: ReconstructionOptions, reporter: Reporter)
-    throws
-  {
-    let fusion = options.fusion
+  package init(
+    of source: any FrameSource, options: ReconstructionOptions, keepingVertexColors: Bool = false,
+    reporter: Reporter
+  ) throws {
+    try options.texture.validate()
+    var fusion = options.fusion
+    fusion.usesColor = options.color == .vertex || keepingVertexColors
     let source = try source.correctingPoses(
       options.refinement, limits: fusion.limits, reporter: reporter)
     let backend = try reporter.timing("start") {
@@ -37,7 +59,13 @@ package struct Reconstruction {
         frameCount: fusion.keyframes.positions(in: source.headers).count,
         voxelMeters: fusion.voxelMeters)
     }
-    (mesh, frames) = try source.countedMesh(fusion, backend: backend, reporter: reporter)
-    backendName = backend.name
+    let (fused, counts) = try source.countedMesh(fusion, backend: backend, reporter: reporter)
+    (frames, backendName) = (counts, backend.name)
+    mesh =
+      options.color == .texture
+      ? try options.texturedModel(of: fused, from: source, reporter: reporter)
+      : try options.limitingTriangles(of: fused, reporter: reporter)
+    untexturedMesh =
+      keepingVertexColors ? try options.limitingTriangles(of: fused, reporter: reporter) : mesh
   }
 }

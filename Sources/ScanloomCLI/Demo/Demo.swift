@@ -1,7 +1,4 @@
-import ScanloomCore
-import ScanloomFormats
-import ScanloomFusion
-import ScanloomRecordings
+import Scanloom
 import ScanloomSimulation
 import ScanloomViewer
 
@@ -90,10 +87,10 @@ struct Demo {
   }
 
   private func writeMesh(to url: URL) throws -> String {
-    let mesh = try recording().fusedMesh(reporter: reporter)
+    let mesh = try recording().reconstruct(reporter: reporter)
     console.record(.mesh(mesh))
     let score = try writeAndScore(.mesh(mesh), to: url, recordedAs: "mesh")
-    return "\(mesh.triangles.count.counting("triangle")); \(score)"
+    return "\(mesh.triangles.count.counting("textured triangle")); \(score)"
   }
 
   private func writePicture(to url: URL) throws -> String {

@@ -45,10 +45,12 @@ struct ModelOutput {
   }
 
   /// Writes every file, says so, and records the model and the time for `--json`.
-  func write(_ model: Model, console: Console) throws {
+  /// Formats that hold no texture get `untextured` instead, if it is given.
+  func write(_ model: Model, untextured: Model? = nil, console: Console) throws {
     if model.mesh == nil { try requireCloudFormats() }
     let reporter = console.reporter
     for (url, format) in zip(urls, formats) {
+      let model = format.holdsTexture ? model : untextured ?? model
       try reporter.timing("write") {
         try model.write(to: url, options: writeOptions, reporter: reporter)
       }

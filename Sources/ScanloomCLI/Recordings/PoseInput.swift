@@ -9,10 +9,10 @@ struct PoseInput {
   private let refinement: PoseOptions.Refinement
   private let path: String
 
-  init(_ arguments: Arguments) throws {
+  init(_ arguments: Arguments, byDefault: PoseOptions.Refinement = .automatic) throws {
     refinement =
       try arguments.choice("refine", among: ["auto": .automatic, "on": .always, "off": .never])
-      ?? .automatic
+      ?? byDefault
     path = arguments.input.path
   }
 

@@ -1,0 +1,119 @@
+import ScanloomCore
+
+extension Mesh {
+  /// The mesh painted with the photographs of `source`, whose poses must be in the mesh's space.
+  ///
+  /// Any mesh will do: it need not be welded, manifold or made from these frames. Its geometry is
+  /// unchanged, and the texture replaces its vertex colours. The photographs are read twice, a few
+  /// at a time. If there are none, the mesh comes back as it is, with a warning.
+  ///
+  /// - Throws: `ScanloomError` if the mesh has no faces or is not where the cameras look.
+  public func textured(
+    from source: some FrameSource, options: TextureOptions = .init(), reporter: Reporter = .init()
+  ) throws -> Mesh {
+    try validate()
+    try options.validate()
+    let positions = PhotographChoice.positions(among: source.headers, limit: options.maxPhotographs)
+    guard let lens = try source.photographIntrinsics(at: positions, reporter: reporter) else {
+      reporter.warn("the recording has no photographs, so the model has no texture")
+      return self
+    }
+    let cameras = positions.map {
+      Camera(intrinsics: lens, worldFromCamera: source.headers[$0].worldFromCamera, origin: origin)
+    }
+    let adjacency = reporter.timing("unwrap") { FaceAdjacency(self) }
+    let grid = try reporter.timing("unwrap") {
+      try reporter.progress("unwrap", 0, of: 1)
+      let charts = try charts(adjacency, cameras: cameras, focalPixels: lens.fx, options: options)
+      return SurfaceGrid(charts: charts, of: self)
+    }
+    var painter = try painter(
+      for: grid, from: source, positions: positions, options: options, reporter: reporter)
+    try painter.paint(from: source, reporter: reporter)
+    return reporter.timing("paint") {
+      let colors = UnseenFill.completing(
+        painter.broadColors, qualities: painter.qualities, on: grid, of: self, adjacency: adjacency)
+      let offsets = painter.offsets(toReach: colors)
+      var result = self
+      result.colors = []
+      result.texture = Atlas(charts: grid.charts, pageSide: options.maxPageSide)
+        .texture(for: self) { painter.canvas.image(ofChart: $0, adding: offsets) }
+      return result
+    }
+  }
+
+  private func charts(
+    _ adjacency: FaceAdjacency, cameras: [Camera], focalPixels: Float, options: TextureOptions
+  ) throws -> [Chart] {
+    let unsized = ChartGrower.charts(of: self, adjacency: adjacency)
+    guard !unsized.isEmpty else {
+      throw ScanloomError("the mesh has no faces with any area to texture")
+    }
+    let sizing = TexelSizing(
+      charts: unsized, of: self, cameras: cameras, focalPixels: focalPixels,
+      pageSide: options.maxPageSide / Chart.tileSide * Chart.tileSide)
+    // Packing wastes up to a tenth of each page. However many charts there are, each keeps room
+    // for some detail beside its gutters.
+    let gutterTexels = unsized.count * 4 * Tile.texelCount
+    guard gutterTexels <= max(options.maxTexels, TextureOptions().maxTexels) * 2 else {
+      throw ScanloomError(
+        "the mesh falls into \(unsized.count.grouped) separate patches, too many to texture",
+        remedy: "simplify it first")
+    }
+    return sizing.sizedCharts(maxTexels: max(options.maxTexels / 10 * 9, gutterTexels / 2 * 3))
+  }
+
+  /// Surveys the photographs and matches them to one another.
+  private func painter(
+    for grid: SurfaceGrid, from source: some FrameSource, positions: [Int], options: TextureOptions,
+    reporter: Reporter
+  ) throws -> Painter {
+    let survey = try Survey(
+      of: grid, on: self, from: source, positions: positions, reporter: reporter)
+    try check(survey, reporter: reporter)
+    return try reporter.timing("align") {
+      var views = survey.views
+      let gains = Exposure.gains(for: survey.sightings, viewCount: views.count)
+      for index in views.indices { views[index].gain = gains[index] }
+      if options.alignsPhotographs {
+        let warps = try Alignment.warps(for: survey, nodes: grid.nodes, reporter: reporter)
+        for index in views.indices { views[index].warp = warps[index] }
+      }
+      return Painter(grid: grid, views: views, sightings: survey.sightings)
+    }
+  }
+
+  /// Throws if the mesh is not the scene that was recorded, and warns if much of it is not.
+  private func check(_ survey: Survey, reporter: Reporter) throws {
+    let tally = survey.tally
+    guard survey.sightings.slots.contains(where: { $0.quality > 0 }),
+      tally.confirmed * 100 >= tally.measured
+    else {
+      throw ScanloomError(
+        "the mesh lies nowhere near the surfaces that the cameras saw",
+        remedy: "it must be in metres, with the same origin and axes as the recording's poses")
+    }
+    if tally.confirmed * 2 < tally.measured {
+      reporter.warn(
+        "much of the mesh is not where the recording measured a surface, so its texture may be wrong"
+      )
+    }
+  }
+}
+
+extension FrameSource {
+  /// The camera at the full size of the first photograph that can be read, if there is one.
+  fileprivate func photographIntrinsics(at positions: [Int], reporter: Reporter) throws
+    -> Intrinsics?
+  {
+    var found: Intrinsics?
+    // Trying the first alone spares a reader from decoding ahead.
+    for tried in [positions.prefix(1), positions.dropFirst()] where found == nil {
+      try forEachFrame(at: Array(tried), photographs: .full, reporter: reporter) { _, frame in
+        found =
+          found ?? frame.color.map { frame.intrinsics.resized(width: $0.width, height: $0.height) }
+      }
+    }
+    return found
+  }
+}

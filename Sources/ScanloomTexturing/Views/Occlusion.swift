@@ -1,0 +1,165 @@
+import ScanloomCore
+
+/// What one photograph shows of the mesh, allowing for errors in its pose and in the mesh.
+///
+/// Next to the outline of a nearer thing, a small error puts that thing's colour on the surface
+/// behind it. So the far side of each outline is refused, and the near side is used reluctantly.
+struct Occlusion {
+  private static let longSide = 256
+  /// How far off a photograph's direction may be.
+  private static let poseErrorRadians: Float = 0.012
+
+  /// A photograph fades out over this share of its width and height.
+  private static let borderShare: Float = 0.1
+
+  /// The nearest outline to a pixel.
+  private struct Outline {
+    var distancePixels: Float = 1e3
+    /// Of its near side.
+    var inverseDepth: Float = 0
+  }
+
+  private let camera: Camera
+  /// Of the mesh, or of whatever the sensor measured well in front of it.
+  private var inverseDepths: Raster<Float>
+  /// Zero where the sensor has no reading.
+  private let measuredMeters: Raster<Float>
+  private var outlines: Raster<Outline>
+
+  init(_ frame: Frame, camera: Camera, renderer: DepthRenderer) {
+    let scale = Float(Self.longSide) / Float(max(frame.intrinsics.width, frame.intrinsics.height))
+    let width = max(Int(Float(frame.intrinsics.width) * scale), 4)
+    let height = max(Int(Float(frame.intrinsics.height) * scale), 4)
+    func measured(_ confidence: Confidence) -> Raster<Float> {
+      let depth = frame.trustedDepth(DepthLimits(minConfidence: confidence, maxDepthMeters: 100))
+      if depth.width == width && depth.height == height { return depth }
+      return Raster(width: width, height: height) { x, y in
+        depth[(2 * x + 1) * depth.width / (2 * width), (2 * y + 1) * depth.height / (2 * height)]
+      }
+    }
+    self.camera = camera
+    measuredMeters = measured(.low)
+    inverseDepths = renderer.inverseDepth(from: camera, width: width, height: height)
+    outlines = Raster(width: width, height: height, repeating: Outline())
+    for (index, depth) in measured(.high).pixels.enumerated()
+    where depth > 0 && (depth * 1.1 + 0.05) * inverseDepths.pixels[index] < 1 {
+      inverseDepths.pixels[index] = 1 / depth
+    }
+    markOutlines()
+    spreadOutlines()
+  }
+
+  /// How well the photograph shows a node, or zero if it does not. Distance counts three times:
+  /// twice for the size of the pixels, and once for the effect of an error in direction.
+  @inline(__always)
+  func quality(of node: Node, at local: Vector3) -> Float {
+    let spot = camera.spot(of: local)
+    let (x, y) = pixel(at: spot)
+    guard !isHidden(depth: local.z, spot: spot) else { return 0 }
+    let facing = -(camera.cameraFromMesh.rotation * node.normal).dot(local) / local.length
+    let cosine = abs(facing)
+    guard cosine > 0.08 else { return 0 }
+
+    // A node speaks for the texels around it, so its margin includes them.
+    let outline = outlines[x, y]
+    let marginRadians = Self.poseErrorRadians + 1.2 * node.spacingMeters / local.z
+    let clearance =
+      outline.distancePixels / (marginRadians * camera.focal.x * Float(outlines.width))
+    if clearance < 1, facing < 0 || (local.z * 0.97 - 0.03) * outline.inverseDepth > 1 { return 0 }
+
+    let border = min(spot.x, spot.y, 1 - spot.x, 1 - spot.y)
+    var trust = ramp(clearance / 2, from: 0.05) * ramp(border / Self.borderShare, from: 0.002)
+    let measured = measuredMeters[x, y]
+    if measured > 0 {
+      let excess = (local.z - measured) * cosine / (0.02 + 0.015 * local.z)
+      trust *= ramp(2 - excess, from: 0.02)
+    }
+    // A face seen from behind is probably wound the wrong way, or a sheet with one side.
+    if facing < 0 { trust *= 1e-3 }
+    return trust * cosine / (local.z * local.z * local.z)
+  }
+
+  /// Whether the sensor found a surface near the point; nil if it has no reading there.
+  @inline(__always)
+  func confirms(_ local: Vector3) -> Bool? {
+    let (x, y) = pixel(at: camera.spot(of: local))
+    let measured = measuredMeters[x, y]
+    return measured > 0 ? abs(measured - local.z) < 0.1 + 0.1 * measured : nil
+  }
+
+  /// A smooth rise from `floor` at 0 to 1 at 1.
+  @inline(__always)
+  private func ramp(_ value: Float, from floor: Float) -> Float {
+    let t = value.clamped(to: 0...1)
+    return floor + (1 - floor) * t * t * (3 - 2 * t)
+  }
+
+  @inline(__always)
+  private func pixel(at spot: Vector2) -> (x: Int, y: Int) {
+    let (width, height) = (outlines.width, outlines.height)
+    return (
+      min(Int(spot.x * Float(width)), width - 1), min(Int(spot.y * Float(height)), height - 1)
+    )
+  }
+
+  /// Compares with the farthest of four pixels, so that a slanting surface does not hide itself.
+  @inline(__always)
+  private func isHidden(depth: Float, spot: Vector2) -> Bool {
+    let (width, height) = (Float(outlines.width), Float(outlines.height))
+    let x = Int((spot.x * width - 0.5).clamped(to: 0...width - 2))
+    let y = Int((spot.y * height - 0.5).clamped(to: 0...height - 2))
+    let farthest = min(
+      min(inverseDepths[x, y], inverseDepths[x + 1, y]),
+      min(inverseDepths[x, y + 1], inverseDepths[x + 1, y + 1]))
+    return (depth * 0.995 - 0.01) * farthest > 1
+  }
+
+  /// Inverse depth changes evenly across a plane at any slant, so an outline is a step that the
+  /// steps on either side do not both continue.
+  private mutating func markOutlines() {
+    let (width, height, values) = (outlines.width, outlines.height, inverseDepths.pixels)
+    for y in 1..<height - 2 {
+      for index in y * width + 1..<(y + 1) * width - 2 {
+        for axis in 0..<2 {
+          let stride = axis == 0 ? 1 : width
+          let (here, next) = (values[index], values[index + stride])
+          let (step, nearer) = (next - here, max(here, next))
+          guard abs(step) > 0.03 * nearer else { continue }
+          let bend = max(
+            abs(here - values[index - stride] - step), abs(values[index + 2 * stride] - next - step)
+          )
+          guard bend > 0.025 * nearer else { continue }
+          outlines.pixels[step > 0 ? index + stride : index] = Outline(
+            distancePixels: 0, inverseDepth: nearer)
+        }
+      }
+    }
+  }
+
+  /// A chamfer distance transform: one sweep forwards and one backwards.
+  private mutating func spreadOutlines() {
+    let (width, height) = (outlines.width, outlines.height)
+    outlines.pixels.withUnsafeMutableBufferPointer { pixels in
+      for direction in [1, -1] {
+        for row in 0..<height {
+          for column in 0..<width {
+            let place = row * width + column
+            let index = direction > 0 ? place : pixels.count - 1 - place
+            var best = pixels[index]
+            @inline(__always) func consider(back: Int, _ length: Float) {
+              let other = pixels[index - direction * back]
+              guard other.distancePixels + length < best.distancePixels else { return }
+              best = Outline(
+                distancePixels: other.distancePixels + length, inverseDepth: other.inverseDepth)
+            }
+            if row > 0 { consider(back: width, 1) }
+            if row > 0 && column > 0 { consider(back: width + 1, 1.4) }
+            if row > 0 && column < width - 1 { consider(back: width - 1, 1.4) }
+            if column > 0 { consider(back: 1, 1) }
+            pixels[index] = best
+          }
+        }
+      }
+    }
+  }
+}
