@@ -24,6 +24,15 @@ final class NormalTests: XCTestCase {
     }
   }
 
+  func testBumpsDoNotHideADenseObjectFromOutside() throws {
+    var bumpy = Clouds.sphere(300_000)
+    bumpy.positions = bumpy.positions.map { point in
+      let height: Float = sin(40 * point.x) * sin(40 * point.y) * sin(40 * point.z)
+      return point * (1 + 0.02 * height)
+    }
+    XCTAssertGreaterThan(bumpy.share(of: try normals(of: bumpy)), 0.999)
+  }
+
   func testFlatsFaceIntoTheirRoomsAndOutOfTheirFurniture() throws {
     for (seed, roomCount) in [(UInt64(1), 3), (2, 2), (3, 1)] {
       let flat = Clouds.flat(seed: seed, roomCount: roomCount)

@@ -57,6 +57,17 @@ final class PoissonTests: XCTestCase {
     }
   }
 
+  func testNoisierSpotsDoNotBecomeHoles() throws {
+    var random = SeededRandom(seed: 8)
+    var cloud = Clouds.sphere(250_000).withoutNormals
+    cloud.positions = cloud.positions.map { point in
+      let blotch: Float = sin(15 * point.x) * sin(15 * point.y) * sin(15 * point.z)
+      let noise: Float = blotch > 0.3 ? 0.02 : 0.006
+      return point * (1 + noise * random.gaussian())
+    }
+    XCTAssertEqual(EdgeAdjacency(try cloud.poissonSurface().mesh).borderEdgeCount, 0)
+  }
+
   func testAnOpeningStaysOpenUnlessAskedOtherwise() throws {
     let hole = Vector3(0.5, 0, 0.5)
     let cloud = Clouds.square(20_000).keeping { ($0 - hole).length > 0.15 }

@@ -34,9 +34,26 @@ extension SurfaceSamples {
       votes[probe] += weight * vote
     }
     let signs = SignGraph(links: links(), votes: votes).signs(
-      maxVoters: visibility.probes.count / 4)
+      maxVoters: visibility.probes.count)
     normals = zip(patches, signs).map { $0.normal * $1 }
+    for _ in 0..<3 { mendDoubtfulNormals() }
     return isInterior ? .inward : .outward
+  }
+
+  /// In a ball of noise a normal can point anywhere, and a few such would pierce a wall. Where the
+  /// surroundings agree with each other but not with it, it takes their direction.
+  private mutating func mendDoubtfulNormals() {
+    let (old, patches) = (normals, patches)
+    normals = Parallel.map(count, size: 1 << 13) { sample in
+      guard patches[sample].doubt > 0.3 else { return old[sample] }
+      var sum = Vector3.zero
+      for near in 0..<4 {
+        let neighbor = patches[Int(patches[sample].links[near])]
+        for far in 0..<4 { sum += old[Int(neighbor.links[far])] }
+      }
+      let length = sum.length
+      return length > 0.5 * 16 && old[sample].dot(sum) < 0.5 * length ? sum / length : old[sample]
+    }
   }
 
   /// Guesses for pieces about which rays say nothing: by the cloud's middle, or else upward.

@@ -27,7 +27,7 @@ struct Visibility {
 
   init(_ samples: SurfaceSamples) {
     let order = (0..<samples.count).map(samples.tree.index(atPlace:))
-    let occluders = TriangleTree(Self.shards(of: samples, at: order.thinned(to: 24_000)))
+    let occluders = Occluders(samples, chosen: order.thinned(to: 24_000))
     let probes = order.thinned(to: 8000)
     self.probes = probes
     let few = probes.thinned(to: 2000)
@@ -43,8 +43,9 @@ struct Visibility {
           from: point + normal * lift, along: normal, turn: Float(number), of: occluders, in: hull)
       }
       let side = (5 * patch.normal.dot((zero - point).normalized)).clamped(to: -1...1)
-      let start = point + patch.normal * (side < 0 ? -lift : lift)
-      let isHidden = occluders.firstHit(from: start, along: zero - start, before: 1) != nil
+      let toward = side < 0 ? -patch.normal : patch.normal
+      let start = point + toward * lift
+      let isHidden = occluders.distance(from: start, along: zero - start, leaving: toward) ?? 1 < 1
       return (view(along: patch.normal), view(along: -patch.normal), isHidden ? 0 : side)
     }
   }
@@ -85,45 +86,25 @@ struct Visibility {
     }
   }
 
-  /// A triangle in the plane of each chosen sample, large enough for them to leave no gaps.
-  private static func shards(of samples: SurfaceSamples, at chosen: [Int]) -> Mesh {
-    let samplesPerShard = Float(samples.count) / Float(chosen.count)
-    var mesh = Mesh()
-    for sample in chosen {
-      let (point, patch) = (samples.positions[sample], samples.patches[sample])
-      let radius = 2 * (patch.area * samplesPerShard).squareRoot()
-      let (u, v) = tangents(of: patch.normal)
-      let (along, across) = (u * (radius / 2), v * (radius * 0.866))
-      mesh.triangles.append(Triangle(0, 1, 2) &+ UInt32(mesh.positions.count))
-      mesh.positions += [point + along * 2, point - along + across, point - along - across]
-    }
-    return mesh
-  }
-
   /// Casts rays up to 55° from `normal`, on a spiral that starts at `turn` radians.
   private static func view(
-    from start: Vector3, along normal: Vector3, turn: Float, of occluders: TriangleTree,
+    from start: Vector3, along normal: Vector3, turn: Float, of occluders: Occluders,
     in hull: SceneHull
   ) -> View {
-    let (u, v) = tangents(of: normal)
+    let (u, v) = normal.tangents
     let share = 1 / Float(raysPerSide)
     var view = View()
     for ray in 0..<raysPerSide {
       let (tilt, angle) = (0.2 + share * Float(ray), turn + 2.4 * Float(ray))
       let sideways: Vector3 = u * cos(angle) + v * sin(angle)
       let direction: Vector3 = normal * cos(tilt) + sideways * sin(tilt)
-      if let hit = occluders.firstHit(from: start, along: direction) {
-        view.depth += share * hit.distance
+      if let distance = occluders.distance(from: start, along: direction, leaving: normal) {
+        view.depth += share * distance
       } else {
         view.escapes += share
         view.depth += share * escapeWeight * hull.exitDistance(from: start, along: direction)
       }
     }
     return view
-  }
-
-  private static func tangents(of normal: Vector3) -> (Vector3, Vector3) {
-    let u = normal.cross(abs(normal.x) < 0.6 ? Vector3(1, 0, 0) : Vector3(0, 1, 0)).normalized
-    return (u, normal.cross(u))
   }
 }
