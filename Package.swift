@@ -120,3 +120,12 @@ let package = Package(
       ]),
   ]
 )
+
+// Linux compiles and drives the Apple-only code against stand-ins, which no Apple system builds.
+#if os(Linux)
+  package.targets += [
+    .testTarget(
+      name: "AppleCodecsTests", dependencies: ["CLZ4", "CZlib", "ScanloomCodecs", "TestSupport"],
+      swiftSettings: [.define("APPLE_STAND_INS")])
+  ]
+#endif

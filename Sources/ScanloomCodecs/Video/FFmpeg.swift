@@ -28,14 +28,20 @@ package final class FFmpeg {
 
   /// The program's path. Throws, naming `video`, if it is not installed.
   @discardableResult package static func locate(for video: String) throws -> String {
-    let folders = getenv("PATH").map { String(cString: $0) } ?? "/usr/local/bin:/usr/bin"
-    let candidates = folders.split(separator: ":").map { "\($0)/ffmpeg" }
-    guard let path = candidates.first(where: { access($0, X_OK) == 0 }) else {
+    #if os(iOS)
       throw ScanloomError(
-        "video needs the ffmpeg program, which is not on the PATH", file: video,
-        remedy: "install it (sudo apt install ffmpeg, or brew install ffmpeg)")
-    }
-    return path
+        "video needs the ffmpeg program, which iOS cannot run", file: video,
+        remedy: "use a Mac or Linux for this file")
+    #else
+      let folders = getenv("PATH").map { String(cString: $0) } ?? "/usr/local/bin:/usr/bin"
+      let candidates = folders.split(separator: ":").map { "\($0)/ffmpeg" }
+      guard let path = candidates.first(where: { access($0, X_OK) == 0 }) else {
+        throw ScanloomError(
+          "video needs the ffmpeg program, which is not on the PATH", file: video,
+          remedy: "install it (sudo apt install ffmpeg, or brew install ffmpeg)")
+      }
+      return path
+    #endif
   }
 
   init(arguments: [String], for video: String) throws {

@@ -1,0 +1,1 @@
+../../../Sources/ScanloomCodecs/System/Deflate+Apple.swift

@@ -1,0 +1,1 @@
+../../../Sources/ScanloomCodecs/System/LZ4+Apple.swift

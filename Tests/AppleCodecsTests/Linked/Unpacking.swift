@@ -1,0 +1,1 @@
+../../../Sources/ScanloomCodecs/Compression/Unpacking.swift
