@@ -98,6 +98,8 @@ let package = Package(
         "ScanloomSurface",
       ]),
 
+    .executableTarget(name: "QuickStart", dependencies: ["Scanloom"], path: "Examples/QuickStart"),
+
     // Front: pictures and pages
     module("ScanloomViewer"),
     tests(of: "ScanloomViewer", ["ScanloomSimulation"]),

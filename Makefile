@@ -1,0 +1,52 @@
+# `make demo` and `make test` do all the set-up on Debian or Ubuntu with Swift 6.
+
+PREFIX ?= /usr/local
+PROGRAM := .build/release/scanloom
+PYTHON := .venv/bin/python
+
+# Tuned for this machine where it has AVX2. A plain `swift build` stays portable.
+TUNING := $(shell grep -qw avx2 /proc/cpuinfo 2>/dev/null && echo -Xcc -march=x86-64-v3)
+SWIFT_FLAGS := -c release -debug-info-format none $(TUNING) \
+	$(if $(STRICT),-Xswiftc -warnings-as-errors)
+SWIFT_CODE := Package.swift Sources Tests Examples
+
+.PHONY: build demo test lint format bench shaders install check-tools
+
+build:
+	@scripts/install_packages.sh build
+	swift build $(SWIFT_FLAGS) --product scanloom
+
+demo: build
+	$(PROGRAM) demo
+
+test: build check-tools
+	swift build $(SWIFT_FLAGS) --product QuickStart
+	swift test $(SWIFT_FLAGS) --disable-testable-imports --disable-swift-testing
+	$(PYTHON) -m pytest -q -rs
+
+lint: check-tools
+	swift format lint --strict --recursive --parallel $(SWIFT_CODE)
+	$(PYTHON) -m ruff check .
+	$(PYTHON) -m ruff format --check .
+	$(PYTHON) -m mypy bench scripts
+	$(PYTHON) scripts/embed_shaders.py --check
+
+format: check-tools
+	swift format --in-place --recursive --parallel $(SWIFT_CODE)
+	$(PYTHON) -m ruff format .
+
+# make bench [RECORDING=folder] [ONLY="suite suite"] [REPEAT=3]
+bench: build check-tools
+	$(PYTHON) -m bench $(if $(RECORDING),--recording "$(RECORDING)") \
+		$(if $(ONLY),--only $(ONLY)) $(if $(REPEAT),--repeat $(REPEAT))
+
+shaders: check-tools
+	$(PYTHON) scripts/embed_shaders.py
+
+install: build
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 $(PROGRAM) "$(DESTDIR)$(PREFIX)/bin/scanloom"
+
+check-tools:
+	@scripts/install_packages.sh check
+	@scripts/install_python.sh
