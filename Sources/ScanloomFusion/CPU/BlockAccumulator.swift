@@ -10,7 +10,6 @@ struct BlockAccumulator {
 
   /// Where one row of voxels falls in a frame.
   private struct Projection: BitwiseCopyable {
-    var record: LaneBits
     /// Infinite for voxels behind the camera.
     var depthMeters: Lanes
     /// From the nearest pixel's centre, in pixels.
@@ -19,9 +18,9 @@ struct BlockAccumulator {
 
   /// What one row of voxels found there.
   private struct Sample: BitwiseCopyable {
-    /// From each voxel to the surface, along the camera's axis.
-    var aheadMeters: Lanes
-    var weightAndScale: Lanes
+    /// As a share of the truncation, not yet clamped.
+    var distance: Lanes
+    var weight: Lanes
     var color: LaneBits
   }
 
@@ -30,71 +29,90 @@ struct BlockAccumulator {
   private let model: FusionModel
   private let sums = Scratch<Sums>(count: rowCount)
   private let projections = Scratch<Projection>(count: rowCount)
+  /// For each voxel, its pixel's record, and then a copy of that record.
+  private let recordIndices = Scratch<LaneBits>(count: rowCount)
+  private let staged = Scratch<UInt64>(count: 2 * FusionModel.voxelsPerBlock)
   private let samples = Scratch<Sample>(count: rowCount)
 
   init(model: FusionModel) { self.model = model }
 
   /// Adds what one frame sees of the block at `place`.
   func add(_ surfels: UnsafePointer<LaneRecords.Record>, view: FrameView, place: UInt32) {
-    // In short passes, so that the processor can overlap many rows.
+    // In short passes, so that the processor can overlap many rows and many cache misses.
     project(place: place, view: view)
-    if view.hasColor {
-      accumulate(surfels, withColor: true)
-    } else {
-      accumulate(surfels, withColor: false)
+    gather(surfels)
+    measureDistances()
+    accumulate(withColor: view.hasColor)
+  }
+
+  @inline(never) private func project(place: UInt32, view: FrameView) {
+    let camera = view.intrinsics
+    // Takes camera axes to pixels times depth, counted from the image's border.
+    let lens = Matrix3(
+      columns: Vector3(camera.fx, 0, 0), Vector3(0, camera.fy, 0),
+      Vector3(camera.cx + 1, camera.cy + 1, 1))
+    let axes = lens * view.cameraFromVoxel
+    let block = (BlockVisit.coordinates(of: place) &- FrameBatch.originPlace).asVector
+    let corner = lens * view.firstVoxelInCamera + axes * (block * Float(FusionModel.blockSide))
+    let firstRow = LaneVector(x: .ramp * axes.x.x, y: .ramp * axes.x.y, z: .ramp * axes.x.z)
+    let (lastColumn, lastRow) = (Float(camera.width + 1), Float(camera.height + 1))
+    let rowStride = UInt32(truncatingIfNeeded: SurfelImage.rowStride(width: camera.width))
+    let (projections, recordIndices) = (projections.base, recordIndices.base)
+    for z in 0..<8 {
+      var point = firstRow.shifted(by: corner + axes.z * Float(z))
+      for row in 8 &* z..<8 &* z &+ 8 {
+        let inverseDepth = 1 / point.z
+        projections[row] = Projection(
+          depthMeters: point.z.replacing(
+            with: .infinity, where: point.z.isBelow(DepthLimits.minDepthMeters)),
+          offsetX: point.x * inverseDepth, offsetY: point.y * inverseDepth)
+        point = point.shifted(by: axes.y)
+      }
+    }
+    for row in 0..<Self.rowCount {
+      let x = projections[row].offsetX.atLeast(0).atMost(lastColumn)
+      let y = projections[row].offsetY.atLeast(0).atMost(lastRow)
+      recordIndices[row] = y.nearestIntegers &* rowStride &+ x.nearestIntegers
+      (projections[row].offsetX, projections[row].offsetY) = (x - x.nearest, y - y.nearest)
     }
   }
 
-  @inline(__always) private func project(place: UInt32, view: FrameView) {
-    let (axes, camera) = (view.cameraFromVoxel, view.intrinsics)
-    let block = (BlockVisit.coordinates(of: place) &- FrameBatch.originPlace).asVector
-    let corner = view.firstVoxelInCamera + axes * (block * Float(FusionModel.blockSide))
-    let alongRow = LaneVector(x: .ramp * axes.x.x, y: .ramp * axes.x.y, z: .ramp * axes.x.z)
-    let (lastColumn, lastRow) = (Float(camera.width + 1), Float(camera.height + 1))
-    let rowStride = SurfelImage.rowStride(width: camera.width)
-    var projection = projections.base
-    for z in 0..<8 {
-      let layer = corner + axes.z * Float(z)
-      for y in 0..<8 {
-        let point = alongRow.shifted(by: layer + axes.y * Float(y))
-        let inverseDepth = 1 / point.z
-        let column: Lanes = point.x * camera.fx * inverseDepth + (camera.cx + 1)
-        let row: Lanes = point.y * camera.fy * inverseDepth + (camera.cy + 1)
-        let nearestColumn = column.atLeast(0).atMost(lastColumn).nearestIntegers
-        let nearestRow = row.atLeast(0).atMost(lastRow).nearestIntegers
-        projection.pointee = Projection(
-          record: nearestRow &* UInt32(truncatingIfNeeded: rowStride) &+ nearestColumn,
-          depthMeters: point.z.replacing(
-            with: .infinity, where: point.z.isBelow(DepthLimits.minDepthMeters)),
-          offsetX: column - column.nearest, offsetY: row - row.nearest)
-        projection += 1
+  @inline(never) private func gather(_ surfels: UnsafePointer<LaneRecords.Record>) {
+    let indices = UnsafeRawPointer(recordIndices.base).assumingMemoryBound(to: UInt32.self)
+    let staged = staged.base
+    for row in 0..<Self.rowCount {
+      for lane in 0..<8 {
+        LaneRecords.stage(
+          surfels + Int(indices[8 &* row &+ lane]), lane: lane, in: staged + 16 &* row)
       }
     }
   }
 
-  @inline(__always)
-  private func accumulate(_ records: UnsafePointer<LaneRecords.Record>, withColor: Bool) {
+  /// Turns each row of `staged` into its `Sample`.
+  @inline(never) private func measureDistances() {
     let perMeter = 1 / model.truncationMeters
-    let (projections, sums) = (projections.base, sums.base)
-    let samples = samples.base
+    let (projections, staged, samples) = (projections.base, staged.base, samples.base)
     for row in 0..<Self.rowCount {
-      let indices = UnsafeRawPointer(projections + row).assumingMemoryBound(to: UInt32.self)
-      let surfel = LaneRecords(gathering: { records[Int(indices[$0])] })
+      let surfel = LaneRecords(staged: staged + 16 &* row)
       let (slopeX, slopeY) = SurfelImage.unpair(surfel.second)
+      let (weight, scale) = SurfelImage.unpair(surfel.third)
       let rise: Lanes = slopeX * projections[row].offsetX + slopeY * projections[row].offsetY
+      let aheadMeters: Lanes = (surfel.first - projections[row].depthMeters) + rise
       samples[row] = Sample(
-        aheadMeters: (surfel.first - projections[row].depthMeters) + rise,
-        weightAndScale: surfel.third, color: surfel.fourth.bits)
+        distance: aheadMeters * (scale * perMeter), weight: weight, color: surfel.fourth.bits)
     }
+  }
+
+  @inline(never) private func accumulate(withColor: Bool) {
+    let (samples, sums) = (samples.base, sums.base)
     for row in 0..<Self.rowCount {
-      let (pixelWeight, scale) = SurfelImage.unpair(samples[row].weightAndScale)
-      let distance = (samples[row].aheadMeters * (scale * perMeter)).atLeast(-1).atMost(1)
+      let distance = samples[row].distance.atLeast(-1).atMost(1)
       // What lies behind a surface is a guess, so its weight fades over the band's far half.
-      let weight = pixelWeight * (distance + distance + 2).atMost(1)
+      let weight = samples[row].weight * (distance + distance + 2).atMost(1)
       sums[row].distance += weight * distance
       sums[row].weight += weight
       guard withColor else { continue }
-      let colorWeight = pixelWeight * (1 - distance.magnitudes)
+      let colorWeight = samples[row].weight * (1 - distance.magnitudes)
       let color = samples[row].color
       sums[row].red += colorWeight * Lanes(integers: color & 255)
       sums[row].green += colorWeight * Lanes(integers: (color &>> 8) & 255)

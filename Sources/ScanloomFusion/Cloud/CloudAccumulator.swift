@@ -4,11 +4,6 @@ import ScanloomCore
 ///
 /// Its memory follows the scene's area, not the number of frames. Use it from one thread at a time.
 public final class CloudAccumulator {
-  /// Consecutive records of a frame whose points all belong to one shard.
-  private struct Run {
-    var start, end: Int32
-  }
-
   /// Fixed, so that the points and their order do not depend on the number of threads.
   private static let shardCount = 64
   private static let maxPendingPixels = 16 * 256 * 192
@@ -93,29 +88,24 @@ public final class CloudAccumulator {
         // Moved out, so that threads do not write to the same cache lines.
         var shard = shards.moveElement(from: index)
         for (points, runs) in zip(buffers, runs) {
-          for run in runs[index] {
-            points.forEach(in: Int(run.start)..<Int(run.end)) { _, point in
-              let (voxel, offset) = Self.split(point.position * perMeter)
-              shard.add(point, voxel: voxel, offset: offset)
-            }
-          }
+          shard.add(points, runs: runs[index], voxelsPerMeter: perMeter)
         }
         shards.initializeElement(at: index, to: shard)
       }
     }
   }
 
-  private func runsByShard(_ points: FramePoints) -> [[Run]] {
-    var runs = [[Run]](repeating: [], count: Self.shardCount)
+  private func runsByShard(_ points: FramePoints) -> [[PointRun]] {
+    var runs = [[PointRun]](repeating: [], count: Self.shardCount)
     var (current, start) = (-1, 0)
     let perMeter = 1 / voxelMeters
     func endRun(at end: Int) {
-      if current >= 0 { runs[current].append(Run(start: Int32(start), end: Int32(end))) }
+      if current >= 0 { runs[current].append(PointRun(start: Int32(start), end: Int32(end))) }
     }
     points.forEach(in: 0..<points.count) { index, point in
       let position = point.position * perMeter
       // Space is dealt to the shards in cubes of 32 voxels, which keeps the runs long.
-      let cube = Self.split(position).voxel &>> 5
+      let cube = position.voxelAndOffset.voxel &>> 5
       let isInReach = position.lengthSquared < Self.reachVoxels * Self.reachVoxels
       let shard =
         isInReach ? Int(cube.x &+ 9 &* cube.y &+ 23 &* cube.z) & (Self.shardCount - 1) : -1
@@ -125,14 +115,6 @@ public final class CloudAccumulator {
     }
     endRun(at: points.count)
     return runs
-  }
-
-  /// The whole and the fractional part of a position that is counted in voxels.
-  @inline(__always)
-  private static func split(_ position: Vector3) -> (voxel: GridCell, offset: Vector3) {
-    let biased: Vector3 = (position - 0.5) + 12_582_912
-    let voxel = unsafeBitCast(biased, to: GridCell.self) &- 0x4B40_0000
-    return (voxel, position - (biased - 12_582_912))
   }
 
   private func keepEveryPoint(of points: FramePoints) {

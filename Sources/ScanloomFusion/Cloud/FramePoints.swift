@@ -6,12 +6,15 @@ final class FramePoints {
   let positions: Scratch<LaneRecords.Record>
   /// The unit normal that faces the camera, and the depth; that is zero where there is no point.
   let normals: Scratch<LaneRecords.Record>
+  /// Room for each shard to note where its own points go.
+  let places: Scratch<Int32>
   /// The number of records, which includes those without a point.
   private(set) var count = 0
 
   init(capacity: Int) {
     positions = Scratch(count: capacity)
     normals = Scratch(count: capacity)
+    places = Scratch(count: capacity)
   }
 
   static func capacity(for frame: Frame) -> Int {

@@ -10,54 +10,63 @@ struct VoxelShard {
     /// Red, green and blue; then 255 for each photographed point.
     var color = SIMD4<Float>.zero
     var normal = Vector3.zero
+
+    @inline(__always) mutating func add(_ point: SeenPoint, offset pointOffset: Vector3) {
+      // Further points would be lost in a 32-bit sum's rounding.
+      guard offset.w < 65536 else { return }
+      offset += SIMD4(pointOffset, 1)
+      color += SIMD4(point.color.levels, Float(point.color.a))
+      // The two sides of a sheet thinner than a voxel would cancel, so the first one seen wins.
+      let agreement = normal.dot(point.normal)
+      if agreement >= 0 || 4 * agreement * agreement < normal.lengthSquared {
+        normal += point.normal
+      }
+    }
   }
 
-  /// Further points would be lost in a 32-bit sum's rounding.
-  private static let maxPointsPerVoxel: Float = 65536
   private static let voxelsPerBrick = 64
 
   private var bricks = KeyIndex()
   /// For each voxel of each brick, its place in `sums`, or -1.
   private var places: [Int32] = []
   private var sums: [Sums] = []
-  private var lastBrickKey = UInt64.max
-  private var lastBrick = 0
 
   var count: Int { sums.count }
 
   /// A voxel's sums, its share of the index, and its point in the finished cloud.
   static let bytesPerVoxel = MemoryLayout<Sums>.stride + 16 + 36
 
-  /// Adds a point that lies at `offset`, from 0 to 1, within `voxel`.
-  @inline(__always) mutating func add(_ point: SeenPoint, voxel: GridCell, offset: Vector3) {
-    let place = place(of: voxel)
-    var sum = sums[place]
-    guard sum.offset.w < Self.maxPointsPerVoxel else { return }
-    sum.offset += SIMD4(offset, 1)
-    sum.color += SIMD4(point.color.levels, Float(point.color.a))
-    // The two sides of a sheet thinner than a voxel would cancel, so the first one seen wins.
-    let agreement = sum.normal.dot(point.normal)
-    if agreement >= 0 || 4 * agreement * agreement < sum.normal.lengthSquared {
-      sum.normal += point.normal
-    }
-    sums[place] = sum
-  }
-
-  @inline(__always) private mutating func place(of voxel: GridCell) -> Int {
-    let key = (voxel &>> 2).gridKey
-    if key != lastBrickKey {
-      (lastBrickKey, lastBrick) = (key, bricks.insert(key))
-      if places.count == lastBrick &* Self.voxelsPerBrick {
-        places.append(contentsOf: repeatElement(-1, count: Self.voxelsPerBrick))
+  /// Adds the points of one frame's `runs`.
+  mutating func add(_ points: FramePoints, runs: [PointRun], voxelsPerMeter: Float) {
+    // Looking every voxel up first lets the second pass wait for many cache misses at once.
+    let found = points.places.base
+    for run in runs {
+      points.forEach(in: run.records) { index, point in
+        found[index] = place(of: (point.position * voxelsPerMeter).voxelAndOffset.voxel)
       }
     }
+    sums.withUnsafeMutableBufferPointer { sums in
+      for run in runs {
+        points.forEach(in: run.records) { index, point in
+          let offset = (point.position * voxelsPerMeter).voxelAndOffset.offset
+          sums[Int(found[index])].add(point, offset: offset)
+        }
+      }
+    }
+  }
+
+  @inline(__always) private mutating func place(of voxel: GridCell) -> Int32 {
+    let brick = bricks.insert((voxel &>> 2).gridKey)
+    if places.count == brick &* Self.voxelsPerBrick {
+      places.append(contentsOf: repeatElement(-1, count: Self.voxelsPerBrick))
+    }
     let within = voxel & 3
-    let entry = lastBrick &* Self.voxelsPerBrick &+ Int(within.x | within.y << 2 | within.z << 4)
+    let entry = brick &* Self.voxelsPerBrick &+ Int(within.x | within.y << 2 | within.z << 4)
     if places[entry] < 0 {
       places[entry] = Int32(sums.count)
       sums.append(Sums())
     }
-    return Int(places[entry])
+    return places[entry]
   }
 
   /// Calls `body` with each voxel's mean point, whose position is counted in voxels.
@@ -74,5 +83,24 @@ struct VoxelShard {
           position: voxel.asVector + offset, normal: sum.normal.normalized,
           color: sum.color.w > 0 ? RGBA(levels: levels) : .neutral))
     }
+  }
+}
+
+/// Consecutive records of a frame whose points all belong to one shard.
+struct PointRun {
+  var start, end: Int32
+
+  var records: Range<Int> { Int(start)..<Int(end) }
+}
+
+extension SIMD3 where Scalar == Float {
+  /// The whole and the fractional part of a position that is counted in voxels.
+  @inline(__always) var voxelAndOffset: (voxel: GridCell, offset: Vector3) {
+    // The bias leaves the nearest integer in the low bits, and four lanes keep it in one register.
+    let wide = SIMD4(self, 0)
+    let biased: SIMD4<Float> = (wide - 0.5) + 12_582_912
+    let voxel = unsafeBitCast(biased, to: SIMD4<Int32>.self) &- 0x4B40_0000
+    let offset: SIMD4<Float> = wide - (biased - 12_582_912)
+    return (GridCell(voxel.x, voxel.y, voxel.z), Vector3(offset.x, offset.y, offset.z))
   }
 }

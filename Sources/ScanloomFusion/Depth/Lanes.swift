@@ -87,8 +87,8 @@ struct LaneVector {
   }
 }
 
-/// Eight records of four words, held a word at a time. Moving whole records and transposing them
-/// in registers costs about as much as gathering one word.
+/// Eight records of four words, held a word at a time. Fetching a whole record costs one cache
+/// miss, where four images would cost four.
 struct LaneRecords {
   typealias Record = SIMD4<Float>
 
@@ -98,18 +98,21 @@ struct LaneRecords {
     (self.first, self.second, self.third, self.fourth) = (first, second, third, fourth)
   }
 
-  // Both directions move pairs of words as 64-bit lanes and then shift them apart. Given 32-bit
-  // shuffles, the optimiser falls back to moving one word at a time.
-  @inline(__always) init(gathering record: (_ lane: Int) -> Record) {
-    @inline(__always) func halves(_ lane: Int) -> (low: Pairs, high: Pairs) {
-      let a = unsafeBitCast(record(lane), to: SIMD2<UInt64>.self)
-      let b = unsafeBitCast(record(lane + 2), to: SIMD2<UInt64>.self)
-      let c = unsafeBitCast(record(lane + 4), to: SIMD2<UInt64>.self)
-      let d = unsafeBitCast(record(lane + 6), to: SIMD2<UInt64>.self)
-      return (Pairs(a.x, b.x, c.x, d.x), Pairs(a.y, b.y, c.y, d.y))
-    }
-    let (even, odd) = (halves(0), halves(1))
-    let (low, high) = (Self.exchange(even.low, odd.low), Self.exchange(even.high, odd.high))
+  /// Copies one lane's record to where `init(staged:)` expects it, among sixteen halves of records.
+  @inline(__always)
+  static func stage(
+    _ record: UnsafePointer<Record>, lane: Int, in halves: UnsafeMutablePointer<UInt64>
+  ) {
+    let place = (lane & 1) << 2 | lane >> 1
+    halves[place] = UnsafeRawPointer(record).load(as: UInt64.self)
+    halves[place &+ 8] = UnsafeRawPointer(record).load(fromByteOffset: 8, as: UInt64.self)
+  }
+
+  // Staged this way, the words part with shifts and masks alone. Given shuffles, the optimiser
+  // falls back to moving one word at a time.
+  @inline(__always) init(staged halves: UnsafePointer<UInt64>) {
+    let vectors = UnsafeRawPointer(halves).assumingMemoryBound(to: Pairs.self)
+    let (low, high) = (Self.exchange(vectors[0], vectors[1]), Self.exchange(vectors[2], vectors[3]))
     self.init(
       unsafeBitCast(low.0, to: Lanes.self), unsafeBitCast(low.1, to: Lanes.self),
       unsafeBitCast(high.0, to: Lanes.self), unsafeBitCast(high.1, to: Lanes.self))

@@ -39,8 +39,9 @@ package struct FrameBatch {
     frames.append(frame)
   }
 
-  package func block(at place: UInt32) -> GridCell {
-    originBlock &+ BlockVisit.coordinates(of: place) &- Self.originPlace
+  func blocks(of visits: [BlockVisit]) -> [GridCell] {
+    let firstBlock = originBlock &- Self.originPlace
+    return visits.map { firstBlock &+ BlockVisit.coordinates(of: $0.place) }
   }
 
   package func view(of frame: Frame) -> FrameView {

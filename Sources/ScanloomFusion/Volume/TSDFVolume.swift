@@ -65,9 +65,9 @@ public final class TSDFVolume {
     guard !batch.frames.isEmpty else { return [] }
     defer { batch = FrameBatch(model: model) }
     let visits = try backend.findBlocks(of: batch)
-    let cells = visits.map { batch.block(at: $0.place) }
+    let cells = batch.blocks(of: visits)
     try checkMemory(adding: cells)
-    let slots = cells.map { blocks.insert($0.gridKey) }
+    let slots = blocks.insert(cells)
     try backend.update(visits, slots: slots, blockCount: blocks.count)
     return cells
   }
@@ -80,5 +80,11 @@ public final class TSDFVolume {
     throw ScanloomError(
       "the scene does not fit in \(maxMemoryBytes >> 20) MB at a voxel size of \(model.voxelMeters) m",
       remedy: "twice the voxel size needs a quarter of the memory")
+  }
+}
+
+extension KeyIndex {
+  fileprivate mutating func insert(_ cells: [GridCell]) -> [Int] {
+    cells.map { insert($0.gridKey) }
   }
 }

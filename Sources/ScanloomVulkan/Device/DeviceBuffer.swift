@@ -66,7 +66,7 @@
 
     /// Copies the first `count` values out of a buffer on the host.
     func read<Value: BitwiseCopyable>(_ type: Value.Type, count: Int) -> [Value] {
-      Array(bytes.bindMemory(to: type).prefix(count))
+      Array(UnsafeMutableBufferPointer(rebasing: bytes.bindMemory(to: type)[..<count]))
     }
 
     private func allocate(in place: Place) throws {

@@ -14,7 +14,7 @@ package func startGPUFusion(
 
 /// How the back end's memory starts and grows.
 package struct GPUFusionSizes {
-  /// 128 MiB, the largest buffer that every device can bind. A multiple of a slab's blocks.
+  /// 128 MiB, the largest buffer that every device can bind. A power of two, and a slab or more.
   package var blocksPerPage = 16384
   /// The first table of a batch's blocks has 2 to this power entries; it grows when it fills.
   package var tableBits: UInt32 = 17
@@ -105,23 +105,33 @@ package struct GPUFusionSizes {
         pages.append(
           try DeviceBuffer(device, byteCount: blocksPerPage * VoxelBlock.byteCount, in: .device))
       }
-      var workByPage = [[SIMD4<UInt32>]](repeating: [], count: pages.count)
-      for (visit, slot) in zip(visits, slots) {
-        let (page, index) = slot.quotientAndRemainder(dividingBy: blocksPerPage)
-        workByPage[page].append(
-          SIMD4(visit.place, visit.frames, UInt32(index), slot >= blockCount ? 1 : 0))
-      }
-      blockCount = newCount
       try updating.start { commands in
-        table.hostWork.write(Array(workByPage.joined()))
+        let counts = stageWork(visits, slots: slots)
         commands.copy(table.hostWork, byteCount: 16 * visits.count, to: table.work)
-        for (page, work) in zip(pages, workByPage) where !work.isEmpty {
+        for (page, count) in zip(pages, counts) where count > 0 {
           try commands.dispatch(
             updateKernel, buffers: [upload.frames, upload.surfels, table.work, page],
-            constants: constants, groups: SIMD3(4, work.count, 1))
-          constants.firstWorkItem += UInt32(work.count)
+            constants: constants, groups: SIMD3(4, count, 1))
+          constants.firstWorkItem += UInt32(count)
         }
       }
+      blockCount = newCount
+    }
+
+    /// Writes the kernel's work items sorted by page, and returns how many each page has.
+    private func stageWork(_ visits: [BlockVisit], slots: [Int]) -> [Int] {
+      let (pageShift, firstNewSlot) = (blocksPerPage.trailingZeroBitCount, blockCount)
+      var counts = [Int](repeating: 0, count: pages.count)
+      for slot in slots { counts[slot >> pageShift] += 1 }
+      var next = counts.reduce(into: [0]) { $0.append($0[$0.count - 1] + $1) }
+      let items = table.hostWork.bytes.bindMemory(to: SIMD4<UInt32>.self)
+      for (visit, slot) in zip(visits, slots) {
+        let page = slot >> pageShift
+        items[next[page]] = SIMD4(
+          visit.place, visit.frames, UInt32(slot - page << pageShift), slot >= firstNewSlot ? 1 : 0)
+        next[page] += 1
+      }
+      return counts
     }
 
     func finishUpdates() throws { try updating.wait() }
