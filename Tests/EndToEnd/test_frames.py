@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 
 import cv2
 import numpy as np
@@ -155,6 +156,7 @@ def test_a_video_holds_the_pictures_at_their_rate(scanloom, scan, tmp_path, word
         (("-o", "out", "--upsample", 0), "1 to 16"),
         (("-o", "out", "--mix", 2), "--mix"),
         (("-o", "out", "--upsample", 2, "--guided-diameter", 7), "--upsample-method guided"),
+        (("-o", "out", "--backend", "gpu"), "--upsample N"),
         (("-o", "out.png"), "folder"),
         (("-o", "out.mp4", "--show", "depth-mm"), "16-bit"),
         ((), "-o"),
@@ -210,3 +212,15 @@ def test_an_upsampled_cloud_is_denser_and_has_no_points_in_mid_air(scanloom, sca
 def test_the_benchmark_times_each_filter(scanloom, scan):
     seconds = scanloom.json("bench", scan, "--filters")["seconds"]
     assert all(seconds[stage] > 0 for stage in ("ycbcr", "jet", "guided-upsample", "upsample"))
+
+
+def test_the_gpu_upsamples_as_the_cpu_does(scanloom, scan, tmp_path, picture):
+    words = ("--show", "depth-mm", "--upsample", 3)
+    command = (scanloom.path, "frames", scan, "-o", tmp_path / "gpu", "--backend", "gpu", *words)
+    result = subprocess.run(
+        [*map(str, command), "--json"], check=False, capture_output=True, text=True
+    )
+    if "no GPU can be used" in result.stderr:
+        pytest.skip("there is no Vulkan device")
+    assert json.loads(result.stdout)["backend"] == "gpu"
+    assert np.array_equal(read(tmp_path / "gpu/000000.png"), picture(*words))

@@ -33,7 +33,7 @@ struct CloudCommand: Command {
     let (cloud, frames) = try ScanloomError.naming(arguments.input.path) {
       try filters.apply(to: source).countedPointCloud(options, reporter: console.reporter)
     }
-    console.record("backend", "cpu")
+    console.record("backend", JSON(filters.backendName))
     input.report(frames, verb: "Merged", console: console)
     try output.write(.cloud(cloud), console: console)
   }

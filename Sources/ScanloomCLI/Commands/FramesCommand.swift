@@ -57,6 +57,7 @@ struct FramesCommand: Command {
     try reporter.timing("write") { try output.finish() }
 
     console.record("frames", ["read": JSON(readCount), "used": JSON(output.count)])
+    console.record("backend", JSON(filters.backendName))
     console.record("size", ["width": JSON(width), "height": JSON(height)])
     console.say(
       "Wrote \(output.count.counting("picture")) of \(width)x\(height) to \(output.names)")

@@ -1,5 +1,6 @@
 import ScanloomCore
 import ScanloomImaging
+import ScanloomVulkan
 
 /// Smoothing and upsampling, for the commands that offer them.
 struct DepthFilterOptions {
@@ -10,12 +11,15 @@ struct DepthFilterOptions {
     Option("guided-diameter", value: "PIXELS", help: "The guided filter's window (default: 5)"),
     Option("guided-epsilon", value: "E", help: "The guided filter's smoothing (default: 0.004)"),
     Option("smooth", help: "Smooth depth over time, and fill holes from earlier frames"),
+    Option("backend", value: "WHERE", help: "Upsample on the cpu (also auto) or the gpu (Vulkan)"),
   ]
 
   /// Nil unless depth is to be upsampled.
   let factor: Int?
   let method: UpsamplingMethod
   let smooths: Bool
+  /// Only when asked for: the CPU upsamples a frame faster than the rest of a command handles it.
+  let gpu: GPUImaging?
 
   init(_ arguments: Arguments) throws {
     factor = try arguments.integer("upsample", in: 1...16)
@@ -36,12 +40,19 @@ struct DepthFilterOptions {
     if diameter != nil || epsilon != nil, method != guided {
       throw UsageError("--guided-diameter and --guided-epsilon need --upsample-method guided")
     }
+    let wantsGPU = try arguments.backend() == .gpu
+    if wantsGPU, factor == nil {
+      throw UsageError("--backend gpu needs --upsample N, as this command uses it for nothing else")
+    }
+    gpu = wantsGPU ? try GPUImaging(allowsSoftware: true) : nil
   }
+
+  var backendName: String { gpu == nil ? "cpu" : "gpu" }
 
   /// The source's frames, smoothed and then upsampled as they are read.
   func apply(to source: any FrameSource) -> any FrameSource {
     let steadied: any FrameSource = smooths ? source.smoothed() : source
     guard let factor else { return steadied }
-    return steadied.upsampled(by: factor, method: method)
+    return steadied.upsampled(by: factor, method: method, backend: gpu)
   }
 }

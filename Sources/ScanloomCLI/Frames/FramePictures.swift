@@ -79,7 +79,7 @@ struct FramePictures {
     var frame = frame
     if let factor = filters.factor {
       frame = try reporter.timing("upsample") {
-        try frame.upsampled(by: factor, method: filters.method, pool: pool)
+        try frame.upsampled(by: factor, method: filters.method, backend: filters.gpu, pool: pool)
       }
     }
     if let limits { frame.depthMeters = frame.trustedDepth(limits) }
