@@ -43,6 +43,8 @@ let package = Package(
     // Engine: surfaces
     module("ScanloomMeshEditing"),
     tests(of: "ScanloomMeshEditing"),
+    module("ScanloomTriangulation", ["ScanloomSurface"]),
+    tests(of: "ScanloomTriangulation", ["ScanloomMeshEditing"]),
     module("ScanloomSurface"),
     tests(of: "ScanloomSurface", ["ScanloomMeshEditing", "ScanloomSimulation"]),
 
@@ -96,6 +98,7 @@ let package = Package(
         "ScanloomTracking",
         "ScanloomVulkan",
         "ScanloomSurface",
+        "ScanloomTriangulation",
       ]),
 
     .executableTarget(name: "QuickStart", dependencies: ["Scanloom"], path: "Examples/QuickStart"),
@@ -118,6 +121,7 @@ let package = Package(
         "ScanloomRecordings",
         "ScanloomSimulation",
         "ScanloomSurface",
+        "ScanloomTriangulation",
         "ScanloomViewer",
       ]),
   ]

@@ -9,4 +9,5 @@
 @_exported import ScanloomSurface
 @_exported import ScanloomTexturing
 @_exported import ScanloomTracking
+@_exported import ScanloomTriangulation
 @_exported import ScanloomVulkan

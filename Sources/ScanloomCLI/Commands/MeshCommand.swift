@@ -8,24 +8,43 @@ struct MeshCommand: Command {
   let operands = ["CLOUD"]
   let options =
     ModelOutput.options + [
-      Option("method", value: "NAME", help: "poisson (default)")
-    ] + PoissonMeshing.options + CloudInput.options
+      Option("method", value: "NAME", help: "poisson (default), ball-pivoting or alpha")
+    ] + Self.methods.flatMap { $0.value.options } + CloudInput.options
   let examples = [
     "scanloom mesh scan.ply -o scan.glb",
     "scanloom mesh scan.ply -o scan.ply --voxel 0.01 --depth 9 --trim 0.01",
     "scanloom mesh statue.ply -o statue.stl --watertight",
+    "scanloom mesh part.ply -o part.glb --method ball-pivoting --radii 0.002,0.004",
   ]
+
+  private static var methods: KeyValuePairs<String, any MeshingMethod.Type> {
+    [
+      "poisson": PoissonMeshing.self, "ball-pivoting": BallPivotingMeshing.self,
+      "alpha": AlphaMeshing.self,
+    ]
+  }
 
   func run(_ arguments: Arguments, console: Console) throws {
     let input = try CloudInput(arguments)
-    let methods: KeyValuePairs<String, any MeshingMethod.Type> = ["poisson": PoissonMeshing.self]
-    let method = try (arguments.choice("method", among: methods) ?? PoissonMeshing.self)
-      .init(arguments, facing: input.facing)
+    let method = try Self.method(in: arguments).init(arguments, facing: input.facing)
     let output = try ModelOutput(arguments, example: "scan.glb")
     let mesh = try ScanloomError.naming(input.url.path) {
       try method.mesh(from: input.load(console: console), console: console)
     }
     try output.write(.mesh(mesh), console: console)
+  }
+
+  /// The method that is named, or else the one whose options are given.
+  private static func method(in arguments: Arguments) throws -> any MeshingMethod.Type {
+    var chosen = try arguments.choice("method", among: methods)
+    for (name, method) in methods {
+      guard let option = method.options.first(where: { arguments.has($0.name) }) else { continue }
+      if let chosen, chosen != method {
+        throw UsageError("--\(option.name) works only with --method \(name)")
+      }
+      chosen = method
+    }
+    return chosen ?? PoissonMeshing.self
   }
 }
 

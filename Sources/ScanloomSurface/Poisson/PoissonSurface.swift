@@ -120,7 +120,7 @@ extension Mesh {
 
 extension SurfaceSamples {
   /// Whether the cloud came with normals that can be meshed. If not, a warning says why.
-  fileprivate func hasSoundNormals(reporter: Reporter) -> Bool {
+  func hasSoundNormals(reporter: Reporter) -> Bool {
     let probes = Array(0..<count).thinned(to: 4000)
     let fault: String
     if normals.isEmpty {
