@@ -23,6 +23,7 @@ import ScanloomCore
   }
 
   static func main() {
+    Interruption.cleanUpOnSignals()
     exit(run(Array(CommandLine.arguments.dropFirst())).rawValue)
   }
 

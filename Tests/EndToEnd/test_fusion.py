@@ -1,8 +1,10 @@
 """`cloud`, `reconstruct` and `bench`, and what every command does with a bad command line."""
 
+import contextlib
 import os
 import pty
 import shutil
+import signal
 import subprocess
 
 import numpy as np
@@ -127,3 +129,21 @@ def test_progress_is_drawn_only_on_a_terminal(scanloom, recording, tmp_path):
     screen, terminal = pty.openpty()
     subprocess.run([scanloom.path, *words], stderr=terminal, check=True, timeout=600)
     assert "integrate ░" in os.read(screen, 4096).decode(errors="replace")
+
+
+def test_a_kill_while_writing_leaves_the_old_file_and_nothing_else(scanloom, demo, tmp_path):
+    out = tmp_path / "out.ply"
+    out.write_text("earlier work")
+    words = ["cloud", demo / "recording", "-o", out, "--voxel", "0", "--frames", "0:60", "--ascii"]
+    process = subprocess.Popen([scanloom.path, *words])
+
+    def is_writing():
+        with contextlib.suppress(FileNotFoundError):
+            return any(path.stat().st_size for path in tmp_path.glob(".*.tmp"))
+
+    while not is_writing():
+        assert process.poll() is None
+    process.terminate()
+    assert process.wait() == -signal.SIGTERM
+    assert [path.name for path in tmp_path.iterdir()] == ["out.ply"]
+    assert out.read_text() == "earlier work"
