@@ -76,6 +76,10 @@ public struct Recording: FrameSource {
         contents, selection, format: location.reader.format, options: options)
       for warning in contents.warnings { reporter.warn(warning) }
       for failure in selection.failures { reporter.warn("skipped a frame: \(failure)") }
+      if let first = selection.timelessFrames.first {
+        let count = selection.timelessFrames.count.counting("frame")
+        reporter.warn("\(url.path): the time is not a number in \(count), from frame \(first)")
+      }
       try recording.orient(contents, options: options)
       return recording
     }

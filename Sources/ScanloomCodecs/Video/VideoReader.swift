@@ -52,8 +52,8 @@ package final class VideoReader {
     decoder.isCancelled = isCancelled
   }
 
-  /// What ffmpeg had to say about the video so far, if anything: a sign of damage.
-  package var complaint: String? { decoder.complaint }
+  /// What ffmpeg had to say while it gave pictures, if anything: a sign of damage.
+  package var complaint: String? { layout == nil ? nil : decoder.complaint }
 
   /// Ask in ascending order. Gives nil for a picture that is damaged or beyond the video's end,
   /// and throws if ffmpeg is killed or can decode nothing.
@@ -122,13 +122,16 @@ package final class VideoReader {
     let filters = [
       selection, "metadata=add:key=seen:value=1", "metadata=print:file='pipe\\:3':direct=1",
       "scale=\(scale):flags=area+accurate_rnd+full_chroma_int", "format=rgba",
+      // At one picture a second, and with -r 1, none is dropped or repeated. The options that say
+      // so outright have different names in different versions of ffmpeg.
+      "settb=1", "setpts=N",
     ]
     // -strict 1 makes H.264 allow for the deepest reordering, where the stream does not state it.
     let settings = """
       -protocol_whitelist pipe -probesize 32 -analyzeduration 0 -noautorotate -copyts -strict 1 \
       -max_pixels \(ImageCodec.maxSide * ImageCodec.maxSide / 4) \(shortCuts) \
       -threads \(min(Parallel.threadCount, 8)) -filter_threads 1 -f \(container) -i pipe:0 \
-      -map 0:v:0 -vf \(filters.joined(separator: ",")) -vsync passthrough -enc_time_base 1/120 \
+      -map 0:v:0 -vf \(filters.joined(separator: ",")) -r 1 \
       -threads 1 -c:v pam -flush_packets 1 -f image2pipe pipe:1
       """
     return settings.split(separator: " ").map(String.init)

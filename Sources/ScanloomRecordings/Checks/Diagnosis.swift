@@ -37,7 +37,7 @@ extension Recording {
     let neighbours = Array(headers.indices.dropLast()).spread(pairCount).map {
       ($0, partner(of: $0))
     }
-    let suspects = jumps.suspects.map { ($0 - 1, $0) }
+    let suspects = jumps.suspects(limit: pairCount / 2).map { ($0 - 1, $0) }
     var views: [Int: DepthView] = [:]
     let positions = Set((neighbours + suspects).flatMap { [$0, $1] }).sorted()
     try forEachFrame(at: positions, photographs: .omitted, reporter: Reporter()) {

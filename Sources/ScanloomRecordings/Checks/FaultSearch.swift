@@ -14,6 +14,7 @@ struct FaultSearch {
   )
   /// A real fault, once undone, leaves less than this part of the mismatch.
   private static let convincingRatio: Float = 0.5
+  private static let roomDepthsMeters: ClosedRange<Float> = 0.15...10
 
   private let recording: Recording
   private let pairs: [FramePair]
@@ -120,9 +121,11 @@ struct FaultSearch {
       factor > 1 ? "\(factor.brief) times too small" : "\((1 / factor).brief) times too large"
     let option =
       recording.depthUnitsPerMeter.map { "; try --depth-scale \(($0 / factor).brief)" } ?? ""
+    let isDepthPlausible = Self.roomDepthsMeters.contains(depth)
+    let division = isDepthPlausible ? ", or divide the poses' positions by \(factor.brief)" : ""
     let explanation =
-      (0.15...10).contains(depth * factor)
-      ? "the units look wrong: depth is \(size) for the poses\(option), or divide the poses' positions by \(factor.brief)"
+      Self.roomDepthsMeters.contains(depth * factor)
+      ? "the units look wrong: depth is \(size) for the poses\(option)\(division)"
       : "the units look wrong: the poses' positions are not in metres; divide them by \(factor.brief)"
     return Suspect(cause: .units, reading: reading, explanation: explanation)
   }

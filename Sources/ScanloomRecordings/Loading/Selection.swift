@@ -28,6 +28,9 @@ struct Selection {
 
   var hasPoses: Bool { frames.allSatisfy { $0.worldFromCamera != nil } }
 
+  /// Frames whose time is stored, but is not a number.
+  var timelessFrames: [Int] { frames.filter { $0.timeSeconds?.isFinite == false }.map(\.number) }
+
   var hasTimes: Bool { frames.contains { $0.timeSeconds?.isFinite == true } }
 
   /// A frame that has lost its time gets that of the one before. Without a pose, the camera

@@ -109,11 +109,14 @@ private struct Odometry {
       guard let number = Int(exactly: stated), number >= 0 else {
         throw ScanloomError("\(stated) is not a frame number")
       }
+      if let empty = Self.poseNames.first(where: { field($0) == "" }) {
+        throw ScanloomError("\(empty) is missing")
+      }
       let pose = try Pose(positionAndQuaternion: Self.poseNames.compactMap(field).map(row.number))
       let lens = try Self.cameraNames.compactMap(field).filter { !$0.isEmpty }.map(row.number)
       let camera =
         lens.count == 4 ? try StoredCamera(fx: lens[0], fy: lens[1], cx: lens[2], cy: lens[3]) : nil
-      return (number, field("timestamp").flatMap(TextTable.number), pose, camera)
+      return (number, field("timestamp").map { TextTable.number($0) ?? .nan }, pose, camera)
     }
   }
 }
