@@ -84,18 +84,43 @@ final class RecordingTests: XCTestCase {
     assertError(mentions: "already holds") { try ScannerAppWriter(folder: roomRecording()) }
   }
 
-  func testStrayVideoGivesEachPictureToItsOwnFrame() throws {
+  func testAnExportReadsBackAndSparesOtherFiles() throws {
+    let source = try roomRecording()
+    let (recording, folder) = (try Recording(contentsOf: source), try temporaryFolder())
+    let cloud = PointCloud(positions: [Vector3(1, -1.2, 1.5)])
+    for layout in DatasetLayout.allCases {
+      XCTAssertEqual(try recording.exportDataset(to: folder, as: layout, cloud: cloud), 3)
+    }
+    Room.assertSeen(by: try Recording(contentsOf: folder).allFrames())
+    assertError(mentions: "other files") {
+      try recording.exportDataset(to: source, as: .colmap, cloud: cloud)
+    }
+  }
+
+  func testEveryRepackedCopyGivesTheChairsOwnPointsAndColours() throws {
     let chair = try Recording(contentsOf: sharedSample("recordings/3dscanner-chair"))
     let expected = try chair.allFrames().filter { $0.color != nil }.prefix(5)
-    let frames = try Recording(contentsOf: sharedSample("repacked/stray")).allFrames()
-    XCTAssertEqual(frames.count, 5)
-    for (frame, original) in zip(frames, expected) {
-      XCTAssertEqual(frame.depthMeters, original.depthMeters)
-      XCTAssertEqual(frame.intrinsics.fx, original.intrinsics.fx, accuracy: 0.001)
-      assertNear(frame.worldFromCamera * .one, original.worldFromCamera * .one, within: 1e-5)
-      let pairs = try zip(XCTUnwrap(frame.color).pixels, XCTUnwrap(original.color).pixels)
-      let error = pairs.reduce(Float(0)) { $0 + ($1.0.levels - $1.1.levels).length }
-      XCTAssertLessThan(error / (256 * 192), 8)
+    var options = Recording.Options()
+    options.keepsAxes = true
+    for name in ["stray", "record3d.r3d", "polycam", "scannet.sens", "scannetpp", "nerfstudio"] {
+      let frames = try Recording(contentsOf: sharedSample("repacked/" + name), options: options)
+        .allFrames()
+      XCTAssertEqual(frames.count, 5, name)
+      for (frame, var original) in zip(frames, expected) {
+        // A .sens file has room for only one camera, and the chair's focus drifts.
+        if name == "scannet.sens" { original.intrinsics = expected[0].intrinsics }
+        let (colors, originals) = (try XCTUnwrap(frame.color), try XCTUnwrap(original.color))
+        var (worstMeters, levelSum): (Float, Float) = (0, 0)
+        for index in colors.pixels.indices {
+          levelSum += (colors.pixels[index].levels - originals.pixels[index].levels).length
+          guard frame.depthMeters.pixels[index] > 0 else { continue }
+          worstMeters = max(
+            worstMeters, (frame.point(at: index) - original.point(at: index)).length)
+        }
+        XCTAssertLessThan(worstMeters, 0.0001, name)
+        // Each copy has been compressed once more.
+        XCTAssertLessThan(levelSum / (256 * 192), 9, name)
+      }
     }
   }
 }

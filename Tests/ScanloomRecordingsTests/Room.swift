@@ -53,11 +53,10 @@ enum Room {
     for frame in frames {
       var (worstMeters, levelSum, count): (Float, Float, Float) = (0, 0, 0)
       for (index, depth) in frame.depthMeters.pixels.enumerated() where depth > 0 {
-        let (y, x) = index.quotientAndRemainder(dividingBy: frame.depthMeters.width)
-        let local = frame.intrinsics.unproject(x: Float(x), y: Float(y), depthMeters: depth)
-        let point = frame.worldFromCamera * local
+        let point = frame.point(at: index)
         worstMeters = max(worstMeters, abs((point.greater(-point) - halfSize).max()))
-        levelSum += frame.color.map { ($0[x, y].levels - color(at: point).levels).length } ?? 0
+        levelSum +=
+          frame.color.map { ($0.pixels[index].levels - color(at: point).levels).length } ?? 0
         count += 1
       }
       XCTAssertGreaterThan(
@@ -65,6 +64,14 @@ enum Room {
       XCTAssertLessThan(worstMeters, tolerance, "frame \(frame.number)", file: file, line: line)
       XCTAssertLessThan(levelSum / count, levels, "frame \(frame.number)", file: file, line: line)
     }
+  }
+}
+
+extension Frame {
+  func point(at index: Int) -> Vector3 {
+    let (y, x) = index.quotientAndRemainder(dividingBy: depthMeters.width)
+    return worldFromCamera
+      * intrinsics.unproject(x: Float(x), y: Float(y), depthMeters: depthMeters[x, y])
   }
 }
 

@@ -1,0 +1,98 @@
+import ScanloomCore
+import ScanloomRecordings
+import TestSupport
+import XCTest
+
+final class DiagnosisTests: XCTestCase {
+  private let layouts = Layouts(count: 20)
+
+  private func findings(_ change: (inout Frame) -> Void) throws -> [Diagnosis.Finding] {
+    try open(layouts.redwood(change: change)).diagnose(pairCount: 8).findings
+  }
+
+  private func misread(_ options: (inout Recording.Options) -> Void) throws -> [Diagnosis.Finding] {
+    try open(layouts.redwood(), change: options).diagnose(pairCount: 8).findings
+  }
+
+  private func assert(
+    _ findings: [Diagnosis.Finding], _ cause: Diagnosis.Finding.Cause, _ phrase: String = " ",
+    line: UInt = #line
+  ) {
+    XCTAssertEqual(findings.map(\.cause), [cause], line: line)
+    XCTAssertTrue(findings.allSatisfy { $0.message.contains(phrase) }, "\(findings)", line: line)
+  }
+
+  func testASoundRecordingAgreesToItsNoise() throws {
+    XCTAssertLessThan(
+      try XCTUnwrap(open(layouts.redwood()).diagnose(pairCount: 8).agreementMeters), 0.0005)
+    var random = SeededRandom(seed: 3)
+    let noisy = try layouts.redwood {
+      $0.depthMeters = $0.depthMeters.map { $0 + 0.02 * random.gaussian() }
+    }
+    let diagnosis = try open(noisy).diagnose(pairCount: 8)
+    // One noisy reading against the blend of four: 0.674 × 20 mm × √(1 + 4/9).
+    XCTAssertEqual(try XCTUnwrap(diagnosis.agreementMeters), 0.0162, accuracy: 0.002)
+    XCTAssertTrue(diagnosis.findings.isEmpty)
+  }
+
+  func testWrongUnits() throws {
+    assert(
+      try findings { $0.depthMeters = $0.depthMeters.map { 5 * $0 } }, .units, "--depth-scale 5000")
+    assert(
+      try misread({ $0.depthUnitsPerMeter = 1 }), .units,
+      "times too large for the poses; try --depth-scale 1000")
+    assert(
+      try findings { $0.worldFromCamera.translation *= 100 }, .units,
+      "not in metres; divide them by 100")
+  }
+
+  func testWrongPoses() throws {
+    assert(try findings { $0.worldFromCamera = $0.worldFromCamera.inverse }, .invertedPoses)
+    assert(try findings { $0.worldFromCamera = $0.worldFromCamera.flippingCameraAxes }, .cameraAxes)
+    assert(
+      try findings { frame in
+        let pose = Layouts.zUpFromRoom * frame.worldFromCamera
+        frame.worldFromCamera = Pose(
+          rotation: pose.rotation.transposed, translation: pose.translation)
+      }, .rotationOrder, "transposed")
+    assert(
+      try findings { frame in
+        let turn = frame.worldFromCamera.rotation.quaternion
+        frame.worldFromCamera.rotation = Matrix3(quaternion: SIMD4(turn.w, turn.x, turn.y, turn.z))
+      }, .rotationOrder, "quaternions")
+    assert(
+      try findings { $0.worldFromCamera = Room.pose($0.number + 2) }, .timing, "2 frames earlier")
+  }
+
+  func testWrongIntrinsics() throws {
+    assert(
+      try misread({ $0.intrinsics = SIMD4(96, 97, 31.8, 23.1) }), .intrinsics,
+      "2 times too long")
+  }
+
+  func testAJumpIsPlacedAndAFastMoveIsNotOne() throws {
+    let jumped = try findings {
+      if $0.number >= 13 { $0.worldFromCamera.translation += Vector3(0.2, 0.1, 0.2) }
+    }
+    assert(jumped, .poseJump, "at frame 13 ")
+    let hurried = try findings { frame in
+      let shift = Pose(translation: frame.number >= 13 ? Vector3(0.2, 0.1, 0.2) : .zero)
+      frame = Room.frame(frame.number, pose: shift * frame.worldFromCamera)
+    }
+    XCTAssertTrue(hurried.isEmpty, "\(hurried)")
+  }
+
+  func testRealRecordingsAgreeAndRaiseNoAlarm() throws {
+    let limits: [String: Float] = [
+      "3dscanner-chair": 8, "3dscanner-corridor": 14, "arkitscenes-kitchen": 30,
+      "stray-glassroom": 17,
+      "record3d-exr-desk": 7, "tum-fr1-rpy": 14, "7scenes-kitchen": 10, "redwood-livingroom": 2.5,
+    ]
+    for (name, millimeters) in limits {
+      let diagnosis = try Recording(contentsOf: sharedSample("recordings/" + name)).diagnose(
+        pairCount: 12)
+      XCTAssertLessThan(try XCTUnwrap(diagnosis.agreementMeters) * 1000, millimeters, name)
+      XCTAssertEqual(diagnosis.findings.map(\.message), [], name)
+    }
+  }
+}
