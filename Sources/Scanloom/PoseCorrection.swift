@@ -10,7 +10,7 @@ extension FrameSource {
     guard let recording = self as? Recording else {
       return try refiningPoses(options, reporter: reporter)
     }
-    options.up = Vector3(0, 1, 0)
+    options.up = recording.upDirection
     // Without ffmpeg, depth alone still serves; whatever needs the colour will say so itself.
     options.usesPhotographs = (try? recording.checkPhotographsCanBeRead()) != nil
     return recording.hasPoses || headers.count < 2

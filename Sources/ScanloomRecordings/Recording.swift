@@ -51,6 +51,8 @@ public struct Recording: FrameSource {
 
   /// The turn that makes the recorder's world upright.
   private(set) var worldFromStored = Pose.identity
+  /// Up in the headers' world, where the poses know gravity or there are none to keep.
+  package private(set) var upDirection: Vector3?
 
   private let loader: FrameLoader
 
@@ -102,10 +104,12 @@ public struct Recording: FrameSource {
   }
 
   private mutating func orient(_ contents: Contents, options: Options) throws {
+    upDirection = hasPoses ? contents.up : nil
     // One view without a pose gives too little to go by, and is already shown upright.
     guard !options.keepsAxes, hasPoses || contents.frames.count > 1 else { return }
     let turn = Pose(rotation: Upright.turn(from: try up(in: contents, options: options)))
     worldFromStored = turn
+    upDirection = hasPoses ? contents.up.map { turn.rotation * $0 } : Vector3(0, 1, 0)
     movePoses { turn * $0 }
   }
 

@@ -1,6 +1,6 @@
 import ScanloomCore
 
-/// What alignment keeps of a frame: about 100 KB, whatever the sensor's size.
+/// What alignment keeps of a frame: 100 to 150 KB for any common sensor.
 final class CoarseFrame: Sendable {
   /// A point on an edge in the photograph. Each lane of `levels` and `rises` is a pyramid level.
   struct Mark: Sendable {
@@ -12,7 +12,7 @@ final class CoarseFrame: Sendable {
     var rises = SIMD3<Float>.zero
   }
 
-  /// The most that are ever held, which bounds memory at about 500 MB.
+  /// The most that are ever held, which bounds memory at about 750 MB.
   static let maxHeld = 5000
 
   /// Where the frame is in its source's headers.

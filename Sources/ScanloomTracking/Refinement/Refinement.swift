@@ -13,7 +13,7 @@ extension FrameSource {
       self, poses: headers.map { $0.worldFromCamera.isUsable ? $0.worldFromCamera : nil },
       report: PoseReport(outcome: .unchecked))
     if options.refinement == .automatic {
-      let drifts = try reporter.timing("check") {
+      let drifts = try reporter.timing("drift") {
         try usable.showsDrift(limits: options.limits, reporter: reporter)
       }
       guard drifts else { return PosedFrames(self, outcome: .consistent) }
