@@ -28,6 +28,10 @@ let package = Package(
     module("ScanloomFusion", ["ScanloomImaging"]),
     tests(of: "ScanloomFusion", ["ScanloomSimulation", "ScanloomVulkan"]),
 
+    // Engine: live scanning
+    module("ScanloomLive", ["ScanloomCameras", "ScanloomFusion", "ScanloomImaging"]),
+    tests(of: "ScanloomLive", ["ScanloomSimulation"]),
+
     // Engine: poses
     module("ScanloomTracking"),
     tests(of: "ScanloomTracking", ["ScanloomSimulation"]),
@@ -89,9 +93,12 @@ let package = Package(
     module(
       "Scanloom",
       [
+        "ScanloomCameras",
+        "ScanloomCodecs",
         "ScanloomFormats",
         "ScanloomFusion",
         "ScanloomImaging",
+        "ScanloomLive",
         "ScanloomMeshEditing",
         "ScanloomRecordings",
         "ScanloomTexturing",

@@ -1,9 +1,11 @@
 // One import gives an app the whole library.
 
+@_exported import ScanloomCameras
 @_exported import ScanloomCore
 @_exported import ScanloomFormats
 @_exported import ScanloomFusion
 @_exported import ScanloomImaging
+@_exported import ScanloomLive
 @_exported import ScanloomMeshEditing
 @_exported import ScanloomRecordings
 @_exported import ScanloomSurface

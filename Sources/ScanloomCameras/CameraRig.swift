@@ -43,10 +43,7 @@ public struct CameraRig: Sendable {
   /// Surfaces that the colour camera cannot see are dropped, and where only it can see there is
   /// no reading.
   public func register(_ frame: Frame) throws -> Frame {
-    let (width, height) = (depthLens.intrinsics.width, depthLens.intrinsics.height)
-    guard (frame.depthMeters.width, frame.depthMeters.height) == (width, height) else {
-      throw ScanloomError("the depth is not the \(width)x\(height) that the rig was made for")
-    }
+    try checkDepthSize(width: frame.depthMeters.width, height: frame.depthMeters.height)
     var result = frame
     result.intrinsics = depthLens.intrinsics
     try result.validate()
@@ -67,6 +64,14 @@ public struct CameraRig: Sendable {
     result.intrinsics = view
     result.worldFromCamera = frame.worldFromCamera * depthFromView
     return result
+  }
+
+  package func checkDepthSize(width: Int, height: Int) throws {
+    let camera = depthLens.intrinsics
+    guard (width, height) == (camera.width, camera.height) else {
+      throw ScanloomError(
+        "the depth is not the \(camera.width)x\(camera.height) that the rig was made for")
+    }
   }
 
   /// Within a tenth of a depth pixel, resampling would only blur.

@@ -10,6 +10,8 @@ public struct LensDistortion: Sendable, Equatable {
   public var tangential: SIMD2<Float>
   /// Whether distance from the centre follows the ray's angle rather than its tangent.
   public var isFisheye: Bool
+  /// Stands in for all the terms, where a lens was measured rather than fitted.
+  package var table: RadialTable?
 
   /// Makes a distortion from its terms.
   public init(
@@ -31,6 +33,7 @@ public struct LensDistortion: Sendable, Equatable {
   /// Where the lens shows the point (x, y, 1).
   @inline(__always)
   func distorted(_ point: SIMD2<Float>) -> SIMD2<Float> {
+    if let table { return table.distorted(point) }
     var (x, y) = (point.x, point.y)
     if isFisheye, case let radius = (x * x + y * y).squareRoot(), radius > 0 {
       (x, y) = (x * atan(radius) / radius, y * atan(radius) / radius)

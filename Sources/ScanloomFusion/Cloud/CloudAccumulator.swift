@@ -4,13 +4,20 @@ import ScanloomCore
 ///
 /// Its memory follows the scene's area, not the number of frames. Use it from one thread at a time.
 public final class CloudAccumulator {
+  /// How far a cloud had grown; a new mark stands before its first point.
+  package struct Mark {
+    fileprivate var counts = [Int](repeating: 0, count: shardCount)
+
+    package init() {}
+  }
+
   /// Fixed, so that the points and their order do not depend on the number of threads.
   private static let shardCount = 64
   private static let maxPendingPixels = 16 * 256 * 192
   /// What a brick's key can hold.
   private static let reachVoxels: Float = 4_000_000
 
-  private let voxelMeters: Float
+  package private(set) var voxelMeters: Float
   private let limits: DepthLimits
   private let maxMemoryBytes: Int
   private let surfaces = DepthSurfacePool()
@@ -48,7 +55,7 @@ public final class CloudAccumulator {
   ///
   /// A frame whose parts do not fit together throws, and leaves the cloud as it was.
   public func add(_ frame: Frame) throws {
-    guard count * VoxelShard.bytesPerVoxel < maxMemoryBytes else {
+    guard byteCount < maxMemoryBytes else {
       throw ScanloomError(
         "the cloud does not fit in \(maxMemoryBytes >> 20) MB at a voxel size of \(voxelMeters) m",
         remedy: "choose a larger voxel size")
@@ -62,12 +69,34 @@ public final class CloudAccumulator {
   /// photograph.
   public func cloud() -> PointCloud {
     mergePending()
-    var cloud = voxelMeters == 0 ? everyPoint : means()
+    var cloud = voxelMeters == 0 ? everyPoint : means(since: Mark())
     if !hasColor { cloud.colors = [] }
     return cloud
   }
 
-  private func mergePending() {
+  /// The points of the voxels first seen after `mark`, which moves to the present. They always
+  /// have colours.
+  package func points(since mark: inout Mark) -> PointCloud {
+    mergePending()
+    defer { mark.counts = shards.map(\.count) }
+    return means(since: mark)
+  }
+
+  /// Doubles the voxel size, as if the frames so far had been added at that size. Earlier marks
+  /// lose their meaning.
+  package func coarsen() {
+    mergePending()
+    var coarse = [VoxelShard](repeating: VoxelShard(), count: Self.shardCount)
+    while let fine = shards.popLast() { fine.merge(intoCoarser: &coarse, shardOf: Self.shard) }
+    shards = coarse
+    voxelMeters *= 2
+  }
+
+  /// The memory that the voxels hold, and that the finished cloud will.
+  package var byteCount: Int { count * VoxelShard.bytesPerVoxel }
+
+  package func mergePending() {
+    guard !pending.isEmpty else { return }
     let frames = pending
     pending = []
     let capacity = frames.map(FramePoints.capacity).max() ?? 0
@@ -104,17 +133,20 @@ public final class CloudAccumulator {
     }
     points.forEach(in: 0..<points.count) { index, point in
       let position = point.position * perMeter
-      // Space is dealt to the shards in cubes of 32 voxels, which keeps the runs long.
-      let cube = position.voxelAndOffset.voxel &>> 5
       let isInReach = position.lengthSquared < Self.reachVoxels * Self.reachVoxels
-      let shard =
-        isInReach ? Int(cube.x &+ 9 &* cube.y &+ 23 &* cube.z) & (Self.shardCount - 1) : -1
+      let shard = isInReach ? Self.shard(of: position.voxelAndOffset.voxel) : -1
       guard shard != current else { return }
       endRun(at: index)
       (current, start) = (shard, index)
     }
     endRun(at: points.count)
     return runs
+  }
+
+  /// Space is dealt to the shards in cubes of 32 voxels, which keeps the runs long.
+  @inline(__always) private static func shard(of voxel: GridCell) -> Int {
+    let cube = voxel &>> 5
+    return Int(cube.x &+ 9 &* cube.y &+ 23 &* cube.z) & (shardCount - 1)
   }
 
   private func keepEveryPoint(of points: FramePoints) {
@@ -125,16 +157,20 @@ public final class CloudAccumulator {
     }
   }
 
-  private func means() -> PointCloud {
-    let (shards, voxelMeters, count) = (shards, voxelMeters, count)
-    let starts = shards.reduce(into: [0]) { $0.append($0[$0.count - 1] + $1.count) }
+  private func means(since mark: Mark) -> PointCloud {
+    let (shards, voxelMeters) = (shards, voxelMeters)
+    var starts = [0]
+    for (index, shard) in shards.enumerated() {
+      starts.append(starts[index] + shard.count - mark.counts[index])
+    }
+    let count = starts[shards.count]
     var cloud = PointCloud()
     cloud.positions = .filled(count: count) { positions in
       cloud.normals = .filled(count: count) { normals in
         cloud.colors = .filled(count: count) { colors in
           Parallel.forEach(shards.count) { index in
             var next = starts[index]
-            shards[index].forEachMean { mean in
+            shards[index].forEachMean(skippingOldest: mark.counts[index]) { mean in
               positions[next] = mean.position * voxelMeters
               (normals[next], colors[next]) = (mean.normal, mean.color)
               next += 1

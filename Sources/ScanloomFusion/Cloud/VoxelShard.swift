@@ -69,13 +69,36 @@ struct VoxelShard {
     return places[entry]
   }
 
-  /// Calls `body` with each voxel's mean point, whose position is counted in voxels.
-  @inline(__always) func forEachMean(_ body: (SeenPoint) -> Void) {
-    for (entry, place) in places.enumerated() where place >= 0 {
+  /// Adds every voxel's sums to the voxel of twice the size that holds it.
+  func merge(intoCoarser shards: inout [VoxelShard], shardOf: (GridCell) -> Int) {
+    forEachVoxel(skippingOldest: 0) { voxel, sum in
+      var halved = sum
+      let corner: Vector3 = (voxel & 1).asVector * sum.offset.w
+      halved.offset = (sum.offset + SIMD4(corner, sum.offset.w)) / 2
+      shards[shardOf(voxel &>> 1)].add(halved, voxel: voxel &>> 1)
+    }
+  }
+
+  private mutating func add(_ other: Sums, voxel: GridCell) {
+    let place = Int(place(of: voxel))
+    sums[place].offset += other.offset
+    sums[place].color += other.color
+    if sums[place].normal.dot(other.normal) >= 0 { sums[place].normal += other.normal }
+  }
+
+  @inline(__always)
+  private func forEachVoxel(skippingOldest skipped: Int, _ body: (GridCell, Sums) -> Void) {
+    guard skipped < count else { return }
+    for (entry, place) in places.enumerated() where place >= skipped {
       let within = Int32(entry % Self.voxelsPerBrick)
       let brick = GridCell(gridKey: bricks.keys[entry / Self.voxelsPerBrick])
-      let voxel = brick &* 4 &+ GridCell(within & 3, within >> 2 & 3, within >> 4)
-      let sum = sums[Int(place)]
+      body(brick &* 4 &+ GridCell(within & 3, within >> 2 & 3, within >> 4), sums[Int(place)])
+    }
+  }
+
+  /// Calls `body` with each voxel's mean point, whose position is counted in voxels.
+  @inline(__always) func forEachMean(skippingOldest skipped: Int, _ body: (SeenPoint) -> Void) {
+    forEachVoxel(skippingOldest: skipped) { voxel, sum in
       let offset = Vector3(sum.offset.x, sum.offset.y, sum.offset.z) / sum.offset.w
       let levels = Vector3(sum.color.x, sum.color.y, sum.color.z) * (255 / sum.color.w)
       body(

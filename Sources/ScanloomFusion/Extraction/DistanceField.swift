@@ -14,10 +14,10 @@ package struct DistanceField {
   /// By slot.
   let signs: [VoxelSigns]
 
-  init(blocks: KeyIndex, voxels store: VoxelStore, model: FusionModel) {
+  init(blocks: KeyIndex, voxels store: VoxelStore, signs: [VoxelSigns], model: FusionModel) {
     let voxels = (0..<blocks.count).map { store[$0] }
     (self.blocks, self.voxels, self.store, self.model) = (blocks, voxels, store, model)
-    signs = Parallel.map(blocks.count, size: 64) { VoxelSigns(of: voxels[$0]) }
+    self.signs = signs
   }
 
   /// Every triangle, without normals. A few vertices at the rim belong to no triangle.

@@ -8,7 +8,7 @@ struct VoxelSigns {
 
   /// A voxel this far out was only ever seen as empty space. Where it touches the band behind a
   /// surface, the sign changes at the object's outline, and meshing that would hang a skirt there.
-  private static let emptySpaceDistance: Float = 0.99
+  static let emptySpaceDistance: Float = 0.99
 
   var observed = Layers.zero
   var inside = Layers.zero

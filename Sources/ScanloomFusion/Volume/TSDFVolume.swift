@@ -11,18 +11,29 @@ public final class TSDFVolume {
   package let model: FusionModel
   package let backend: any FusionBackend
   /// Numbers the blocks by their `gridKey`.
-  package private(set) var blocks = KeyIndex()
+  package private(set) var blocks: KeyIndex
+  /// Goes up with each batch that is fused.
+  package private(set) var revision = 1
+  /// By slot, the revision that last changed the block.
+  private var blockRevisions: [Int]
+  /// By slot, as they were at `signsRevision`.
+  private var signs: [VoxelSigns] = []
+  private var signsRevision = 0
   private var batch: FrameBatch
-  private let maxMemoryBytes: Int
+  let maxMemoryBytes: Int
 
   /// Makes an empty volume that fuses on the CPU.
   public convenience init(voxelMeters: Float = 0.02, limits: DepthLimits = DepthLimits()) throws {
     self.init(model: try FusionModel(voxelMeters: voxelMeters, limits: limits))
   }
 
+  /// `blocks` numbers those that `backend` already holds.
   package init(
-    model: FusionModel, backend: any FusionBackend = CPUBackend(), maxMemoryBytes: Int? = nil
+    model: FusionModel, backend: any FusionBackend = CPUBackend(), maxMemoryBytes: Int? = nil,
+    blocks: KeyIndex = KeyIndex()
   ) {
+    self.blocks = blocks
+    blockRevisions = Array(repeating: revision, count: blocks.count)
     self.model = model
     self.backend = backend
     self.maxMemoryBytes = maxMemoryBytes ?? SystemMemory.totalBytes
@@ -50,7 +61,18 @@ public final class TSDFVolume {
   /// A view of the voxels that is valid until the next frame is integrated.
   package func field() throws -> DistanceField {
     try fusePendingFrames()
-    return DistanceField(blocks: blocks, voxels: try backend.voxels(), model: model)
+    let store = try backend.voxels()
+    let stale = slots(changedSince: signsRevision)
+    let fresh = Parallel.map(stale.count, size: 64) { VoxelSigns(of: store[stale[$0]]) }
+    signs += repeatElement(VoxelSigns(), count: blocks.count - signs.count)
+    for index in stale.indices { signs[stale[index]] = fresh[index] }
+    signsRevision = revision
+    return DistanceField(blocks: blocks, voxels: store, signs: signs, model: model)
+  }
+
+  /// The blocks that were fused into after `revision`; every block, for zero.
+  package func slots(changedSince revision: Int) -> [Int] {
+    blockRevisions.indices.filter { blockRevisions[$0] > revision }
   }
 
   /// Returns once every frame so far is in the voxels.
@@ -59,17 +81,18 @@ public final class TSDFVolume {
     try backend.finishUpdates()
   }
 
-  /// Starts fusing the frames that wait for a full batch, and returns the blocks that change.
-  @discardableResult
-  package func fusePendingFrames() throws -> [GridCell] {
-    guard !batch.frames.isEmpty else { return [] }
+  /// Starts fusing the frames that wait for a full batch.
+  package func fusePendingFrames() throws {
+    guard !batch.frames.isEmpty else { return }
     defer { batch = FrameBatch(model: model) }
     let visits = try backend.findBlocks(of: batch)
     let cells = batch.blocks(of: visits)
     try checkMemory(adding: cells)
     let slots = blocks.insert(cells)
     try backend.update(visits, slots: slots, blockCount: blocks.count)
-    return cells
+    revision += 1
+    blockRevisions += repeatElement(0, count: blocks.count - blockRevisions.count)
+    for slot in slots { blockRevisions[slot] = revision }
   }
 
   private func checkMemory(adding cells: [GridCell]) throws {

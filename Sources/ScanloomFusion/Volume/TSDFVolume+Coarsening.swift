@@ -1,0 +1,58 @@
+import ScanloomCore
+
+extension TSDFVolume {
+  /// The same surface in voxels of twice the size, which take about a quarter of the memory.
+  package func coarsened() throws -> TSDFVolume {
+    let coarseModel = try FusionModel(voxelMeters: 2 * model.voxelMeters, limits: model.limits)
+    let fine = try field()
+    var parents = KeyIndex()
+    for key in fine.blocks.keys { parents.insert((GridCell(gridKey: key) &>> 1).gridKey) }
+    let backend = CPUBackend()
+    let store = backend.voxels()
+    store.grow(toBlockCount: parents.count)
+    let scale = model.truncationMeters / coarseModel.truncationMeters
+    Parallel.forEach(parents.count) { slot in
+      memset(store[slot].bytes, 0, VoxelBlock.byteCount)
+      for octant in 0..<8 {
+        let corner = GridCell(cubeCorner: octant)
+        let child = GridCell(gridKey: parents.keys[slot]) &* 2 &+ corner
+        guard let childSlot = fine.blocks[child.gridKey] else { continue }
+        store[slot].fill(octantAt: corner &* 4, from: fine.voxels[childSlot], distanceScale: scale)
+      }
+    }
+    return TSDFVolume(
+      model: coarseModel, backend: backend, maxMemoryBytes: maxMemoryBytes, blocks: parents)
+  }
+}
+
+extension VoxelBlock {
+  fileprivate func fill(octantAt start: GridCell, from fine: VoxelBlock, distanceScale: Float) {
+    for cell in Int32(0)..<64 {
+      let voxel = GridCell(cell & 3, cell >> 2 & 3, cell >> 4)
+      var (distance, observed, weight): (Float, Float, Float) = (0, 0, 0)
+      var (levels, colorWeight) = (Vector3.zero, Float(0))
+      for corner in 0..<8 {
+        let index = (voxel &* 2 &+ GridCell(cubeCorner: corner)).neighborAndVoxelIndex.voxelIndex
+        guard fine.weights[index] > 0 else { continue }
+        // Unweighted, since weights fade behind a surface and would pull the mean forward.
+        distance += fine.distances[index]
+        observed += 1
+        weight += fine.weights[index]
+        levels += fine.colorLevels(at: index) * fine.colorWeights[index]
+        colorWeight += fine.colorWeights[index]
+      }
+      // Empty space has no known distance to carry into a wider band.
+      guard distance < observed * VoxelSigns.emptySpaceDistance else { continue }
+      let index = (start &+ voxel).neighborAndVoxelIndex.voxelIndex
+      distances[index] = distance / observed * distanceScale
+      weights[index] = weight / 8
+      guard colorWeight > 0 else { continue }
+      let mean: Vector3 = levels / colorWeight * Self.colorScale + 0.5
+      let (red, green, blue) = (Self.channel(mean.x), Self.channel(mean.y), Self.channel(mean.z))
+      colors[index] = red | green << 10 | blue << 20
+      colorWeights[index] = colorWeight / 8
+    }
+  }
+
+  private static func channel(_ value: Float) -> UInt32 { UInt32(value.clamped(to: 0...1023)) }
+}

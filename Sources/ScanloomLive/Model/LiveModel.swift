@@ -1,0 +1,138 @@
+import ScanloomCore
+import ScanloomFusion
+import ScanloomImaging
+
+/// The cloud and the volume of one scan, kept within the memory budget. For one thread at a time.
+final class LiveModel {
+  /// Larger batches would be little faster, and their working memory grows with them.
+  private static let maxBatchPixels = 8 * 256 * 192
+  /// The rest is room for the next batch, and for the coarser copy while it is made.
+  private static let usableShareOfBudget = 0.85
+  /// Beyond this, coarsening saves nothing worth having.
+  private static let maxVoxelMeters: Float = 1
+
+  private let options: ScanOptions
+  private let album: PhotographAlbum?
+  private let status: Locked<ScanStatus>
+  private var cloud: CloudAccumulator
+  private var volume: TSDFVolume
+  private var smoother = DepthSmoother()
+  private var pending: [Frame] = []
+  private var isReleased = false
+  /// How far listeners have been told; nil if they must start over.
+  private var published: (points: CloudAccumulator.Mark, mesher: BlockMesher)?
+
+  init(options: ScanOptions, album: PhotographAlbum?, status: Locked<ScanStatus>) throws {
+    (self.options, self.album, self.status) = (options, album, status)
+    (cloud, volume) = try Self.emptyParts(options)
+  }
+
+  private static func emptyParts(_ options: ScanOptions) throws -> (CloudAccumulator, TSDFVolume) {
+    let model = try FusionModel(voxelMeters: options.voxelMeters, limits: options.limits)
+    return (
+      try CloudAccumulator(
+        voxelMeters: options.cloudVoxelMeters, limits: options.limits, maxMemoryBytes: .max),
+      TSDFVolume(model: model, maxMemoryBytes: options.memoryBudgetBytes)
+    )
+  }
+
+  func add(_ frame: Frame) throws {
+    pending.append(try (options.smoothsDepth ? smoother.smooth(frame) : frame).readyForFusion())
+    if pending.count * frame.depthMeters.pixels.count >= Self.maxBatchPixels { try fusePending() }
+  }
+
+  func fusePending() throws {
+    guard !isReleased else { return }
+    let frames = pending
+    pending = []
+    for frame in frames { try cloud.add(frame) }
+    cloud.mergePending()
+    try integrate(frames)
+    let usableBytes = Double(options.memoryBudgetBytes) * Self.usableShareOfBudget
+    while Double(byteCount) > usableBytes, try shrinkLargestPart() {}
+    report(fused: frames.count)
+  }
+
+  /// Frees at least a third of the memory, if there is that much to free.
+  func reduceMemory() throws {
+    guard !isReleased else { return }
+    let targetBytes = byteCount / 3 * 2
+    while byteCount > targetBytes, try shrinkLargestPart() {}
+  }
+
+  func startOver() { published = nil }
+
+  /// What listeners have not been told yet.
+  func changes() throws -> ScanUpdate {
+    var (points, mesher) = published.take() ?? (CloudAccumulator.Mark(), BlockMesher())
+    let startsOver = mesher.isNew
+    let update = ScanUpdate(
+      startsOver: startsOver, newPoints: cloud.points(since: &points),
+      changedBlocks: try mesher.changedBlocks(of: volume), status: status.withLock { $0 })
+    published = (points, mesher)
+    return update
+  }
+
+  /// After releasing, the model is empty, and listeners keep what they have.
+  func result(releasing: Bool) throws -> (Mesh, PointCloud) {
+    try fusePending()
+    let mesh = try volume.mesh()
+    guard releasing else { return (mesh, cloud.cloud()) }
+    let full = cloud
+    (cloud, volume) = try Self.emptyParts(options)
+    isReleased = true
+    published?.points = CloudAccumulator.Mark()
+    return (mesh, full.cloud())
+  }
+
+  private var volumeBytes: Int { volume.blocks.count * TSDFVolume.bytesPerBlock }
+  private var byteCount: Int { volumeBytes + cloud.byteCount + (album?.byteCount ?? 0) }
+
+  /// The volume refuses a batch that would take it past the whole budget.
+  private func integrate(_ frames: [Frame]) throws {
+    do {
+      for frame in frames { try volume.integrate(frame) }
+      try volume.fusePendingFrames()
+    } catch  where volume.model.voxelMeters < Self.maxVoxelMeters {
+      try coarsenVolume()
+      try integrate(frames)
+    }
+  }
+
+  /// Returns false if nothing can shrink.
+  private func shrinkLargestPart() throws -> Bool {
+    let meshBytes = volume.model.voxelMeters < Self.maxVoxelMeters ? volumeBytes : 0
+    let cloudBytes = cloud.voxelMeters < Self.maxVoxelMeters ? cloud.byteCount : 0
+    let photographBytes = album?.byteCount ?? 0
+    // The mesh is what most scans are for, so it counts half.
+    let largest = max(meshBytes / 2, cloudBytes, photographBytes)
+    guard largest > 0 else { return false }
+    if largest == cloudBytes {
+      cloud.coarsen()
+      note(.thinnedCloud(voxelMeters: cloud.voxelMeters))
+      startOver()
+    } else if largest == photographBytes, let album {
+      note(.thinnedPhotographs(count: album.lowerLimit()))
+    } else {
+      try coarsenVolume()
+    }
+    return true
+  }
+
+  private func coarsenVolume() throws {
+    volume = try volume.coarsened()
+    note(.coarsenedMesh(voxelMeters: volume.model.voxelMeters))
+    startOver()
+  }
+
+  private func note(_ notice: ScanNotice) { status.withLock { $0.note(notice) } }
+
+  private func report(fused: Int) {
+    let (points, bytes, photographs) = (cloud.count, byteCount, album?.count ?? 0)
+    status.withLock {
+      $0.frames.fused += fused
+      ($0.pointCount, $0.memoryBytes, $0.photographCount) = (points, bytes, photographs)
+      ($0.voxelMeters, $0.cloudVoxelMeters) = (volume.model.voxelMeters, cloud.voxelMeters)
+    }
+  }
+}

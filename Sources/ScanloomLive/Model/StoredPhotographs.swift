@@ -1,0 +1,77 @@
+import ScanloomCore
+
+/// A frame in about a twentieth of its memory.
+final class StoredPhotograph: Sendable {
+  /// Leaves the low two bits of a reading for its confidence, and reaches 16 m.
+  private static let maxMillimeters: Float = 16383
+
+  let header: FrameHeader
+  private let intrinsics: Intrinsics
+  private let readings: Raster<UInt16>
+  private let compressed: [UInt8]
+
+  init?(_ frame: Frame, codec: any PhotographCodec) throws {
+    guard let color = frame.color else { return nil }
+    // A copy, since an encoder's buffer may have far more room than it used.
+    compressed = try codec.encode(color).withUnsafeBufferPointer { Array($0) }
+    header = FrameHeader(
+      number: frame.number, timeSeconds: frame.timeSeconds, worldFromCamera: frame.worldFromCamera,
+      hasPhotograph: true)
+    intrinsics = frame.intrinsics
+    let (depth, confidence) = (frame.depthMeters, frame.confidence)
+    readings = Raster(width: depth.width, height: depth.height) { x, y in
+      let millimeters = depth[x, y] * 1000 + 0.5
+      guard millimeters > 0, millimeters < Self.maxMillimeters else { return 0 }
+      return UInt16(millimeters) << 2 | UInt16((confidence?[x, y] ?? .high).rawValue)
+    }
+  }
+
+  var byteCount: Int { compressed.count + 2 * readings.pixels.count }
+
+  func frame(photograph size: PhotographSize, codec: any PhotographCodec) throws -> Frame {
+    let color: Raster<RGBA>? =
+      switch size {
+      case .omitted: nil
+      case .depth:
+        try codec.decode(compressed, longSideAtLeast: max(readings.width, readings.height))
+      case .longSideAtLeast(let side): try codec.decode(compressed, longSideAtLeast: side)
+      case .full: try codec.decode(compressed, longSideAtLeast: nil)
+      }
+    return Frame(
+      number: header.number, timeSeconds: header.timeSeconds,
+      depthMeters: readings.map { Float($0 >> 2) / 1000 },
+      confidence: readings.map { Confidence(rawValue: UInt8($0 & 3)) ?? .high }, color: color,
+      intrinsics: intrinsics, worldFromCamera: header.worldFromCamera)
+  }
+}
+
+/// An album's photographs at one moment, decoded a few at a time as they are read.
+struct StoredPhotographs: FrameSource {
+  private let photographs: [StoredPhotograph]
+  private let codec: any PhotographCodec
+  let headers: [FrameHeader]
+
+  init(_ photographs: [StoredPhotograph], codec: any PhotographCodec) {
+    (self.photographs, self.codec, headers) = (photographs, codec, photographs.map(\.header))
+  }
+
+  func forEachFrame(
+    at positions: [Int], photographs size: PhotographSize, reporter: Reporter,
+    _ body: (_ position: Int, _ frame: Frame) throws -> Void
+  ) throws {
+    let batchSize = min(Parallel.threadCount, 4)
+    for start in stride(from: 0, to: positions.count, by: batchSize) {
+      let batch = Array(positions[start...].prefix(batchSize))
+      let frames = Parallel.map(batch.count) { index in
+        Result { try photographs[batch[index]].frame(photograph: size, codec: codec) }
+      }
+      for (position, result) in zip(batch, frames) {
+        switch result {
+        case .success(let frame): try body(position, frame)
+        case .failure(let error):
+          reporter.warn("skipped frame \(headers[position].number): \(error)")
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,119 @@
+import ScanloomCore
+
+/// Plays a reel into a running session as a camera would, and measures how it copes.
+package struct Replay {
+  /// What was measured.
+  package struct Figures: Sendable {
+    /// The time spent in the callback, for every frame.
+    package var callbackSeconds: [Double] = []
+    /// For each keyframe, from its callback until a listener had an update that held it.
+    package var latencySeconds: [Double] = []
+    /// Updates that changed the mesh.
+    package var meshUpdates = 0
+    /// The process's peak memory at the end of each lap.
+    package var peakBytesByLap: [Int] = []
+    /// How long the playing took.
+    package var wallSeconds = 0.0
+    fileprivate var keyframeSeconds: [Double] = []
+  }
+
+  /// Replaces the recorded times with this many frames a second.
+  package var framesPerSecond: Double?
+  /// How many times faster than that to play. At zero, each frame waits for the one before.
+  package var speed = 1.0
+  /// How often to play the reel.
+  package var laps = 1
+
+  package init() {}
+
+  /// Blocks the calling thread, which stands for the camera's.
+  package func play(_ reel: FrameReel, into session: ScanSession, reporter: Reporter) throws
+    -> Figures
+  {
+    let (figures, clock) = (Locked(Figures()), Stopwatch())
+    let listener = listen(to: session, figures: figures, clock: clock)
+    defer { listener.cancel() }
+    let times = framesPerSecond.map { rate in reel.seconds.indices.map { Double($0) / rate } }
+    let seconds = times ?? reel.seconds
+    let lapSeconds = (seconds.max() ?? 0) * (1 + 1 / Double(max(1, seconds.count - 1)))
+    for lap in 0..<laps {
+      for index in seconds.indices {
+        let time = Double(lap) * lapSeconds + seconds[index]
+        try reporter.progress("replay", lap * seconds.count + index, of: laps * seconds.count)
+        try reel.withBuffers(at: index) { makeFrame in
+          try wait(until: time, for: session, clock: clock)
+          do {
+            try submit(to: session, figures: figures, clock: clock) { try makeFrame(time) }
+          } catch {
+            reporter.warn("frame \(index): \(error)")
+          }
+        }
+      }
+      figures.withLock { $0.peakBytesByLap.append(SystemMemory.peakResidentBytes) }
+    }
+    figures.withLock { $0.wallSeconds = clock.seconds }
+    try session.pause()
+    try waitFor { await listener.value }
+    return figures.withLock { $0 }
+  }
+
+  private func wait(until seconds: Double, for session: ScanSession, clock: Stopwatch) throws {
+    guard speed > 0 else { return try waitFor { await session.catchUp() } }
+    while case let remaining = seconds / speed - clock.seconds, remaining > 0 {
+      usleep(UInt32(min(remaining, 0.5) * 1e6))
+    }
+  }
+
+  private func submit(
+    to session: ScanSession, figures: Locked<Figures>, clock: Stopwatch,
+    makeFrame: () throws -> RawFrame
+  ) throws {
+    let start = clock.seconds
+    let receipt = try session.submit(makeFrame())
+    let spent = clock.seconds - start
+    figures.withLock {
+      $0.callbackSeconds.append(spent)
+      if receipt == .accepted { $0.keyframeSeconds.append(start) }
+    }
+  }
+
+  /// Ends with the update that follows a pause.
+  private func listen(to session: ScanSession, figures: Locked<Figures>, clock: Stopwatch)
+    -> Task<Void, Never>
+  {
+    let updates = session.updates()
+    return Task.detached {
+      for await update in updates {
+        let now = clock.seconds
+        figures.withLock { figures in
+          let waiting = figures.keyframeSeconds.prefix(update.status.frames.fused)
+            .dropFirst(figures.latencySeconds.count)
+          figures.latencySeconds += waiting.map { now - $0 }
+          if !update.changedBlocks.isEmpty { figures.meshUpdates += 1 }
+        }
+        let status = update.status
+        let mayOweFrames = status.frames.fused < status.frames.keyframes && status.notices.isEmpty
+        if status.state != .running, !mayOweFrames { return }
+      }
+    }
+  }
+}
+
+/// Runs asynchronous work from a thread that is outside Swift's pool, and so may block.
+package func waitFor<Value: Sendable>(_ work: @escaping @Sendable () async throws -> Value) throws
+  -> Value
+{
+  let outcome = Locked<Result<Value, any Error>>(.failure(CancellationError()))
+  let done = DispatchSemaphore(value: 0)
+  Task.detached {
+    defer { done.signal() }
+    do {
+      let value = try await work()
+      outcome.withLock { $0 = .success(value) }
+    } catch {
+      outcome.withLock { $0 = .failure(error) }
+    }
+  }
+  done.wait()
+  return try outcome.withLock { $0 }.get()
+}

@@ -1,0 +1,151 @@
+import ScanloomCore
+import ScanloomFusion
+
+/// Turns a camera's frames into a cloud and a mesh while they are being taken.
+///
+/// Any thread may call any method. A call that throws leaves the scan so far as it was.
+public final class ScanSession: Sendable {
+  /// What became of a submitted frame.
+  public enum Receipt: Sendable {
+    /// It was copied, and will be fused.
+    case accepted
+    /// It adds nothing: the camera has hardly moved, tracking is lost, or the scan is paused.
+    case skipped
+    /// It was wanted, but the session is behind.
+    case dropped
+  }
+
+  /// The options that the session was made with.
+  public let options: ScanOptions
+
+  private let workshop: Workshop
+  /// Its lock puts all calls in one order, and is never held by the background work.
+  private let intake: Locked<Intake>
+
+  /// Without a codec, no photographs are kept.
+  package init(options: ScanOptions, codec: (any PhotographCodec)?) throws {
+    try options.validate()
+    self.options = options
+    workshop = Workshop(options: options, codec: codec)
+    intake = Locked(Intake(ScanWork(in: workshop)))
+  }
+
+  /// Where the scan stands now.
+  public var status: ScanStatus { intake.withLock { $0.work.status } }
+
+  /// The growing cloud and mesh, with the status. The first update holds everything so far.
+  ///
+  /// Each call makes a stream of its own, which lasts through resets until the session is released.
+  /// A slow listener gets fewer, larger updates. Nothing is meshed while nobody listens.
+  public func updates() -> AsyncStream<ScanUpdate> {
+    intake.withLock { intake in
+      defer { intake.work.publish(startingOver: true) }
+      return workshop.listeners.add()
+    }
+  }
+
+  /// Starts scanning, or carries on after a pause. Keyframes go to `sink` from now until the end.
+  public func start(recordingTo sink: (any FrameSink)? = nil) throws {
+    try start(makingSink: sink.map { sink in { sink } })
+  }
+
+  /// Makes the sink only if the call is in order.
+  package func start(makingSink: (() throws -> any FrameSink)?) throws {
+    try intake.withLock { intake in
+      try intake.require([.idle, .paused], to: "start")
+      if let makingSink { try intake.work.record(to: makingSink) }
+      intake.work.enter(.running)
+    }
+  }
+
+  /// Skips frames until `start` is called again.
+  public func pause() throws {
+    try intake.withLock { intake in
+      try intake.require([.running], to: "pause")
+      intake.work.enter(.paused)
+    }
+  }
+
+  /// Discards the scan and ends its recording, whose files stay. The session is then idle.
+  public func reset() {
+    intake.withLock { intake in
+      intake = Intake(ScanWork(in: workshop))
+      intake.work.publish(startingOver: true)
+    }
+  }
+
+  /// Takes a frame from the camera's callback. It copies what it needs and never waits for fusion,
+  /// so the buffers may be unlocked as soon as it returns.
+  ///
+  /// Throws if the scan has not started or has finished, if time runs backwards, or if a tracked
+  /// pose is not a rigid motion.
+  @discardableResult
+  public func submit(_ frame: RawFrame) throws -> Receipt {
+    try intake.withLock { intake in
+      try intake.admit {
+        FrameGlance(frame)
+      } copy: { number, size in
+        try CopiedFrame(frame, number: number, photograph: size, pool: workshop.buffers)
+      }
+    }
+  }
+
+  /// The same for a frame that owns its pixels.
+  @discardableResult
+  public func submit(_ frame: Frame, tracking: TrackingState = .normal) throws -> Receipt {
+    try intake.withLock { intake in
+      try intake.admit {
+        var images = frame
+        images.worldFromCamera = .identity
+        try images.validate()
+        return FrameGlance(frame, tracking: tracking)
+      } copy: { number, _ in
+        CopiedFrame(frame, number: number)
+      }
+    }
+  }
+
+  /// Gives up detail to free memory now, as when the system warns that it is short.
+  public func reduceMemory() { intake.withLock { $0.work.reduceMemory() } }
+
+  /// The scan so far, which carries on.
+  public func snapshot() async throws -> Scan { try await result(finishing: false) }
+
+  /// Fuses and records what still waits, frees the volume, and returns the scan.
+  ///
+  /// If no frame has been accepted yet it throws, and the session stays as it was.
+  public func finish() async throws -> Scan { try await result(finishing: true) }
+
+  /// Returns once every frame accepted so far has been taken off the queues.
+  package func catchUp() async { await workshop.catchUp() }
+
+  private func result(finishing: Bool) async throws -> Scan {
+    try await withCheckedThrowingContinuation { continuation in
+      do {
+        try intake.withLock { intake in
+          try intake.require([.running, .paused], to: finishing ? "finish" : "take a snapshot")
+          guard intake.work.status.frames.keyframes > 0 else {
+            throw ScanloomError("nothing has been scanned yet", remedy: "submit a tracked frame")
+          }
+          if finishing { intake.work.enter(.finished) }
+          intake.work.makeScan(releasingModel: finishing) { continuation.resume(with: $0) }
+        }
+      } catch {
+        continuation.resume(throwing: error)
+      }
+    }
+  }
+}
+
+/// What a session made.
+public struct Scan: Sendable {
+  /// Welded, with normals, and with vertex colours if there were photographs. It has no triangles
+  /// if no surface was seen.
+  public let mesh: Mesh
+  /// With normals, and with colours if there were photographs.
+  public let cloud: PointCloud
+  /// The frames that were kept for texturing.
+  public let photographs: any FrameSource
+  /// The session's status at that moment.
+  public let status: ScanStatus
+}
