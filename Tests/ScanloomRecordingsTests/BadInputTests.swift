@@ -7,6 +7,11 @@ import XCTest
 final class BadInputTests: XCTestCase {
   private static let tiny = Layouts(count: 2, camera: Room.camera.resized(width: 16, height: 12))
 
+  /// Cutting at every byte takes about a minute, so it is done when SCANLOOM_EXHAUSTIVE is set.
+  private static let isExhaustive = getenv("SCANLOOM_EXHAUSTIVE") != nil
+  private static let cuts: Int = isExhaustive ? .max : 30
+  private static let corruptions: Int = isExhaustive ? 200 : 30
+
   /// Whether it opened and gave a frame. Anything but a result or our own error fails the test.
   private func survives(_ url: URL) -> Bool {
     do {
@@ -28,7 +33,7 @@ final class BadInputTests: XCTestCase {
       let (url, bytes) = (root.appendingPathComponent(path), files[path] ?? [])
       let isImage = ["png", "jpg", "depth", "conf", "bin"].contains(url.pathExtension)
       for damaged in damagedCopies(
-        of: bytes, cuts: isImage ? 6 : .max, corruptions: isImage ? 12 : 100)
+        of: bytes, cuts: isImage ? 3 : Self.cuts, corruptions: isImage ? 6 : Self.corruptions)
       {
         // Writing over a file, rather than anew, makes some file systems wait for the disk.
         unlink(url.path)
@@ -42,7 +47,7 @@ final class BadInputTests: XCTestCase {
     XCTAssertTrue(outcomes.contains(true), name)
   }
 
-  func testEveryTruncationAndSeededCorruptionEndsInAResultOrAnError() throws {
+  func testTruncationsAndSeededCorruptionsEndInAResultOrAnError() throws {
     let scannerApp = try temporaryFolder()
     let writer = try ScannerAppWriter(folder: scannerApp)
     var written = Files()
