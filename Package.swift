@@ -111,7 +111,9 @@ let package = Package(
     .executableTarget(name: "QuickStart", dependencies: ["Scanloom"], path: "Examples/QuickStart"),
 
     // Front: pictures and pages
-    module("ScanloomViewer"),
+    module(
+      "ScanloomViewer",
+      ["ScanloomCodecs", "ScanloomFormats", "ScanloomImaging", "ScanloomMeshEditing"]),
     tests(of: "ScanloomViewer", ["ScanloomSimulation"]),
 
     // Front: the command

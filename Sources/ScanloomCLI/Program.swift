@@ -14,6 +14,7 @@ import ScanloomCore
     ConvertCommand(),
     CompareCommand(),
     RenderCommand(),
+    ViewCommand(),
     FramesCommand(),
     InfoCommand(),
   ]

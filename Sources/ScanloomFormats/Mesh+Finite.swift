@@ -27,7 +27,7 @@ extension Mesh {
   }
 
   /// A cloud as a mesh without triangles, which is how readers and writers handle it.
-  init(_ cloud: PointCloud) {
+  package init(_ cloud: PointCloud) {
     self.init(
       positions: cloud.positions, normals: cloud.normals, colors: cloud.colors,
       origin: cloud.origin)

@@ -6,6 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from browsing import CHROMIUM, SOFTWARE_WEBGL, Viewer
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -53,3 +55,27 @@ def demo_run(scanloom, tmp_path_factory):
 def demo(demo_run):
     """The demo's folder, to read only: recording/, truth/, cloud.ply, room.glb and room.png."""
     return demo_run[0]
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=SOFTWARE_WEBGL)
+
+
+@pytest.fixture
+def browse(chromium):
+    """Opens pages in Chromium, and checks afterwards that their consoles stayed clean."""
+    viewers = []
+
+    def open_page(path, script="", **options):
+        usual = {"viewport": {"width": 800, "height": 520}, "reduced_motion": "reduce"}
+        context = chromium.new_context(**usual | options)
+        context.add_init_script(script)
+        viewers.append(Viewer(context, path))
+        return viewers[-1]
+
+    yield open_page
+    for viewer in viewers:
+        viewer.page.context.close()
+    assert [complaint for viewer in viewers for complaint in viewer.complaints] == []

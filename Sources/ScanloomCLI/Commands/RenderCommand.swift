@@ -18,8 +18,7 @@ struct RenderCommand: Command {
     Option("target", value: "X,Y,Z", help: "With --eye, look at this point (default: the centre)"),
     Option("fov", value: "DEGREES", help: "With --eye, the angle seen across (default: 70)"),
     Option("cutaway", value: "WHEN", help: "Remove ceiling and near walls: auto, on or off"),
-    Option(
-      "up", value: "AXIS", help: "The axis that points up: x, y, z, -x, -y or -z (default: y)"),
+    .up,
     Option("point-size", value: "PIXELS", help: "The width of points (default: close the gaps)"),
     Option("background", value: "COLOR", help: "white, black, transparent or RRGGBB"),
   ]
@@ -82,11 +81,7 @@ extension PictureOptions {
     fieldOfViewDegrees = try arguments.number("fov", in: 1...170) ?? fieldOfViewDegrees
     let cutaways: KeyValuePairs<String, Bool?> = ["auto": nil, "on": true, "off": false]
     cutsAway = try arguments.choice("cutaway", among: cutaways) ?? nil
-    let axes: KeyValuePairs<String, Vector3> = [
-      "x": [1, 0, 0], "y": [0, 1, 0], "z": [0, 0, 1],
-      "-x": [-1, 0, 0], "-y": [0, -1, 0], "-z": [0, 0, -1],
-    ]
-    up = try arguments.choice("up", among: axes) ?? up
+    up = try arguments.upAxis() ?? up
     pointPixels = try arguments.number("point-size", in: 0.5...64)
     let colors = "white, black, transparent or six hexadecimal digits"
     background = try arguments.parsed("background", expecting: colors, Self.color) ?? background

@@ -33,9 +33,7 @@ package final class FFmpeg {
         "video needs the ffmpeg program, which iOS cannot run", file: video,
         remedy: "use a Mac or Linux for this file")
     #else
-      let folders = getenv("PATH").map { String(cString: $0) } ?? "/usr/local/bin:/usr/bin"
-      let candidates = folders.split(separator: ":").map { "\($0)/ffmpeg" }
-      guard let path = candidates.first(where: { access($0, X_OK) == 0 }) else {
+      guard let path = Spawn.locate("ffmpeg") else {
         throw ScanloomError(
           "video needs the ffmpeg program, which is not on the PATH", file: video,
           remedy: "install it (sudo apt install ffmpeg, or brew install ffmpeg)")

@@ -1,7 +1,7 @@
 import ScanloomCore
 
 /// The system calls that start a program and talk to it.
-enum Spawn {
+package enum Spawn {
   enum Outcome: Equatable, CustomStringConvertible {
     case exited(Int32)
     case killed(signal: Int32)
@@ -46,8 +46,16 @@ enum Spawn {
     #endif
   }
 
+  /// The path of the program with this name on the PATH.
+  package static func locate(_ name: String) -> String? {
+    let folders = getenv("PATH").map { String(cString: $0) } ?? "/usr/local/bin:/usr/bin"
+    return folders.split(separator: ":").map { "\($0)/\(name)" }.first { access($0, X_OK) == 0 }
+  }
+
   /// Starts a program whose descriptors 0, 1, 2… are `descriptors`.
-  static func start(_ path: String, arguments: [String], descriptors: [Int32]) throws -> pid_t {
+  package static func start(_ path: String, arguments: [String], descriptors: [Int32]) throws
+    -> pid_t
+  {
     #if os(Linux)
       var (actions, attributes) = (posix_spawn_file_actions_t(), posix_spawnattr_t())
     #else

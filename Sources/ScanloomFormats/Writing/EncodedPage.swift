@@ -2,15 +2,15 @@ import ScanloomCodecs
 import ScanloomCore
 
 /// A texture page as an image file: JPEG for an opaque photograph, and PNG for anything else.
-struct EncodedPage {
+package struct EncodedPage {
   /// With no more colours than this, a picture is flat artwork, which JPEG would only smear.
   private static let artworkColors = 256
 
-  let bytes: [UInt8]
+  package let bytes: [UInt8]
   let isOpaque: Bool
   private let isJPEG: Bool
 
-  var mediaType: String { isJPEG ? "image/jpeg" : "image/png" }
+  package var mediaType: String { isJPEG ? "image/jpeg" : "image/png" }
   var fileExtension: String { isJPEG ? "jpg" : "png" }
 
   /// Each page of the mesh's texture; nil for one that no triangle uses. Pages from `losslessFrom`
@@ -31,7 +31,7 @@ struct EncodedPage {
     }.map { try $0.get() }
   }
 
-  private init(_ image: Raster<RGBA>, quality: Int?) throws {
+  package init(_ image: Raster<RGBA>, quality: Int?) throws {
     isOpaque = image.pixels.allSatisfy { $0.a == 255 }
     var colors = KeyIndex()
     for pixel in image.pixels {

@@ -36,7 +36,7 @@ extension Mesh {
   }
 
   /// Each vertex's mean texture colour over its corners.
-  private func colorsFromTexture() -> [RGBA] {
+  package func colorsFromTexture() -> [RGBA] {
     guard let texture else { return [] }
     var sums = [SIMD4<Float>](repeating: .zero, count: positions.count)
     for (face, page) in texture.trianglePages.enumerated() where page >= 0 {

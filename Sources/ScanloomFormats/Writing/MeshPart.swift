@@ -1,12 +1,12 @@
 import ScanloomCore
 
 /// The triangles on one texture page, with vertices split along seams, as GPUs want them.
-struct MeshPart {
+package struct MeshPart {
   /// Positions, triangles and normals; colours only where there is no page.
-  var mesh: Mesh
-  var page: Int?
+  package var mesh: Mesh
+  package var page: Int?
   /// One for each vertex, where there is a page.
-  var uvs: [SIMD2<Float>] = []
+  package var uvs: [SIMD2<Float>] = []
 }
 
 extension MeshTexture {
@@ -27,7 +27,7 @@ extension [SIMD2<Float>] {
 
 extension Mesh {
   /// A part for each page in use, after one for any triangles without a page.
-  func partsByPage() -> [MeshPart] {
+  package func partsByPage() -> [MeshPart] {
     guard let texture else { return [MeshPart(mesh: self)] }
     let groups = texture.facesByPage
     return Parallel.map(groups.count) {

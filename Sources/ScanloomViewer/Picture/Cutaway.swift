@@ -6,10 +6,10 @@ import ScanloomCore
 /// Hiding back faces alone would leave door frames, curtains and noise floating in mid-air.
 struct Cutaway {
   /// The axes of the walls: x and z in grid cells, y in the model's units.
-  private let gridFromUpright: Matrix3
-  private let gridOrigin: Vector3
-  private let floorY, topY: Float
-  private let isWallCut: Raster<Bool>
+  let gridFromUpright: Matrix3
+  let gridOrigin: Vector3
+  let floorY, topY: Float
+  let isWallCut: Raster<Bool>
 
   init(of subject: Subject, eye: Vector3) {
     let (floorY, topY) = Self.levels(of: subject)
@@ -82,7 +82,7 @@ struct Cutaway {
   }
 
   /// The floor, and the height just under the ceiling, or the top if there is no ceiling.
-  private static func levels(of subject: Subject) -> (floor: Float, top: Float) {
+  static func levels(of subject: Subject) -> (floor: Float, top: Float) {
     let (bottom, height) = (subject.bounds.min.y, subject.bounds.size.y)
     func commonHeight(facing: Float, within shares: ClosedRange<Float>) -> Float? {
       let heights = subject.samples.filter {

@@ -156,7 +156,7 @@ struct Subject {
     return total > 0 ? sum / total : 0
   }
 
-  private static func estimateNormals(_ samples: inout [Sample], facing center: Vector3) {
+  static func estimateNormals(_ samples: inout [Sample], facing center: Vector3) {
     let positions = samples.map(\.position)
     let tree = KDTree(positions)
     let pieces = Parallel.mapRanges(positions.count, size: 1024) { range in

@@ -1,0 +1,128 @@
+import { clamp, dot, fromAxes, invertPose, minus, multiply, plus, transform } from "./math.js";
+
+/** A camera at one moment, over a picture whose size is in CSS pixels. */
+export class Shot {
+  /**
+   * @param {{ eye: number[], axes: number[][], focal: number, near: number, far: number,
+   *   isFlat?: boolean }} lens `focal` is in half heights. `isFlat` leaves out perspective.
+   * @param {{ width: number, height: number }} size
+   */
+  constructor({ eye, axes, focal, near, far, isFlat = false }, { width, height }) {
+    this.eye = eye;
+    this.axes = axes;
+    this.focal = focal;
+    this.isFlat = isFlat;
+    this.width = width;
+    this.height = height;
+    const depthRows = isFlat
+      ? [0, 0, -1 / far, 0, 0, 0, 0, 1]
+      : [0, 0, (far + near) / (near - far), -1, 0, 0, (2 * far * near) / (near - far), 0];
+    const projection = [(focal * height) / width, 0, 0, 0, 0, focal, 0, 0, ...depthRows];
+    this.clipFromWorld = multiply(projection, invertPose(fromAxes(axes, eye)));
+  }
+
+  /**
+   * Where a point appears, unless it is behind the camera.
+   * @param {number[]} point
+   */
+  project(point) {
+    const [x, y, , w] = transform(this.clipFromWorld, point);
+    return w > 0 ? [((1 + x / w) * this.width) / 2, ((1 - y / w) * this.height) / 2] : null;
+  }
+
+  /**
+   * The point that a pixel sees on a level plane, if it sees one.
+   * @param {number} x
+   * @param {number} y
+   * @param {number} planeY
+   */
+  pointOnLevel(x, y, planeY) {
+    const [right, up, back] = this.axes;
+    const unit = 2 / (this.height * this.focal);
+    const across = plus([0, 0, 0], right, (x - this.width / 2) * unit);
+    const aside = plus(across, up, (this.height / 2 - y) * unit);
+    const start = this.isFlat ? plus(this.eye, aside) : this.eye;
+    const ray = minus(this.isFlat ? [0, 0, 0] : aside, back);
+    const reach = (planeY - start[1]) / ray[1];
+    return Number.isFinite(reach) && (reach > 0 || this.isFlat) ? plus(start, ray, reach) : null;
+  }
+}
+
+/**
+ * A level camera's right, up and back.
+ * @param {number} azimuth
+ * @param {number} elevation
+ */
+export function cameraAxes(azimuth, elevation) {
+  const [sinA, cosA] = [Math.sin(azimuth), Math.cos(azimuth)];
+  const [sinE, cosE] = [Math.sin(elevation), Math.cos(elevation)];
+  return [[cosA, 0, -sinA], [-sinA * sinE, cosE, -cosA * sinE], [sinA * cosE, sinE, cosA * cosE]];
+}
+
+/** Circles a target. Azimuth zero is on the +z side. */
+export class OrbitCamera {
+  /** @param {number} span The size of the scene. @param {number} focal In half shorter sides. */
+  constructor(span, focal) {
+    this.span = span;
+    this.focal = focal;
+    this.target = [0, 0, 0];
+    this.azimuth = 0;
+    this.elevation = 0;
+    this.distance = span;
+    /** Straight down, without perspective. */
+    this.isTop = false;
+    this.metersPerPixel = 0;
+  }
+
+  get axes() {
+    return cameraAxes(this.azimuth, this.isTop ? Math.PI / 2 : this.elevation);
+  }
+
+  /** @param {{ width: number, height: number }} size @param {number[]} sway Extra angles. */
+  shot(size, [swayAzimuth, swayElevation] = [0, 0]) {
+    const { distance, isTop } = this;
+    const focal = this.focal * Math.min(size.width / size.height, 1);
+    const axes = isTop
+      ? this.axes : cameraAxes(this.azimuth + swayAzimuth, this.elevation + swayElevation);
+    this.metersPerPixel = (2 * distance) / (focal * size.height);
+    return new Shot({
+      eye: plus(this.target, axes[2], distance), axes, isFlat: isTop,
+      focal: isTop ? focal / distance : focal, near: distance / 50, far: distance + 8 * this.span,
+    }, size);
+  }
+
+  /**
+   * Moves back from the target until the points just fit the picture.
+   * @param {number[][]} points
+   * @param {{ width: number, height: number }} size
+   */
+  frame(points, { width, height }) {
+    const [right, up, back] = this.axes;
+    const gain = 1.1 * this.focal * Math.min(width, height);
+    this.distance = points.reduce((distance, point) => {
+      const offset = minus(point, this.target);
+      const wide = Math.abs(dot(offset, right)) / width;
+      const high = Math.abs(dot(offset, up)) / height;
+      return Math.max(distance, gain * Math.max(wide, high) + (this.isTop ? 0 : dot(offset, back)));
+    }, this.span / 4);
+  }
+
+  /** @param {number} dx @param {number} dy */
+  drag(dx, dy) {
+    if (this.isTop) return this.pan(dx, dy);
+    this.azimuth -= dx * 0.006;
+    this.elevation = clamp(this.elevation + dy * 0.006, -1.55, 1.55);
+  }
+
+  /** @param {number} dx @param {number} dy */
+  pan(dx, dy) {
+    const [right, up] = this.axes;
+    const across = plus(this.target, right, -dx * this.metersPerPixel);
+    this.target = plus(across, up, dy * this.metersPerPixel);
+  }
+
+  /** @param {number} factor */
+  zoom(factor) {
+    this.distance = clamp(this.distance * factor, this.span / 500, this.span * 20);
+  }
+}
