@@ -50,7 +50,8 @@ class Painted:
     """A mesh file, with a texture or vertex colours, that rays can be cast at."""
 
     def __init__(self, path: Path) -> None:
-        self._parts = trimesh.load_scene(path, process=False).dump()
+        scene: Any = trimesh.load_scene(path, process=False)
+        self._parts: list[trimesh.Trimesh] = scene.dump()
         self._scene = o3d.t.geometry.RaycastingScene()
         for part in self._parts:
             self._scene.add_triangles(part.vertices.astype("f4"), part.faces.astype("u4"))
