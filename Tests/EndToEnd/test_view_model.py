@@ -178,6 +178,17 @@ def test_a_dropped_model_in_millimetres_stands_where_it_fell(browse, pages, kind
     assert piece.bounds.mean(axis=0) == pytest.approx([3.45, 0.25, 2.45], abs=0.08)
 
 
+def test_a_gltf_is_chosen_together_with_its_buffers(browse, pages, tmp_path):
+    files = trimesh.Scene(bench()).export(file_type="gltf")
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+    viewer = browse(pages / "room.html")
+    viewer.page.set_input_files("#chooser", [tmp_path / name for name in files])
+    viewer.page.wait_for_selector("#piece")
+    assert where(viewer.picture(), CYAN).mean() > 0.002
+    assert not viewer.page.is_visible("#message")
+
+
 def test_a_bad_dropped_file_gets_a_plain_message(browse, pages):
     viewer = browse(pages / "room.html")
     before, whole = viewer.picture(), (pages / "bench.glb").read_bytes()

@@ -11,8 +11,12 @@ const MAX_ACCESSOR_ROWS = 3e7;
 
 /** A GLB or glTF file's JSON, and the bytes and numbers that it points to. */
 export class GltfDocument {
-  /** @param {Uint8Array} bytes */
-  constructor(bytes) {
+  /**
+   * @param {Uint8Array} bytes
+   * @param {Map<string, Uint8Array>} companions The files that came with it, by name.
+   */
+  constructor(bytes, companions) {
+    this.companions = companions;
     const view = new DataView(bytes.buffer);
     const isBinary = view.getUint32(0, true) === GLB_MAGIC;
     if (isBinary && view.getUint32(8, true) > bytes.length) throw new Error("it is cut short");
@@ -24,7 +28,7 @@ export class GltfDocument {
     if (compression) throw new Error(`it is compressed with ${compression}`);
     /** @type {Uint8Array[]} */
     this.buffers = (this.json.buffers ?? []).map((/** @type {{ uri?: string }} */ { uri }) =>
-      uri === undefined ? bytes.subarray(jsonEnd + 8) : embeddedBytes(uri));
+      uri === undefined ? bytes.subarray(jsonEnd + 8) : this.linkedBytes(uri));
   }
 
   /** @param {number} index */
@@ -36,7 +40,7 @@ export class GltfDocument {
   /** @param {number} index */
   imageBytes(index) {
     const { uri, bufferView } = this.json.images[index];
-    return uri === undefined ? this.viewBytes(bufferView) : embeddedBytes(uri);
+    return uri === undefined ? this.viewBytes(bufferView) : this.linkedBytes(uri);
   }
 
   /**
@@ -74,10 +78,13 @@ export class GltfDocument {
       return view[reader](at, true) / (normalized ? one : 1);
     });
   }
-}
 
-/** @param {string} uri */
-function embeddedBytes(uri) {
-  if (!uri.startsWith("data:")) throw new Error(`it needs another file, ${uri}; use --place`);
-  return decodeBase64(uri.slice(uri.indexOf(",") + 1));
+  /** @param {string} uri */
+  linkedBytes(uri) {
+    if (uri.startsWith("data:")) return decodeBase64(uri.slice(uri.indexOf(",") + 1));
+    const name = decodeURIComponent(uri.slice(uri.lastIndexOf("/") + 1));
+    const bytes = this.companions.get(name);
+    if (!bytes) throw new Error(`it needs another file, ${name}; drop them together`);
+    return bytes;
+  }
 }

@@ -14,9 +14,10 @@ import { GltfDocument } from "./gltfDocument.js";
 /**
  * The default scene's points and triangles, with their base colours.
  * @param {Uint8Array} bytes
+ * @param {Map<string, Uint8Array>} companions
  */
-export async function readGltf(bytes) {
-  const file = new GltfDocument(bytes);
+export async function readGltf(bytes, companions) {
+  const file = new GltfDocument(bytes, companions);
   const { nodes, meshes, scenes, scene = 0 } = file.json;
   /** @type {Promise<Part>[]} */
   const parts = [];

@@ -3,16 +3,29 @@ import { readGltf } from "./gltfReader.js";
 import { readPly } from "./plyReader.js";
 
 /** @typedef {import("../data/parts.js").Part} Part */
+/** @typedef {Map<string, Uint8Array>} Companions */
+/** @typedef {(bytes: Uint8Array, companions: Companions) => Part[] | Promise<Part[]>} Reader */
 
-/** @type {Map<string, (bytes: Uint8Array) => Part[] | Promise<Part[]>>} */
+/** @type {Map<string, Reader>} */
 const READERS = new Map(
   Object.entries({ glb: readGltf, gltf: readGltf, obj: readObj, ply: readPly, stl: readStl }));
 
 /**
+ * Sorts files into models and the buffers, images and materials that belong to them.
+ * @param {File[]} files
+ */
+export function sortFiles(files) {
+  const companions = files.filter((file) => /\.(bin|png|jpe?g|mtl)$/i.test(file.name));
+  const models = files.filter((file) => !companions.includes(file));
+  return { models: models.length > 0 ? models : files, companions };
+}
+
+/**
  * Reads a file that the user gave. An error's message says what is wrong.
  * @param {File} file
+ * @param {File[]} companions
  */
-export async function readModelFile(file) {
+export async function readModelFile(file, companions) {
   const extension = file.name.slice(file.name.lastIndexOf(".") + 1).toLowerCase();
   const reader = READERS.get(extension);
   if (!reader) {
@@ -21,7 +34,9 @@ export async function readModelFile(file) {
   const damaged = new Error(`it is damaged, or not in ${extension.toUpperCase()} format`);
   let parts;
   try {
-    parts = await reader(new Uint8Array(await file.arrayBuffer()));
+    const others = new Map();
+    for (const other of companions) others.set(other.name, await bytesOf(other));
+    parts = await reader(await bytesOf(file), others);
   } catch (error) {
     // The readers' own errors are plain; the others come from reading what is not there.
     throw error instanceof Error && error.constructor === Error ? error : damaged;
@@ -30,6 +45,11 @@ export async function readModelFile(file) {
   if (parts.length === 0) throw new Error("it holds no shapes");
   if (!parts.every(isSound)) throw damaged;
   return parts;
+}
+
+/** @param {File} file */
+async function bytesOf(file) {
+  return new Uint8Array(await file.arrayBuffer());
 }
 
 /** @param {Part} part */

@@ -76,7 +76,7 @@ void main() {
   if (coloring == 2) color = vec3(0.886, 0.867, 0.831) * light;
   if (coloring == 3) color = heightColor((place.y - heights.x) / heights.y) * (0.35 + 0.7 * light);
   if (coloring == 4) color = normal * 0.5 + 0.5;
-  pixel = coloring == 5 ? vec4(0.02, 0.04, 0.08, 0.55) : vec4(color, 1);
+  pixel = coloring == 5 ? vec4(0.02, 0.04, 0.08, 0.3) : vec4(color, 1);
 }`;
 
 export const PICK_FRAGMENT_SHADER = `${VISIBILITY_SHADER}

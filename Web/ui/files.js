@@ -1,5 +1,5 @@
 import { writeGlb } from "../files/glbWriter.js";
-import { readModelFile } from "../files/modelFile.js";
+import { readModelFile, sortFiles } from "../files/modelFile.js";
 import { columnsOf, fromAxes, IDENTITY, multiply } from "../graphics/math.js";
 import { causeOf, choose, element, input, tell } from "./controls.js";
 
@@ -14,10 +14,11 @@ import { causeOf, choose, element, input, tell } from "./controls.js";
 export function followFiles(view, title, changed) {
   /** @param {FileList | null | undefined} files @param {number[]} [pixel] */
   const place = async (files, pixel) => {
-    for (const file of [...(files ?? [])]) {
+    const { models, companions } = sortFiles([...(files ?? [])]);
+    for (const file of models) {
       try {
         if (!view) throw new Error("this page has no floor to stand it on");
-        const parts = await readModelFile(file);
+        const parts = await readModelFile(file, companions);
         view.place(file.name, parts, document.body.dataset.tab === "model" ? pixel : undefined);
         choose("tab", "model");
       } catch (error) {

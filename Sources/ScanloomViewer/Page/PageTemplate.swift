@@ -997,7 +997,7 @@ if (coloring == 1) color *= 0.2 + 0.85 * light;
 if (coloring == 2) color = vec3(0.886, 0.867, 0.831) * light;
 if (coloring == 3) color = heightColor((place.y - heights.x) / heights.y) * (0.35 + 0.7 * light);
 if (coloring == 4) color = normal * 0.5 + 0.5;
-pixel = coloring == 5 ? vec4(0.02, 0.04, 0.08, 0.55) : vec4(color, 1);
+pixel = coloring == 5 ? vec4(0.02, 0.04, 0.08, 0.3) : vec4(color, 1);
 }`;
 const PICK_FRAGMENT_SHADER = `${VISIBILITY_SHADER}
 uniform int identity;
@@ -1929,7 +1929,8 @@ const COMPONENTS =  ({
 const COMPRESSIONS = /draco|meshopt|basisu|webp|avif/;
 const MAX_ACCESSOR_ROWS = 3e7;
 class GltfDocument {
-constructor(bytes) {
+constructor(bytes, companions) {
+this.companions = companions;
 const view = new DataView(bytes.buffer);
 const isBinary = view.getUint32(0, true) === GLB_MAGIC;
 if (isBinary && view.getUint32(8, true) > bytes.length) throw new Error("it is cut short");
@@ -1939,7 +1940,7 @@ const required = this.json.extensionsRequired ?? [];
 const compression = required.find((name) => COMPRESSIONS.test(name));
 if (compression) throw new Error(`it is compressed with ${compression}`);
 this.buffers = (this.json.buffers ?? []).map(( { uri }) =>
-uri === undefined ? bytes.subarray(jsonEnd + 8) : embeddedBytes(uri));
+uri === undefined ? bytes.subarray(jsonEnd + 8) : this.linkedBytes(uri));
 }
 viewBytes(index) {
 const { buffer, byteOffset = 0, byteLength } = this.json.bufferViews[index];
@@ -1947,7 +1948,7 @@ return this.buffers[buffer].subarray(byteOffset, byteOffset + byteLength);
 }
 imageBytes(index) {
 const { uri, bufferView } = this.json.images[index];
-return uri === undefined ? this.viewBytes(bufferView) : embeddedBytes(uri);
+return uri === undefined ? this.viewBytes(bufferView) : this.linkedBytes(uri);
 }
 numbers(index, columns) {
 const accessor = this.json.accessors[index];
@@ -1973,13 +1974,16 @@ const at = byteOffset + Math.floor(index / columns) * stride + (index % columns)
 return view[reader](at, true) / (normalized ? one : 1);
 });
 }
+linkedBytes(uri) {
+if (uri.startsWith("data:")) return decodeBase64(uri.slice(uri.indexOf(",") + 1));
+const name = decodeURIComponent(uri.slice(uri.lastIndexOf("/") + 1));
+const bytes = this.companions.get(name);
+if (!bytes) throw new Error(`it needs another file, ${name}; drop them together`);
+return bytes;
 }
-function embeddedBytes(uri) {
-if (!uri.startsWith("data:")) throw new Error(`it needs another file, ${uri}; use --place`);
-return decodeBase64(uri.slice(uri.indexOf(",") + 1));
 }
-async function readGltf(bytes) {
-const file = new GltfDocument(bytes);
+async function readGltf(bytes, companions) {
+const file = new GltfDocument(bytes, companions);
 const { nodes, meshes, scenes, scene = 0 } = file.json;
 const parts = [];
 const visited = new Set();
@@ -2112,7 +2116,12 @@ return reader.call(view, at - size, isLittleEndian);
 }
 const READERS = new Map(
 Object.entries({ glb: readGltf, gltf: readGltf, obj: readObj, ply: readPly, stl: readStl }));
-async function readModelFile(file) {
+function sortFiles(files) {
+const companions = files.filter((file) => /\.(bin|png|jpe?g|mtl)$/i.test(file.name));
+const models = files.filter((file) => !companions.includes(file));
+return { models: models.length > 0 ? models : files, companions };
+}
+async function readModelFile(file, companions) {
 const extension = file.name.slice(file.name.lastIndexOf(".") + 1).toLowerCase();
 const reader = READERS.get(extension);
 if (!reader) {
@@ -2121,7 +2130,9 @@ throw new Error("the page reads GLB, glTF, OBJ, PLY and STL; scanloom convert ma
 const damaged = new Error(`it is damaged, or not in ${extension.toUpperCase()} format`);
 let parts;
 try {
-parts = await reader(new Uint8Array(await file.arrayBuffer()));
+const others = new Map();
+for (const other of companions) others.set(other.name, await bytesOf(other));
+parts = await reader(await bytesOf(file), others);
 } catch (error) {
 throw error instanceof Error && error.constructor === Error ? error : damaged;
 }
@@ -2129,6 +2140,9 @@ parts = parts.filter((part) => (part.indices ?? part.positions).length > 0);
 if (parts.length === 0) throw new Error("it holds no shapes");
 if (!parts.every(isSound)) throw damaged;
 return parts;
+}
+async function bytesOf(file) {
+return new Uint8Array(await file.arrayBuffer());
 }
 function isSound({ positions, normals, uvs, indices }) {
 const count = positions.length / 3;
@@ -2161,10 +2175,11 @@ return [{ positions, indices }];
 }
 function followFiles(view, title, changed) {
 const place = async (files, pixel) => {
-for (const file of [...(files ?? [])]) {
+const { models, companions } = sortFiles([...(files ?? [])]);
+for (const file of models) {
 try {
 if (!view) throw new Error("this page has no floor to stand it on");
-const parts = await readModelFile(file);
+const parts = await readModelFile(file, companions);
 view.place(file.name, parts, document.body.dataset.tab === "model" ? pixel : undefined);
 choose("tab", "model");
 } catch (error) {
