@@ -100,7 +100,8 @@ void main() {
   float trust = float(confidence * confidence + 1u) * 0.2;
   float range = max(depth, constants.fullWeightDepthMeters);
   float weight = trust * facing / length(ray) / (range * range);
-  float scale = max(facing, constants.minDistanceScale);
+  float nearness = min(constants.narrowBandDepthMeters / depth, 1.0);
+  float scale = max(facing, constants.minDistanceScale) * nearness;
   surfels[frame * pixelCount() + index] = uvec4(
       floatBitsToUint(depth), pair(slope), pair(vec2(weight, scale)),
       words[start + pixelCount() + index]);

@@ -25,6 +25,7 @@ layout(push_constant) uniform Constants {
   float maxDepthMeters;
   float absurdDepthMeters;
   float minDistanceScale;
+  float narrowBandDepthMeters;
   float fullWeightDepthMeters;
   float truncationMeters;
   float searchStepMeters;

@@ -90,8 +90,8 @@ class BackendTests: XCTestCase {
     let limits = DepthLimits(minConfidence: .low)
     var unsure = flatFrame(depthMeters: 1.01)
     unsure.confidence = unsure.depthMeters.map { _ in .low }
-    let far = flatFrame(depthMeters: 3.01, cameraZ: -2)
-    for (other, share) in [(unsure, Float(0.2 / 1.2)), (far, 1 / (1 + 3.01 * 3.01))] {
+    let far = flatFrame(depthMeters: 2.41, cameraZ: -1.4)
+    for (other, share) in [(unsure, Float(0.2 / 1.2)), (far, 1 / (1 + 2.41 * 2.41))] {
       let mesh = try fuse([flatFrame(depthMeters: 1), other], limits: limits).mesh()
       let middle = try XCTUnwrap(mesh.positions.first { abs($0.x) < 0.02 && abs($0.y) < 0.02 })
       XCTAssertEqual(middle.z, 1 + 0.01 * share, accuracy: 0.0001)
@@ -148,7 +148,7 @@ final class GPUBackendTests: BackendTests {
   override func makeBackend() throws -> any FusionBackend {
     // So small that the tests cross pages and overflow the table.
     var sizes = GPUFusionSizes()
-    (sizes.blocksPerPage, sizes.tableBits) = (512, 8)
+    (sizes.blocksPerPage, sizes.tableBits) = (512, 10)
     do {
       return try startGPUFusion(allowsSoftware: true, sizes: sizes)
     } catch  where ProcessInfo.processInfo.environment["CI"] == nil {

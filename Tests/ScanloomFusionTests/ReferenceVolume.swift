@@ -66,7 +66,7 @@ struct ReferenceVolume {
     let trust = [0.2, 0.4, 1][Int(confidence.rawValue)]
     return Surfel(
       depth: depth, weight: trust * facing / ray.length / max(depth * depth, 1),
-      scale: max(facing, 0.5), slope: SIMD2(slopeX, slopeY))
+      scale: max(facing, 0.5) * min(1, 2.5 / depth), slope: SIMD2(slopeX, slopeY))
   }
 
   private func findBlocks(

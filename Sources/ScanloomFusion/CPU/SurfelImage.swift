@@ -33,7 +33,8 @@ final class SurfelImage {
       let trust: Lanes = (patch.confidence * patch.confidence + 1) * 0.2
       let range = depth.atLeast(FusionModel.fullWeightDepthMeters)
       let weight = (trust * cosine / (range * range)).zeroed(unless: isKept)
-      let scale = facing.atLeast(FusionModel.minDistanceScale)
+      let nearness = (FusionModel.narrowBandDepthMeters / depth).atMost(1)
+      let scale = facing.atLeast(FusionModel.minDistanceScale) * nearness
       LaneRecords(
         depth, Self.pair(patch.slopeX, patch.slopeY), Self.pair(weight, scale),
         Lanes(bits: patch.color)

@@ -11,6 +11,8 @@ package struct FusionModel: Sendable {
   /// The least factor from depth to distance along the normal. Below it, the band would reach far
   /// along grazing rays and fatten objects at their outlines.
   package static let minDistanceScale: Float = 0.5
+  /// Beyond this the band widens with the depth, as a sensor's noise does.
+  package static let narrowBandDepthMeters: Float = 2.5
   /// Weights fall with the square of the depth beyond this.
   package static let fullWeightDepthMeters: Float = 1
 

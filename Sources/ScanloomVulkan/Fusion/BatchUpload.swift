@@ -19,7 +19,8 @@
       var firstFrameWord, wordsPerFrame: UInt32
       var minConfidence: UInt32
       var minDepthMeters, maxDepthMeters, absurdDepthMeters: Float
-      var minDistanceScale, fullWeightDepthMeters, truncationMeters, searchStepMeters: Float
+      var minDistanceScale, narrowBandDepthMeters, fullWeightDepthMeters: Float
+      var truncationMeters, searchStepMeters: Float
       var searchSteps: Int32
       var tableBits: UInt32 = 0
       var firstWorkItem: UInt32 = 0
@@ -63,6 +64,7 @@
         minDepthMeters: DepthLimits.minDepthMeters, maxDepthMeters: model.limits.maxDepthMeters,
         absurdDepthMeters: FusionModel.absurdDepthMeters,
         minDistanceScale: FusionModel.minDistanceScale,
+        narrowBandDepthMeters: FusionModel.narrowBandDepthMeters,
         fullWeightDepthMeters: FusionModel.fullWeightDepthMeters,
         truncationMeters: model.truncationMeters, searchStepMeters: model.searchStepMeters,
         searchSteps: Int32(model.searchSteps))
