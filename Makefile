@@ -30,6 +30,8 @@ lint: check-tools
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy bench scripts
 	$(PYTHON) scripts/embed_shaders.py --check
+	$(PYTHON) scripts/embed_web.py --check
+	scripts/lint_web.sh
 
 format: check-tools
 	swift format --in-place --recursive --parallel $(SWIFT_CODE)

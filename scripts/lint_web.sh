@@ -2,17 +2,16 @@
 # Checks the viewer's JavaScript with ESLint and TypeScript.
 #
 # Both come from Debian's or Ubuntu's packages. They are unpacked under .build/, not installed, so
-# no root is needed and any Node.js on the machine stays as it is. Run `apt-get update` first.
+# any Node.js on the machine stays as it is.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 tools=$PWD/.build/web-tools
 
 unpack_tools() {
-  command -v node > /dev/null || {
-    local sudo=
-    [ "$(id -u)" = 0 ] || sudo=sudo
-    $sudo apt-get install -y --no-install-recommends nodejs
-  }
+  local sudo=
+  [ "$(id -u)" = 0 ] || sudo=sudo
+  $sudo apt-get update -qq
+  command -v node > /dev/null || $sudo apt-get install -y --no-install-recommends nodejs
   rm -rf "$tools"
   mkdir -p "$tools/debs"
   apt-cache depends --recurse --important eslint node-typescript |

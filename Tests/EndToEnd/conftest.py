@@ -18,7 +18,9 @@ class Program:
     def run(self, *words, status=0, **options):
         """Runs the program and checks its exit status."""
         command = [str(word) for word in (self.path, *words)]
-        result = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+        result = subprocess.run(
+            command, check=False, capture_output=True, text=True, timeout=600, **options
+        )
         assert result.returncode == status, result.stderr
         return result
 

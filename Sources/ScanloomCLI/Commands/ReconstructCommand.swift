@@ -34,8 +34,8 @@ struct ReconstructCommand: Command {
     let input = try RecordingInput(arguments, console: console)
     options.fusion.limits = input.limits
     options.fusion.keyframes = input.keyframes
-    // Texturing comes last, which is too late to learn that ffmpeg is missing.
-    if options.color == .texture { try input.recording.checkPhotographsCanBeRead() }
+    // Photographs are read late, which is too late to learn that ffmpeg is missing.
+    if options.color != .none { try input.recording.checkPhotographsCanBeRead() }
 
     let source = try poses.frames(of: input, console: console)
     if let given {

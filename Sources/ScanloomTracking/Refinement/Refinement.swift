@@ -34,11 +34,15 @@ private struct Refinement {
   private let headers: [FrameHeader]
   private let path: RecordedPath
   private let up: Vector3?
+  /// Frames that agree this well double no surface, so their poses move only when that is asked
+  /// for. A model on the recorded poses still lines up with the recorder's own meshes and cameras.
+  private let toleratedMeters: Float
   private var frames: [CoarseFrame] = []
 
   init(of source: some FrameSource, options: PoseOptions, reporter: Reporter) throws {
     headers = source.headers
     path = RecordedPath(headers)
+    toleratedMeters = options.refinement == .automatic ? 0.01 : 0
     up = options.up.flatMap { $0.normalized == .zero ? nil : $0.normalized }
     try source.forEachCoarseFrame(
       at: path.keyframes(maxCount: CoarseFrame.maxHeld), photographs: options.photographs,
@@ -79,7 +83,8 @@ private struct Refinement {
         "the camera leaps at frame \(number), and the images do not show whether frames are "
           + "missing or its pose jumped")
     }
-    guard jumps.isEmpty ? agreement.improves : agreement.holds
+    let isWorthMoving = report.disagreementBeforeMeters ?? 0 >= toleratedMeters
+    guard jumps.isEmpty ? agreement.improves && isWorthMoving : agreement.holds
     else { return (nil, report) }
     let poses = spread(refined.map { worldFromLocal * $0 })
     (report.outcome, report.jumps) = (.refined, jumps)
