@@ -7,6 +7,7 @@ import ScanloomCore
   static let commands: [any Command] = [
     CloudCommand(),
     ReconstructCommand(),
+    ReplayCommand(),
     BenchCommand(),
     DemoCommand(),
     FilterCommand(),

@@ -32,6 +32,7 @@ struct ClosureSink: FrameSink {
 
 func makeSession(_ change: (inout ScanOptions) -> Void = { _ in }) throws -> ScanSession {
   var options = ScanOptions()
+  options.cloudVoxelMeters = CloudOptions().voxelMeters
   change(&options)
   return try ScanSession(options: options, codec: PlainCodec())
 }

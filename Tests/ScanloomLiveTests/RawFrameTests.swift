@@ -63,8 +63,7 @@ final class RawFrameTests: XCTestCase {
     // Off the voxels' borders, where rounding would choose the side.
     let scene = SimulatedScene.sphere(radius: 0.83)
     let frames = SimulatedScan(scene, poses: poses, depthWidth: 64, photographWidth: 480).frames()
-    let session = try ScanSession(options: ScanOptions(), codec: nil)
-    try session.start()
+    let session = try runningSession { $0.maxPhotographs = 0 }
     for frame in frames { _ = try frame.withARKitBuffers { try session.submit($0) } }
     let (cloud, expected) = (try await session.finish().cloud, try FrameArray(frames).pointCloud())
     XCTAssertGreaterThan(expected.count, 3000)

@@ -71,6 +71,16 @@ final class SessionTests: XCTestCase {
     XCTAssertTrue(firstBlocks.isDisjoint(with: changed))
   }
 
+  func testAFrameIsPublishedEvenWhenUpdatesAreWaiting() async throws {
+    let session = try runningSession()
+    var displays = (0..<3).map { _ in Display(of: session) }
+    try session.submit(boxFrames[0])
+    await session.catchUp()
+    XCTAssertEqual(session.status.frames.fused, 1)
+    let update = await displays[0].follow { _ in true }
+    XCTAssertEqual(update?.status.frames.fused, 1)
+  }
+
   func testResetStartsAfresh() async throws {
     let session = try runningSession()
     var display = Display(of: session)

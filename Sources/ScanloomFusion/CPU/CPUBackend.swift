@@ -20,8 +20,10 @@ package final class CPUBackend: FusionBackend {
     let frames = batch.frames
     let (width, height) = (frames[0].depthMeters.width, frames[0].depthMeters.height)
     images.removeAll { $0.width != width || $0.height != height }
-    images += Parallel.map(max(0, frames.count - images.count)) { _ in
-      SurfelImage(width: width, height: height)
+    if images.count < frames.count {
+      images += Parallel.map(frames.count - images.count) { _ in
+        SurfelImage(width: width, height: height)
+      }
     }
     views = frames.map(batch.view)
     model = batch.model

@@ -23,7 +23,7 @@ public final class CloudAccumulator {
   private let surfaces = DepthSurfacePool()
   private var pending: [Frame] = []
   private var buffers: [FramePoints] = []
-  private var shards = [VoxelShard](repeating: VoxelShard(), count: shardCount)
+  private var shards = emptyShards()
   /// Holds the points instead of `shards` when the voxel size is zero.
   private var everyPoint = PointCloud()
   private var hasColor = false
@@ -43,6 +43,9 @@ public final class CloudAccumulator {
     self.limits = limits
     self.maxMemoryBytes = maxMemoryBytes ?? SystemMemory.totalBytes
   }
+
+  /// Each with storage of its own, since different threads fill them.
+  private static func emptyShards() -> [VoxelShard] { (0..<shardCount).map { _ in VoxelShard() } }
 
   package static func accepts(voxelMeters: Float) -> Bool {
     voxelMeters == 0 || (0.0001...10).contains(voxelMeters)
@@ -86,7 +89,7 @@ public final class CloudAccumulator {
   /// lose their meaning.
   package func coarsen() {
     mergePending()
-    var coarse = [VoxelShard](repeating: VoxelShard(), count: Self.shardCount)
+    var coarse = Self.emptyShards()
     while let fine = shards.popLast() { fine.merge(intoCoarser: &coarse, shardOf: Self.shard) }
     shards = coarse
     voxelMeters *= 2

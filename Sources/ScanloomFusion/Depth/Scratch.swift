@@ -17,7 +17,9 @@ final class Scratch<Element: BitwiseCopyable> {
 extension Array where Element: BitwiseCopyable {
   /// An array whose every element `fill` writes, from as many threads as it likes.
   static func filled(count: Int, _ fill: (UnsafeMutableBufferPointer<Element>) -> Void) -> Self {
-    Array(unsafeUninitializedCapacity: count) { buffer, initialized in
+    // Without this, the count would be written to the storage that all empty arrays share.
+    guard count > 0 else { return [] }
+    return Array(unsafeUninitializedCapacity: count) { buffer, initialized in
       fill(buffer)
       initialized = count
     }

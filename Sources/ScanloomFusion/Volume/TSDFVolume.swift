@@ -63,9 +63,11 @@ public final class TSDFVolume {
     try fusePendingFrames()
     let store = try backend.voxels()
     let stale = slots(changedSince: signsRevision)
-    let fresh = Parallel.map(stale.count, size: 64) { VoxelSigns(of: store[stale[$0]]) }
-    signs += repeatElement(VoxelSigns(), count: blocks.count - signs.count)
-    for index in stale.indices { signs[stale[index]] = fresh[index] }
+    if !stale.isEmpty {
+      let fresh = Parallel.map(stale.count, size: 64) { VoxelSigns(of: store[stale[$0]]) }
+      signs += repeatElement(VoxelSigns(), count: blocks.count - signs.count)
+      for index in stale.indices { signs[stale[index]] = fresh[index] }
+    }
     signsRevision = revision
     return DistanceField(blocks: blocks, voxels: store, signs: signs, model: model)
   }

@@ -17,6 +17,7 @@ struct BlockMesher {
     let field = try volume.field()
     let slots = Self.slots(reaching: volume.slots(changedSince: revision), in: field)
     revision = volume.revision
+    guard !slots.isEmpty else { return [] }
     let blocks = Parallel.mapRanges(slots.count, size: 32) { range in
       var vertexByEdge = [UInt16](repeating: 0, count: Self.edgeCount)
       return slots[range].map { slot in

@@ -62,7 +62,7 @@ final class PhotographAlbum: Sendable {
   var frames: any FrameSource { StoredPhotographs(stored, codec: codec) }
 
   private var stored: [StoredPhotograph] {
-    contents.withLock { $0.entries }.compactMap(\.photograph)
+    contents.withLock { $0.entries.compactMap(\.photograph) }
   }
 
   /// Whether a photograph from here is wanted. If so, its place is held until `store`.

@@ -6,7 +6,7 @@ public struct ScanOptions: Sendable, Equatable {
   /// The mesh's finest detail, from 0.002 to 1. The memory budget may double it.
   public var voxelMeters: Float = 0.02
   /// The distance between the cloud's points, from 0.001 to 1. The memory budget may double it.
-  public var cloudVoxelMeters: Float = 0.01
+  public var cloudVoxelMeters: Float = 0.02
   /// Which depth readings to use.
   public var limits = DepthLimits()
   /// Which frames to use.

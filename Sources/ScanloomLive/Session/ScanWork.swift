@@ -69,8 +69,8 @@ final class ScanWork: Sendable {
   var options: ScanOptions { workshop.options }
   var status: ScanStatus { currentStatus.withLock { $0 } }
   var isRecording: Bool { sink.withLock { $0 != nil } }
-  /// Updates may outnumber the waiting frames only by a few, and so cannot pile up either.
-  var hasRoomForUpdate: Bool { backlog.withLock { $0.updates < $0.frames + 4 } }
+  /// Enough for one after each waiting frame, so that no frame is left unpublished.
+  var hasRoomForUpdate: Bool { backlog.withLock { $0.updates < 2 * Self.maxWaitingFrames } }
   var hasRoomForPhotograph: Bool {
     backlog.withLock { $0.photographs < Self.maxWaitingPhotographs }
   }

@@ -1,0 +1,82 @@
+import Scanloom
+
+/// How a replay went, for people and for `--json`.
+struct ReplayReport {
+  let figures: Replay.Figures
+  let scan: Scan
+
+  func write(to console: Console) {
+    for notice in scan.status.notices { console.warn("\(notice)") }
+    writeFrames(to: console)
+    writeTimes("callback", figures.callbackSeconds, to: console)
+    writeTimes("latency", figures.latencySeconds, to: console)
+    writeModel(to: console)
+    writeMemory(to: console)
+  }
+
+  private func writeFrames(to console: Console) {
+    let frames = scan.status.frames
+    console.record(
+      "frames",
+      [
+        "read": JSON(frames.submitted), "used": JSON(frames.fused), "dropped": JSON(frames.dropped),
+        "rejected": JSON(frames.rejected),
+      ])
+    let rate = Double(frames.submitted) / figures.wallSeconds
+    console.answer(
+      "frames    \(frames.submitted.grouped) in \(figures.wallSeconds.fixed(1)) s "
+        + "(\(rate.fixed(0)) a second): \(frames.fused.grouped) fused, "
+        + "\(frames.dropped.grouped) dropped")
+  }
+
+  private func writeTimes(_ name: String, _ seconds: [Double], to console: Console) {
+    let sorted = seconds.sorted()
+    guard !sorted.isEmpty else { return }
+    func milliseconds(percentile: Int) -> Double {
+      1000 * sorted[(sorted.count * percentile + 99) / 100 - 1]
+    }
+    let (median, high) = (milliseconds(percentile: 50), milliseconds(percentile: 99))
+    let most = milliseconds(percentile: 100)
+    console.record(
+      name + "_ms",
+      [
+        "median": JSON(median, decimals: 3), "p99": JSON(high, decimals: 3),
+        "max": JSON(most, decimals: 3),
+      ])
+    let label = name + String(repeating: " ", count: 10 - name.count)
+    console.answer(
+      "\(label)median \(median.fixed(2)) ms, 99th percentile \(high.fixed(2)) ms, most \(most.fixed(2)) ms"
+    )
+  }
+
+  private func writeModel(to console: Console) {
+    let rate = Double(figures.meshUpdates) / figures.wallSeconds
+    let status = scan.status
+    console.record("mesh_updates_per_second", JSON(rate, decimals: 2))
+    console.record(.mesh(scan.mesh))
+    console.record("points", JSON(scan.cloud.count))
+    console.record("photographs", JSON(status.photographCount))
+    console.record(
+      "voxel", ["mesh": JSON(status.voxelMeters), "cloud": JSON(status.cloudVoxelMeters)])
+    console.answer(
+      "scan      \(scan.mesh.triangles.count.counting("triangle")), updated \(rate.fixed(1)) times a "
+        + "second; \(scan.cloud.count.counting("point")); \(status.photographCount.counting("photograph"))"
+    )
+  }
+
+  private func writeMemory(to console: Console) {
+    func megabytes(_ bytes: Int?) -> Int { (bytes ?? 0) / 1_000_000 }
+    let (first, last) = (
+      megabytes(figures.peakBytesByLap.first), megabytes(figures.peakBytesByLap.last)
+    )
+    let finished = megabytes(SystemMemory.peakResidentBytes)
+    console.record(
+      "memory_mb",
+      [
+        "first_lap": JSON(first), "scanning": JSON(last), "finished": JSON(finished),
+        "budgeted": JSON(megabytes(scan.status.memoryBytes)),
+      ])
+    let laps = figures.peakBytesByLap.count > 1 ? "\(first) MB in the first lap, " : ""
+    console.answer("memory    peak \(laps)\(last) MB while scanning, \(finished) MB to finish")
+  }
+}
