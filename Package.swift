@@ -11,11 +11,18 @@ func tests(of name: String, _ others: [Target.Dependency] = []) -> Target {
   .testTarget(name: name + "Tests", dependencies: [.target(name: name), "TestSupport"] + others)
 }
 
+#if os(Linux)
+  let appleStandIns: [Target.Dependency] = ["AppleStandIns"]
+#else
+  let appleStandIns: [Target.Dependency] = []
+#endif
+
 let package = Package(
   name: "Scanloom",
   platforms: [.iOS(.v17), .macOS(.v14)],
   products: [
     .library(name: "Scanloom", targets: ["Scanloom"]),
+    .library(name: "ScanloomApple", targets: ["ScanloomApple"]),
     .executable(name: "scanloom", targets: ["ScanloomCLI"]),
   ],
   targets: [
@@ -110,6 +117,9 @@ let package = Package(
 
     .executableTarget(name: "QuickStart", dependencies: ["Scanloom"], path: "Examples/QuickStart"),
 
+    // Front: Apple's cameras
+    module("ScanloomApple", ["ScanloomImaging", "ScanloomLive"] + appleStandIns),
+
     // Front: pictures and pages
     module(
       "ScanloomViewer",
@@ -141,6 +151,15 @@ let package = Package(
   package.targets += [
     .testTarget(
       name: "AppleCodecsTests", dependencies: ["CLZ4", "CZlib", "ScanloomCodecs", "TestSupport"],
-      swiftSettings: [.define("APPLE_STAND_INS")])
+      swiftSettings: [.define("APPLE_STAND_INS")]),
+    .target(name: "AppleStandIns", dependencies: ["ScanloomCore"], path: "Tests/AppleStandIns"),
+    tests(of: "ScanloomApple"),
+    // Without package access, as in an app.
+    .target(
+      name: "AppleExamples", dependencies: ["Scanloom", "ScanloomApple"], path: "Examples/iOS",
+      exclude: ["ScanApp/ScanApp.xcodeproj", "ScanApp/Views"], packageAccess: false),
+    .testTarget(
+      name: "AppleExamplesTests",
+      dependencies: ["AppleExamples", "Scanloom", "ScanloomApple", "TestSupport"]),
   ]
 #endif

@@ -1,0 +1,9 @@
+import SwiftUI
+
+@main struct ScanApp: App {
+  @State private var model = ScanModel(folder: .documentsDirectory)
+
+  var body: some Scene {
+    WindowGroup { ScanView(model: model).preferredColorScheme(.dark) }
+  }
+}
