@@ -63,6 +63,10 @@ let package = Package(
     module("ScanloomTexturing"),
     tests(of: "ScanloomTexturing", ["ScanloomSimulation"]),
 
+    // Engine: floor plans
+    module("ScanloomRooms"),
+    tests(of: "ScanloomRooms", ["ScanloomSimulation"]),
+
     // Engine: simulation
     module("ScanloomSimulation"),
     tests(of: "ScanloomSimulation"),
@@ -108,6 +112,7 @@ let package = Package(
         "ScanloomLive",
         "ScanloomMeshEditing",
         "ScanloomRecordings",
+        "ScanloomRooms",
         "ScanloomTexturing",
         "ScanloomTracking",
         "ScanloomVulkan",

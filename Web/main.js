@@ -60,6 +60,13 @@ async function openModel(gl, poses, changed) {
   return view;
 }
 
+function offerPlan() {
+  const [block] = takeBlocks("plan");
+  if (!block) return;
+  element("plan").setAttribute("src", `data:image/svg+xml;base64,${block.base64}`);
+  element("plan-switch").hidden = false;
+}
+
 /** @param {{ title: string, note?: string }} page @param {string[]} facts */
 function introduce({ title, note }, facts) {
   document.title = `${title} · Scanloom`;
@@ -82,6 +89,7 @@ async function openPage(gl) {
     /** @type {ModelView | PlayerView} */ (choice("tab") === "player" ? player : model);
   choose("tab", player ? "player" : "model");
   element("tabs").hidden = !(player && model);
+  offerPlan();
   gl.enable(gl.DEPTH_TEST);
   redraw = animator((seconds) => {
     Object.assign(document.body.dataset, { tab: choice("tab"), view: choice("view") });

@@ -8,6 +8,7 @@
 @_exported import ScanloomLive
 @_exported import ScanloomMeshEditing
 @_exported import ScanloomRecordings
+@_exported import ScanloomRooms
 @_exported import ScanloomSurface
 @_exported import ScanloomTexturing
 @_exported import ScanloomTracking

@@ -14,6 +14,7 @@ import ScanloomCore
     MeshCommand(),
     ConvertCommand(),
     CompareCommand(),
+    PlanCommand(),
     RenderCommand(),
     ViewCommand(),
     FramesCommand(),

@@ -42,6 +42,7 @@ struct ViewCommand: Command {
     } else {
       let model = try Model(contentsOf: arguments.input, reporter: console.reporter)
       try ScanloomError.naming(arguments.input.path) {
+        addPlan(of: model, up: up, to: &page, console: console)
         try page.show(model, up: up ?? Vector3(0, 1, 0))
       }
       console.record(model)
@@ -58,6 +59,12 @@ struct ViewCommand: Command {
     }
   }
 
+  /// A model that is not a room has no plan, which is no fault here.
+  private func addPlan(of model: Model, up: Vector3?, to page: inout ViewerPage, console: Console) {
+    let plan = console.reporter.timing("plan") { try? model.floorPlan(up: up) }
+    if let plan { page.addPlan(svg: plan.svg()) }
+  }
+
   private func showRecording(on page: inout ViewerPage, _ arguments: Arguments, console: Console)
     throws
   {
@@ -70,6 +77,7 @@ struct ViewCommand: Command {
       let merged = try source.countedPointCloud(options, reporter: console.reporter)
       input.report(merged.frames, verb: "Merged", console: console)
       cloud = merged.cloud
+      addPlan(of: .cloud(merged.cloud), up: Vector3(0, 1, 0), to: &page, console: console)
     } catch let error as ScanloomError {
       // The frames are how one finds out why a recording gives no cloud.
       console.warn("the page has no accumulated cloud: \(error)")

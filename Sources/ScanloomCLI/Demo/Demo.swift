@@ -21,6 +21,7 @@ struct Demo {
     Step(output: "cloud.ply") { try $0.writeCloud(to: $1) },
     Step(output: "room.glb") { try $0.writeMesh(to: $1) },
     Step(output: "room.png") { try $0.writePicture(to: $1) },
+    Step(output: "plan.svg") { try $0.writePlan(to: $1) },
   ]
 
   private let scan: SimulatedScan
@@ -97,6 +98,14 @@ struct Demo {
     let picture = try Model(contentsOf: folder["room.glb"]).picture(reporter: reporter)
     try reporter.timing("write") { try RenderCommand.write(picture.image, to: url) }
     return "a picture of that mesh"
+  }
+
+  private func writePlan(to url: URL) throws -> String {
+    let plan = try Model(contentsOf: folder["room.glb"])
+      .floorPlan(up: Vector3(0, 1, 0), reporter: reporter)
+    try reporter.timing("write") { try plan.write(to: url) }
+    console.record("plan", plan.json)
+    return "its floor plan: \(plan.summary())"
   }
 
   private func writeAndScore(_ model: Model, to url: URL, recordedAs key: String) throws -> String {

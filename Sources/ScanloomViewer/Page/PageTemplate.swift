@@ -126,6 +126,8 @@ grid-template: repeat(2, 46px) / repeat(3, 46px);
 }
 #pad button { grid-row: 2; background: var(--glass); font-size: 18px; touch-action: none; }
 #pad :first-child { grid-area: 1 / 2; }
+#plan { position: absolute; width: 100%; height: 100%; object-fit: contain; background: #fff; }
+body:not(:has(#shows-plan:checked)) #plan { display: none; }
 #panels { display: flex; flex-direction: column; justify-content: center; gap: 8px; padding: 8px; }
 #panels button {
 flex: none; width: min(24vw, (100vh - 150px) / 3 * var(--aspect)); min-height: 0; padding: 0;
@@ -189,6 +191,7 @@ main { flex-direction: column; }
 <button data-key="KeyS" aria-label="Step back">↓</button>
 <button data-key="KeyD" aria-label="Step right">→</button>
 </div>
+<img id="plan" class="model" alt="Floor plan">
 <p id="message" role="alert" hidden></p>
 </main>
 <footer class="player">
@@ -204,6 +207,7 @@ main { flex-direction: column; }
 <label class="room"><input type="radio" name="view" value="walk">Walk</label>
 </div>
 <label class="toggle"><input type="checkbox" id="measures">Measure</label>
+<label id="plan-switch" class="toggle" hidden><input type="checkbox" id="shows-plan">Plan</label>
 </footer>
 <aside>
 <section class="player">
@@ -2301,6 +2305,12 @@ view.place(piece.description.name, await unpackParts(piece));
 }
 return view;
 }
+function offerPlan() {
+const [block] = takeBlocks("plan");
+if (!block) return;
+element("plan").setAttribute("src", `data:image/svg+xml;base64,${block.base64}`);
+element("plan-switch").hidden = false;
+}
 function introduce({ title, note }, facts) {
 document.title = `${title} · Scanloom`;
 element("title").textContent = title;
@@ -2319,6 +2329,7 @@ const shown = () =>
 (choice("tab") === "player" ? player : model);
 choose("tab", player ? "player" : "model");
 element("tabs").hidden = !(player && model);
+offerPlan();
 gl.enable(gl.DEPTH_TEST);
 redraw = animator((seconds) => {
 Object.assign(document.body.dataset, { tab: choice("tab"), view: choice("view") });

@@ -3,7 +3,7 @@ import ScanloomFormats
 
 /// A self-contained web page that shows a model or a recording, within a budget of bytes.
 ///
-/// Add any furniture first, then call one of the `show` methods, which spends what is left.
+/// Add any furniture and plan first, then call one of the `show` methods, which spends what is left.
 package struct ViewerPage {
   package static let defaultMaxBytes = 20_000_000
 
@@ -34,6 +34,13 @@ package struct ViewerPage {
     losses += piece.losses.map { "\(name): \($0)" }
     piece.block.description["name"] = JSON(name)
     blocks.append(piece.block)
+  }
+
+  /// Adds a floor plan, which a button lays over the model.
+  package mutating func addPlan(svg: String) {
+    var block = PageBlock(.plan)
+    block.description["range"] = block.add(Array(svg.utf8))
+    blocks.append(block)
   }
 
   /// Shows a cloud or mesh, turned so that its direction `up` is +y.

@@ -1,0 +1,220 @@
+import ScanloomCore
+
+/// A piece of a room's border.
+struct Side {
+  var segment: Segment
+  /// False where the border only marks the end of the scan.
+  var isWall: Bool
+}
+
+/// A room as the cells between the lines of wall faces, before its border is tidied.
+struct RoomRegion {
+  static let minArea = 1.0
+
+  /// The outer border, then the border of each island.
+  let loops: [[Side]]
+
+  static func all(in storey: Storey, faces: [WallFace]) -> [RoomRegion] {
+    let layout = CellLayout(storey: storey, faces: faces)
+    let labels = layout.roomLabels(isInside: layout.insideCells())
+    var areas = [Double](repeating: 0, count: labels.count)
+    for (cell, label) in labels.enumerated() where label >= 0 {
+      areas[label] += layout.cells.outline(ofCell: cell).signedArea
+    }
+    let largest = areas.max() ?? 0
+    return areas.indices.filter { areas[$0] > minArea }.compactMap { label in
+      let borders = layout.cells.borders { labels[$0] == label }.map(layout.sides)
+      let minWallShare = areas[label] == largest ? 0.25 : areas[label] > 6 ? 0.5 : 0.65
+      return RoomRegion(borders, minWallShare: minWallShare)
+    }
+  }
+
+  /// Nil for the inside of a wall, and for what was only glimpsed through a door or window.
+  private init?(_ borders: [[Side]], minWallShare: Double) {
+    func area(_ loop: [Side]) -> Double { loop.map(\.segment.start).signedArea }
+    func length(_ sides: [Side]) -> Double { sides.reduce(0) { $0 + $1.segment.length } }
+    func wallShare(_ loop: [Side]) -> Double { length(loop.filter(\.isWall)) / length(loop) }
+    guard let outer = borders.max(by: { area($0) < area($1) }),
+      area(outer) / length(outer) > 0.22, wallShare(outer) > minWallShare
+    else { return nil }
+    loops = [outer] + borders.filter { area($0) < -0.04 && wallShare($0) > 0.75 }
+  }
+}
+
+/// The floor cut into cells by every face's line, and by a grid for where the scan just ends.
+private struct CellLayout {
+  /// A square metre with level surface over it gains 1 by being inside; one without loses this.
+  private static let unseenLoss = 0.2
+  /// What a metre of border costs: on a face, on its line close by, and anywhere else.
+  private static let faceCost = 0.01, nearFaceCost = 0.1, openCost = 0.25
+
+  let cells: Arrangement
+  private let faces: [WallFace]
+  private let cover: LevelCover
+
+  init(storey: Storey, faces: [WallFace]) {
+    self.faces = faces
+    cover = LevelCover(storey)
+    let along = faces[0].line
+    let ends = faces.map { $0.line.segment($0.span) }.flatMap { [$0.start, $0.end] }
+    let floor = storey.samples.filter { $0.isLevel && abs($0.height) < 0.1 }.map(\.point)
+    let box = Rectangle(around: (ends + floor).map(along.local), margin: 0.73)
+    let step = max(0.2, box.size.max() / 100)
+    let lengthwise = stride(from: box.low.y + step, to: box.high.y, by: step).map {
+      Line(origin: along.point(at: 0, aside: $0), direction: along.direction)
+    }
+    let crosswise = stride(from: box.low.x + step, to: box.high.x, by: step).map {
+      Line(origin: along.point(at: $0), direction: along.direction.turned)
+    }
+    let corners = [box.low, Point(box.high.x, box.low.y), box.high, Point(box.low.x, box.high.y)]
+    cells = Arrangement(
+      box: corners.map { along.point(at: $0.x, aside: $0.y) },
+      lines: faces.map(\.line) + lengthwise + crosswise)
+  }
+
+  private func face(of edge: Arrangement.Edge) -> WallFace? {
+    faces.indices.contains(edge.line) ? faces[edge.line] : nil
+  }
+
+  private func seenLength(of edge: Arrangement.Edge) -> Double {
+    face(of: edge).map { $0.seenLength(within: $0.line.span(of: edge.segment)) } ?? 0
+  }
+
+  private func borderCost(of edge: Arrangement.Edge) -> Double {
+    let length = edge.segment.length
+    guard let face = face(of: edge) else { return length * Self.openCost }
+    let (stretch, reach) = (face.line.span(of: edge.segment), min(1.5, face.seenLength))
+    let near = stretch.overlap(
+      with: (face.span.lowerBound - reach)...(face.span.upperBound + reach))
+    let seen = min(seenLength(of: edge), near)
+    let unseen: Double = (near - seen) * Self.nearFaceCost + (length - near) * Self.openCost
+    return max(0, seen * Self.faceCost + unseen)
+  }
+
+  /// The cells that hold the most floor, ceiling and furniture within the cheapest border.
+  func insideCells() -> [Bool] {
+    var gains: [Double] = (0..<cells.cellCount).map { cell in
+      let outline = cells.outline(ofCell: cell)
+      let share = cover.share(of: outline)
+      return outline.signedArea * (share - (1 - share) * Self.unseenLoss)
+    }
+    for edge in cells.edges where edge.outer == nil { gains[edge.inner] -= borderCost(of: edge) }
+    var cut = MinimumCut(gains: gains)
+    for edge in cells.edges {
+      if let outer = edge.outer { cut.link(edge.inner, outer, cost: borderCost(of: edge)) }
+    }
+    return cut.chosen()
+  }
+
+  /// A number for each cell's room, or -1 outside.
+  ///
+  /// Cells join from the middle of each room outwards, while more of the border between two groups
+  /// is open than walled. So rooms are whole before they meet, and a gap does not unite them.
+  func roomLabels(isInside: [Bool]) -> [Int] {
+    let barriers = faces.filter(\.isBarrier).flatMap { $0.runs.map($0.line.segment) }
+    var groups = CellGroups(count: cells.cellCount)
+    var joints: [(first: Int, second: Int, clearance: Double)] = []
+    for edge in cells.edges {
+      guard let outer = edge.outer, isInside[edge.inner], isInside[outer] else { continue }
+      let walled = face(of: edge)?.isBarrier == true ? seenLength(of: edge) : 0
+      groups.addOpenness(edge.segment.length - 2 * walled, between: edge.inner, outer)
+      let clearance = barriers.reduce(Double.infinity) {
+        min($0, $1.distance(to: edge.segment.middle))
+      }
+      joints.append((edge.inner, outer, clearance))
+    }
+    joints.sort { $0.clearance > $1.clearance }
+    for _ in 0..<3 {
+      for joint in joints { groups.joinIfOpen(joint.first, joint.second) }
+    }
+    return isInside.indices.map { isInside[$0] ? groups.root(of: $0) : -1 }
+  }
+
+  /// A border with each stretch along one line as one side.
+  func sides(of loop: [Arrangement.Edge]) -> [Side] {
+    let start = loop.indices.first {
+      loop[$0].line != loop[($0 + loop.count - 1) % loop.count].line
+    }
+    var stretches: [(line: Int, segment: Segment, seen: Double)] = []
+    for edge in loop[(start ?? 0)...] + loop[..<(start ?? 0)] {
+      if stretches.last?.line != edge.line { stretches.append((edge.line, edge.segment, 0)) }
+      stretches[stretches.count - 1].segment.end = edge.segment.end
+      stretches[stretches.count - 1].seen += seenLength(of: edge)
+    }
+    return stretches.map {
+      Side(segment: $0.segment, isWall: $0.seen > min(0.5, 0.3 * $0.segment.length))
+    }
+  }
+}
+
+/// Groups of cells, and by how much the border between each two is more open than walled.
+private struct CellGroups {
+  private var parents: [Int]
+  private var openness: [[Int: Double]]
+
+  init(count: Int) {
+    parents = Array(0..<count)
+    openness = Array(repeating: [:], count: count)
+  }
+
+  func root(of cell: Int) -> Int {
+    var cell = cell
+    while parents[cell] != cell { cell = parents[cell] }
+    return cell
+  }
+
+  mutating func addOpenness(_ meters: Double, between first: Int, _ second: Int) {
+    openness[first][second, default: 0] += meters
+    openness[second][first, default: 0] += meters
+  }
+
+  mutating func joinIfOpen(_ first: Int, _ second: Int) {
+    var (kept, gone) = (root(of: first), root(of: second))
+    guard let meters = openness[kept][gone], meters >= 0 else { return }
+    if openness[kept].count < openness[gone].count { swap(&kept, &gone) }
+    parents[gone] = kept
+    for (neighbor, meters) in openness[gone] {
+      openness[neighbor][gone] = nil
+      if neighbor != kept { addOpenness(meters, between: kept, neighbor) }
+    }
+    openness[gone] = [:]
+  }
+}
+
+/// Where the plan has any level surface over it: floor, ceiling or the top of furniture.
+private struct LevelCover {
+  private static let pixelSize = 0.05
+  private var pixels = KeyIndex()
+
+  init(_ storey: Storey) {
+    for sample in storey.samples where sample.isLevel {
+      let reach = Int32(sample.size / Self.pixelSize + 0.1)
+      let center = Self.pixel(at: sample.point)
+      for row in -reach...reach {
+        for column in -reach...reach { pixels.insert((center &+ GridCell(column, row, 0)).gridKey) }
+      }
+    }
+  }
+
+  private static func pixel(at point: Point) -> GridCell {
+    GridCell(Int32(floor(point.x / pixelSize)), Int32(floor(point.y / pixelSize)), 0)
+  }
+
+  /// The covered share of a convex cell, from a few points in each triangle about its middle.
+  func share(of cell: [Point]) -> Double {
+    let middle = cell.reduce(Point.zero, +) / Double(cell.count)
+    let probes = [Point(0.2, 0.2), Point(0.65, 0.15), Point(0.15, 0.65), Point(0.42, 0.42)]
+    var (covered, total) = (0.0, 1e-12)
+    for side in cell.sides {
+      let (first, second) = (side.start - middle, side.end - middle)
+      for probe in probes {
+        let offset: Point = first * probe.x + second * probe.y
+        total += abs(first.cross(second))
+        if pixels[Self.pixel(at: middle + offset).gridKey] != nil {
+          covered += abs(first.cross(second))
+        }
+      }
+    }
+    return covered / total
+  }
+}

@@ -1,0 +1,138 @@
+import ScanloomCore
+
+/// An upright plane of the scan that may be one face of a wall.
+struct WallFace {
+  /// How far a sample may lie from its face.
+  static let tolerance = 0.045
+  /// A face carries on across a gap as wide as a door.
+  private static let maxGap = 1.3
+  private static let maxCount = 400
+
+  let line: Line
+  /// The stretches of the line where it was seen.
+  private(set) var runs: [ClosedRange<Double>]
+  /// The heights between which it was seen.
+  let heights: ClosedRange<Double>
+  let area: Double
+  /// Whether it is large, tall and flat enough to be believed at any angle. Other faces count only
+  /// if they are square to such a one, since clutter offers small planes in every direction.
+  private let isPlain: Bool
+
+  var span: ClosedRange<Double> { runs[0].lowerBound...runs[runs.count - 1].upperBound }
+  var seenLength: Double { runs.reduce(0) { $0 + $1.length } }
+  /// Whether it can part two rooms, as a beam or a wall cupboard cannot.
+  var isBarrier: Bool { heights.lowerBound < 1.1 && heights.upperBound > 1.7 }
+
+  func seenLength(within stretch: ClosedRange<Double>) -> Double {
+    runs.reduce(0) { $0 + $1.overlap(with: stretch) }
+  }
+
+  /// The storey's faces, largest first, without those of furniture.
+  static func all(in storey: Storey) -> [WallFace] {
+    let samples = storey.samples
+    // What lies above the ceiling, such as the well of a skylight, bounds no room.
+    let heights: ClosedRange<Double> = 0.1...(storey.ceilingHeight ?? .infinity)
+    var isFree: [Bool] = samples.map { $0.isUpright && heights.contains($0.height) }
+    var isTried = [Bool](repeating: false, count: samples.count)
+    // Walls show best above the furniture, so the highest samples are the first seeds.
+    let seeds = samples.indices.filter { isFree[$0] && samples[$0].height > 1.2 }
+      .sorted { samples[$0].height > samples[$1].height }
+    var faces: [WallFace] = []
+    for seed in seeds where isFree[seed] && !isTried[seed] {
+      let (line, members) = grow(from: samples[seed], in: storey, isFree: isFree)
+      for member in members { isTried[member] = true }
+      guard let face = WallFace(members.map { samples[$0] }, near: line) else { continue }
+      for member in members { isFree[member] = false }
+      faces.append(face)
+    }
+    faces = Array(faces.sorted { $0.area > $1.area }.prefix(maxCount))
+    let plain = faces.filter(\.isPlain)
+    let plausible = faces.filter { face in face.isPlain || plain.contains(where: face.isSquare) }
+    return plausible.filter { !$0.isFurniture(in: storey, among: plausible) }
+      .map { $0.closingDoors(in: storey) }
+  }
+
+  /// Gathers the samples on the seed's plane, refitting it as it lengthens.
+  private static func grow(from seed: Storey.Sample, in storey: Storey, isFree: [Bool]) -> (
+    Line, [Int]
+  ) {
+    var line = Segment(start: seed.point, end: seed.point + seed.facing.turned).line
+    var (span, members): (ClosedRange<Double>, [Int]) = (-0.2...0.2, [])
+    for round in 0..<60 {
+      var (found, places): ([Int], [Double]) = ([], [])
+      storey.forEachSample(along: line, span: span, aside: -tolerance...tolerance) {
+        guard isFree[$0], abs($1.facing.cross(line.direction)) > 0.85 else { return }
+        found.append($0)
+        places.append($2.x)
+      }
+      let hasGrown = found.count > members.count + members.count / 200
+      members = found
+      guard hasGrown || round < 2, let first = places.min(), let last = places.max() else { break }
+      let seen = line.segment(first...last)
+      line = line.refitted(to: found.map { storey.samples[$0].point }, scale: tolerance)
+      // A short piece gives too rough a direction to reach far.
+      let (known, reach) = (line.span(of: seen), min(maxGap, 0.15 + 2 * seen.length))
+      span = (known.lowerBound - reach)...(known.upperBound + reach)
+    }
+    return (line, members)
+  }
+
+  private init?(_ members: [Storey.Sample], near rough: Line) {
+    area = members.reduce(0) { $0 + $1.size * $1.size }
+    guard area > 0.15, members.count >= 12 else { return nil }
+    let line = rough.settled(on: members.map(\.point))
+    let size = members.map(\.size).quantile(0.9) ?? 0
+    let places: [Double] = members.map { line.local($0.point).x }
+    runs = places.runs(maxGap: max(0.12, 3 * size)).filter { $0.length > 0.08 }
+      .map { ($0.lowerBound - size)...($0.upperBound + size) }
+    // Heights are typical of its columns, so that touching a tall neighbour does not make it tall.
+    let columns = Dictionary(grouping: members.indices) { Int(floor(places[$0] / (3 * size))) }
+      .values.map { $0.map { members[$0].height } }
+    let top = columns.compactMap { $0.max() }.quantile(0.65) ?? 0
+    heights = ClosedRange(between: columns.compactMap { $0.min() }.quantile(0.1) ?? 0, top)
+    self.line = line
+    let solidity = area / (runs.reduce(0.01) { $0 + $1.length } * max(heights.length, 1))
+    let longestRun = runs.map(\.length).max() ?? 0
+    let flatness = members.map { abs($0.facing.cross(line.direction)) }.quantile(0.5) ?? 0
+    isPlain = area > 1 && longestRun > 0.5 && solidity > 0.4 && flatness > 0.985
+    guard solidity > 0.15, longestRun > 0.22, top > 1.3 else { return nil }
+  }
+
+  private func isSquare(to other: WallFace) -> Bool {
+    abs(line.direction.dot(other.line.direction) * line.direction.cross(other.line.direction))
+      < 0.1
+  }
+
+  /// Furniture stops short of the ceiling, which is seen above it, or of a wall close behind it.
+  private func isFurniture(in storey: Storey, among faces: [WallFace]) -> Bool {
+    let top = heights.upperBound
+    guard top < (storey.ceilingHeight ?? .infinity) - 0.15 else { return false }
+    let above: ClosedRange<Double> = max(top + 0.15, 1.9)...100
+    let roofed = runs.reduce(0.0) { total, run in
+      let covers = [-0.12...0.0, 0.0...0.12].map {
+        storey.levelCover(along: line, span: run, aside: $0, heights: above)
+      }
+      return total + run.length * min(covers[0], covers[1])
+    }
+    guard roofed < 0.5 * seenLength else { return true }
+    let extent = line.segment(span)
+    return faces.contains { other in
+      other.heights.upperBound > top + 0.15 && other.area > 0.3 * area
+        && abs(other.line.direction.dot(line.direction)) > 0.98
+        && (0.25...0.75).contains(abs(other.line.local(extent.middle).y))
+        && other.seenLength(within: other.line.span(of: extent)) > 0.6 * span.length
+    }
+  }
+
+  /// Joins the runs on either side of a doorway whose top was not scanned.
+  private func closingDoors(in storey: Storey) -> WallFace {
+    guard isBarrier else { return self }
+    var closed = self
+    let gaps = span.subtracting(runs).filter { gap in
+      gap.length > Self.maxGap
+        || storey.levelCover(along: line, span: gap, aside: -0.1...0.1, heights: 2.2...100) > 0.5
+    }
+    closed.runs = span.subtracting(gaps)
+    return closed
+  }
+}

@@ -1,0 +1,87 @@
+import json
+from xml.etree import ElementTree
+
+import ezdxf
+import ezdxf.math
+import pytest
+import trimesh
+
+
+def assert_opening(found, width, height):
+    assert [(opening["width"], opening["height"]) for opening in found] == [
+        (pytest.approx(width, abs=0.05), pytest.approx(height, abs=0.05))
+    ]
+
+
+@pytest.mark.parametrize("name", ["recording", "cloud.ply", "room.glb"])
+def test_the_demo_room_from_each_kind_of_input(scanloom, demo, tmp_path, name):
+    report = scanloom.json("plan", demo / name, "-o", tmp_path / "plan.json")
+    plan = json.loads((tmp_path / "plan.json").read_text())
+    assert plan == report["plan"]
+    (room,) = plan["rooms"]
+    assert room["area"] == pytest.approx(5 * 4.2, rel=0.01)
+    assert sorted(room["size"]) == pytest.approx([4.2, 5], abs=0.02)
+    assert len(room["outline"]) == 4
+    assert plan["ceiling_height"] == pytest.approx(2.6, abs=0.01)
+    assert_opening(plan["doors"], 0.9, 2.05)
+    assert_opening(plan["windows"], 1.3, 1.2)
+
+
+def test_the_demo_draws_its_plan(demo):
+    root = ElementTree.parse(demo / "plan.svg").getroot()
+    words = [element.text for element in root.iter("{http://www.w3.org/2000/svg}text")]
+    assert {"Room 1", "5.00 m", "4.20 m", "21.0 m²"} <= set(words)
+
+
+@pytest.mark.parametrize(("units", "code", "scale"), [("metres", 6, 1), ("feet", 2, 0.3048)])
+def test_dxf_has_layers_and_units(scanloom, demo, tmp_path, units, code, scale):
+    scanloom.run("plan", demo / "room.glb", "-o", tmp_path / "plan.dxf", "--units", units)
+    document = ezdxf.readfile(tmp_path / "plan.dxf")
+    audit = document.audit()
+    assert not audit.has_errors and not audit.has_fixes
+    assert document.units == code
+    used = {entity.dxf.layer for entity in document.modelspace()}
+    assert used == {"ROOMS", "WALLS", "DOORS", "WINDOWS", "DIMENSIONS", "LABELS"}
+    assert used <= {layer.dxf.name for layer in document.layers}
+    (outline,) = document.modelspace().query('POLYLINE[layer=="ROOMS"]')
+    assert ezdxf.math.area(outline.points()) * scale**2 == pytest.approx(21, rel=0.01)
+    # Seen from above, +Z runs down the page.
+    assert min(point.y for point in outline.points()) * scale == pytest.approx(-4.2, abs=0.02)
+
+
+def test_an_object_gets_a_message_and_no_file(scanloom, tmp_path):
+    trimesh.creation.icosphere(radius=0.4).export(tmp_path / "ball.ply")
+    result = scanloom.run("plan", tmp_path / "ball.ply", "-o", tmp_path / "plan.svg", status=1)
+    assert "ball.ply: no floor plan" in result.stderr
+    assert not (tmp_path / "plan.svg").exists()
+
+
+def test_the_viewer_shows_the_plan_of_a_room(scanloom, browse, demo, tmp_path):
+    scanloom.run("view", demo / "room.glb", "-o", tmp_path / "room.html")
+    viewer = browse(tmp_path / "room.html")
+    assert not viewer.page.is_visible("#plan")
+    viewer.click("Plan")
+    assert viewer.page.is_visible("#plan")
+    assert viewer.page.evaluate("document.getElementById('plan').naturalWidth") > 600
+
+
+def test_bad_usage_is_refused_before_any_work(scanloom, tmp_path):
+    assert ".dxf" in scanloom.run("plan", "absent", "-o", tmp_path / "plan.pdf", status=2).stderr
+    assert "plan.svg" in scanloom.run("plan", "absent", status=2).stderr
+
+
+def test_the_sample_flat_matches_its_truth(scanloom, shared_sample, tmp_path):
+    flat = shared_sample("recordings/simulated-flat")
+    truth = json.loads((flat / "truth/plan.json").read_text())
+    plan = scanloom.json("plan", flat, "-o", tmp_path / "plan.svg")["plan"]
+    for room, real in zip(plan["rooms"], truth["rooms"], strict=True):
+        assert sorted(room["size"]) == pytest.approx(sorted(real["size"]), abs=0.02)
+        assert room["area"] == pytest.approx(real["area"], rel=0.01)
+    assert plan["ceiling_height"] == pytest.approx(truth["ceiling_height"], abs=0.01)
+    assert_opening(plan["doors"], **truth["doors"][0])
+    assert_opening(plan["windows"], **truth["windows"][0])
+
+
+def test_the_sample_chair_has_no_walls(scanloom, shared_sample, tmp_path):
+    chair = shared_sample("recordings/3dscanner-chair")
+    assert "no walls" in scanloom.run("plan", chair, "-o", tmp_path / "p.svg", status=1).stderr

@@ -1,0 +1,145 @@
+import ScanloomCore
+import ScanloomRooms
+import ScanloomSimulation
+import TestSupport
+import XCTest
+
+final class FloorPlanTests: XCTestCase {
+  private static let room = FlatLayout(
+    rooms: [.init(from: [0, 0], to: [4.3, 3.4])],
+    openings: [.window(at: [2, 0]), .door(at: [0, 1.2])])
+  private static let mesh = SimulatedScene(layout: room, seed: 1).surfaceMesh()
+
+  /// Every corner within 1 cm, so every length within 2 cm; and the rest as the manual promises.
+  private func assertMatches(_ plan: FloorPlan, _ truth: FlatLayout, line: UInt = #line) {
+    func gap(_ point: FloorPlan.Point, _ other: FlatLayout.Point) -> Double {
+      hypot(point.x - Double(other.x), point.y - Double(other.y))
+    }
+    XCTAssertEqual(plan.rooms.count, truth.rooms.count, line: line)
+    for (room, real) in zip(plan.rooms, truth.rooms.sorted { $0.area > $1.area }) {
+      XCTAssertEqual(room.areaSquareMeters / Double(real.area), 1, accuracy: 0.01, line: line)
+      XCTAssertEqual(room.outline.count, real.outline.count, line: line)
+      XCTAssertTrue(room.isComplete, line: line)
+      for corner in real.outline {
+        XCTAssertLessThan(room.outline.map { gap($0, corner) }.min() ?? 1, 0.01, line: line)
+      }
+    }
+    XCTAssertEqual(
+      plan.ceilingHeightMeters ?? 0, Double(truth.ceilingHeight), accuracy: 0.01, line: line)
+    for (found, real) in [(plan.doors, truth.doors), (plan.windows, truth.windows)] {
+      XCTAssertEqual(found.count, real.count, line: line)
+      for opening in real {
+        let match = found.first { gap(($0.start + $0.end) / 2, opening.center) < 0.15 }
+        XCTAssertEqual(match?.widthMeters ?? 0, Double(opening.width), accuracy: 0.05, line: line)
+        XCTAssertEqual(match?.heightMeters ?? 0, Double(opening.height), accuracy: 0.05, line: line)
+        XCTAssertEqual(match?.sillMeters ?? -1, Double(opening.sill), accuracy: 0.05, line: line)
+      }
+    }
+  }
+
+  private func part(where isKept: (Vector3) -> Bool) -> Model {
+    var mesh = Self.mesh
+    mesh.keepTriangles { isKept(Self.mesh.positions[Int(Self.mesh.triangles[$0].x)]) }
+    return .mesh(mesh)
+  }
+
+  /// Each has a rectangle, an L and a room with a slanted wall, and is turned by some angle.
+  func testFurnishedFlats() throws {
+    for seed: UInt64 in [1, 2] {
+      let scene = SimulatedScene.generatedFlat(seed: seed)
+      let (plan, truth) = (try Model.mesh(scene.surfaceMesh()).floorPlan(), scene.layout!)
+      assertMatches(plan, truth)
+      XCTAssertEqual(plan.doors.map(\.rooms.count), [2, 2])
+      let thicknesses = plan.rooms.flatMap(\.walls).compactMap(\.thicknessMeters)
+      XCTAssertEqual(thicknesses.count, 4)
+      for meters in thicknesses {
+        XCTAssertEqual(meters, Double(truth.wallThickness), accuracy: 0.01)
+      }
+    }
+  }
+
+  func testNoisyCloudWithZUpOnAnyNumberOfThreads() throws {
+    let truth = Self.room.turned(byRadians: 0.4)
+    var random = SeededRandom(seed: 1)
+    var points = SimulatedScene(layout: truth, seed: 2).surfaceMesh(spacingMeters: 0.03).positions
+      .map { point -> Vector3 in
+        let noise = Vector3(random.gaussian(), random.gaussian(), random.gaussian())
+        return Vector3(point.x, -point.z, point.y) + noise * 0.005
+      }
+    points += [Vector3(.nan, 0, 0), Vector3(1e30, 0, 0), Vector3(40, -30, -20)]
+    let model = Model.cloud(PointCloud(positions: points))
+    let plan = try withThreads(1) { try model.floorPlan() }
+    XCTAssertEqual(plan.up, Vector3(0, 0, 1))
+    assertMatches(plan, truth)
+    XCTAssertEqual(try withThreads(3) { try model.floorPlan() }, plan)
+  }
+
+  func testTwelveTrianglesAtSurveyCoordinates() throws {
+    let corners = (0..<8).map { (index: Int) -> Vector3 in
+      Vector3(index & 1 == 0 ? 0 : 5, index & 2 == 0 ? 0 : 2.5, index & 4 == 0 ? 0 : 3)
+    }
+    let quads: [SIMD4<UInt32>] = [
+      [0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5],
+    ]
+    let triangles = quads.flatMap { [Triangle($0.x, $0.y, $0.z), Triangle($0.x, $0.z, $0.w)] }
+    let box = Mesh(positions: corners, triangles: triangles, origin: [500_000, 40, 6_000_000])
+    let plan = try Model.mesh(box).floorPlan()
+    XCTAssertEqual(plan.areaSquareMeters, 15, accuracy: 0.02)
+    XCTAssertEqual(plan.floorLevelMeters, 40, accuracy: 0.002)
+    XCTAssertEqual(plan.rooms[0].outline.map(\.y).max() ?? 0, 6_000_003, accuracy: 0.005)
+    XCTAssertEqual(plan.doors + plan.windows, [])
+  }
+
+  func testATiltedScanIsLevelled() throws {
+    var mesh = Self.mesh
+    let tilt = Matrix3(rotationVector: [0.05, 0, -0.03])
+    mesh.positions = mesh.positions.map { tilt * $0 }
+    let plan = try Model.mesh(mesh).floorPlan()
+    XCTAssertEqual(plan.areaSquareMeters, 4.3 * 3.4, accuracy: 0.05)
+    XCTAssertEqual(plan.ceilingHeightMeters ?? 0, 2.6, accuracy: 0.01)
+  }
+
+  func testWhatWasNotScannedIsUnknown() throws {
+    let plan = try part { $0.x < 3.3 }.floorPlan(up: [0, 1, 0])
+    let unknown = plan.rooms.flatMap(\.walls).flatMap(\.unknownSpans)
+    XCTAssertEqual(unknown.reduce(0) { $0 + $1.upperBound - $1.lowerBound }, 3.4, accuracy: 0.5)
+    XCTAssertEqual(plan.areaSquareMeters, 3.3 * 3.4, accuracy: 0.7)
+    XCTAssertTrue(plan.svg().contains("Not scanned"))
+  }
+
+  func testAScanWithoutACeilingHasNoHeight() throws {
+    let plan = try part { $0.y < 2.3 }.floorPlan()
+    XCTAssertNil(plan.ceilingHeightMeters)
+    XCTAssertEqual(plan.areaSquareMeters, 4.3 * 3.4, accuracy: 0.1)
+  }
+
+  func testAnUnscannedPatchIsNotAWindow() throws {
+    let plan = try part { ($0 - Vector3(4.3, 1.6, 1.7)).length > 0.7 }.floorPlan()
+    assertMatches(plan, Self.room)
+  }
+
+  func testScansThatAreNotRooms() {
+    assertError(mentions: "no walls") { try part { $0.y < 0.9 }.floorPlan(up: [0, 1, 0]) }
+    assertError(mentions: "no floor,") { try Model.cloud(PointCloud()).floorPlan() }
+    assertError(mentions: "no floor,") {
+      try Model.mesh(SimulatedScene.sphere().surfaceMesh()).floorPlan()
+    }
+    var millimeters = Self.mesh
+    millimeters.positions = millimeters.positions.map { $0 * 1000 }
+    assertError(mentions: "metres") { try Model.mesh(millimeters).floorPlan() }
+    assertError(mentions: "direction") { try Model.mesh(Self.mesh).floorPlan(up: .zero) }
+  }
+
+  func testDrawingsGiveLengthsInEitherUnit() throws {
+    let plan = try Model.mesh(Self.mesh).floorPlan()
+    for words in [">4.30 m<", ">3.40 m<", ">14.6 m²<", "Ceiling height 2.60 m"] {
+      XCTAssertTrue(plan.svg().contains(words), words)
+    }
+    for words in [">14' 1\"<", ">11' 2\"<", ">157 sq ft<"] {
+      XCTAssertTrue(plan.svg(units: .feet).contains(words), words)
+    }
+    XCTAssertEqual(FloorPlan.Units.feet.length(0.6095), "2' 0\"")
+    let url = try temporaryFolder().appendingPathComponent("plan.pdf")
+    assertError(mentions: "plan.pdf", ".svg") { try plan.write(to: url) }
+  }
+}
