@@ -34,6 +34,10 @@ public struct FloorPlan: Sendable, Equatable {
     /// Whether the whole outline was scanned. If not, the true room may be larger.
     public var isComplete: Bool { walls.allSatisfy(\.unknownSpans.isEmpty) }
 
+    var isRectangle: Bool {
+      isComplete && walls.count == 4 && outline.signedArea > 0.99 * sizeMeters.x * sizeMeters.y
+    }
+
     var allWalls: [Wall] { walls + islands.joined() }
 
     func contains(_ point: Point) -> Bool {

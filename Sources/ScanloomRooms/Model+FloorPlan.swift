@@ -96,7 +96,12 @@ extension FloorPlan {
 extension [FloorPlan.Opening] {
   /// Adds an opening, unless it is the other side of a known one.
   fileprivate mutating func add(_ opening: FloorPlan.Opening, room: Int) {
-    let known = firstIndex { ($0.segment.gap(toBackOf: opening.segment) ?? .infinity) < 0.6 }
+    let known = firstIndex {
+      let (line, other) = ($0.segment.line, opening.segment)
+      return line.direction.dot(other.direction) < -0.95
+        && (-0.6...0.1).contains(line.local(other.middle).y)
+        && line.span(of: other).overlap(with: 0...$0.widthMeters) > 0.25
+    }
     if known == nil { append(opening) }
     let index = known ?? count - 1
     if !self[index].rooms.contains(room) { self[index].rooms.append(room) }

@@ -38,9 +38,7 @@ final class FloorPlanTests: XCTestCase {
   }
 
   private func part(where isKept: (Vector3) -> Bool) -> Model {
-    var mesh = Self.mesh
-    mesh.keepTriangles { isKept(Self.mesh.positions[Int(Self.mesh.triangles[$0].x)]) }
-    return .mesh(mesh)
+    .mesh(Self.mesh.part(where: isKept))
   }
 
   /// Each has a rectangle, an L and a room with a slanted wall, and is turned by some angle.
@@ -56,6 +54,58 @@ final class FloorPlanTests: XCTestCase {
         XCTAssertEqual(meters, Double(truth.wallThickness), accuracy: 0.01)
       }
     }
+  }
+
+  /// Two rooms off a corridor, whose window has one side in line with the wall between them.
+  private static let flat = FlatLayout(
+    rooms: [
+      .init(from: [0, 0], to: [1.1, 7]), .init(from: [1.22, 0], to: [5, 3.4]),
+      .init(from: [1.22, 3.52], to: [5, 7]),
+    ],
+    openings: [.door(at: [1.16, 1]), .door(at: [1.16, 6]), .window(at: [0, 4], height: 1.1)])
+
+  private func planOfFlat(
+    with boxes: [(Vector3, Vector3)] = [], where isKept: (Vector3) -> Bool = { _ in true }
+  ) throws -> FloorPlan {
+    let paint = Paint.plain(.neutral)
+    let solids =
+      Self.flat.shell { _, _ in paint } + boxes.map { .box(from: $0, to: $1, paint: paint) }
+    let whole = SimulatedScene(solids: solids, layout: Self.flat).surfaceMesh()
+    return try Model.mesh(whole.part(where: isKept)).floorPlan()
+  }
+
+  func testAWardrobeAgainstAnInnerWallIsNotADoor() throws {
+    let wardrobes: [(Vector3, Vector3)] = [
+      ([2, 0, 2.8], [3, 2, 3.4]), ([1.22, 0, 3.52], [2.4, 2.05, 4.12]),
+    ]
+    assertMatches(try planOfFlat(with: wardrobes), Self.flat)
+  }
+
+  func testARoomDoesNotReachThroughAWallThatFurnitureHides() throws {
+    let plan = try planOfFlat(with: [([2.8, 0, 3.52], [5, 2.2, 4.12])]) {
+      $0.x < 2.8 || abs($0.z - 3.52) > 0.02
+    }
+    XCTAssertEqual(plan.rooms[0].outline.count, 4)
+    XCTAssertEqual(plan.rooms[0].areaSquareMeters, 3.78 * 3.48, accuracy: 0.05)
+  }
+
+  func testAWindowWithGlazingBarsIsOneWindow() throws {
+    let bars = [3.8, 4.2].map { (Vector3(-0.06, 0.9, $0 - 0.03), Vector3(-0.001, 2, $0 + 0.03)) }
+    assertMatches(try planOfFlat(with: bars), Self.flat)
+  }
+
+  func testAGapWithTheNextRoomsWallBehindItIsNotAWindow() throws {
+    let plan = try planOfFlat {
+      abs($0.z - 3.4) > 0.02 || max(abs($0.x - 3), abs($0.y - 1.5)) > 0.5
+    }
+    assertMatches(plan, Self.flat)
+  }
+
+  func testACorridorWithoutACeilingStaysWhole() throws {
+    let plan = try planOfFlat { $0.y < 2.2 }
+    XCTAssertEqual(plan.rooms.count, 3)
+    XCTAssertEqual(plan.rooms.last?.areaSquareMeters ?? 0, 1.1 * 7, accuracy: 0.05)
+    XCTAssertEqual(plan.doors.count, 2)
   }
 
   func testNoisyCloudWithZUpOnAnyNumberOfThreads() throws {
@@ -141,5 +191,13 @@ final class FloorPlanTests: XCTestCase {
     XCTAssertEqual(FloorPlan.Units.feet.length(0.6095), "2' 0\"")
     let url = try temporaryFolder().appendingPathComponent("plan.pdf")
     assertError(mentions: "plan.pdf", ".svg") { try plan.write(to: url) }
+  }
+}
+
+extension Mesh {
+  fileprivate func part(where isKept: (Vector3) -> Bool) -> Mesh {
+    var part = self
+    part.keepTriangles { isKept(positions[Int(triangles[$0].x)]) }
+    return part
   }
 }

@@ -42,7 +42,7 @@ struct Sheet {
       for loop in [room.walls] + room.islands {
         for place in loop.indices { drawWall(place, of: loop) }
       }
-      for wall in room.walls where wall.isSeen { drawDimension(of: wall) }
+      for wall in room.walls where wall.isSeen { drawDimension(of: wall, in: room) }
       drawName(FloorPlan.roomName(index), of: room)
     }
     for door in plan.doors { draw(door, on: .doors, name: "Door") }
@@ -116,8 +116,8 @@ struct Sheet {
     write(text, along: line, at: Point(width / 2, 0.8 * textSize), size: size, on: .labels)
   }
 
-  /// Outside the wall, or inside where another room lies beyond it.
-  private mutating func drawDimension(of wall: FloorPlan.Wall) {
+  /// Outside the wall, or inside where another room lies beyond it and the label does not give it.
+  private mutating func drawDimension(of wall: FloorPlan.Wall, in room: FloorPlan.Room) {
     let (line, length) = (wall.segment.line, wall.lengthMeters)
     let text = units.length(length)
     let gap = Self.width(of: text, size: textSize) + 0.6 * textSize
@@ -128,6 +128,7 @@ struct Sheet {
       let spot = line.point(at: along, aside: outside - textSize / 2)
       return plan.rooms.contains { $0.contains(spot) }
     }
+    if isBlocked && room.isRectangle { return }
     let (aside, tick) = (isBlocked ? 2.1 * textSize : outside, 0.35 * textSize)
     for (end, middle) in [(0, (length - gap) / 2), (length, (length + gap) / 2)] {
       let tip = line.point(at: end, aside: aside)
@@ -145,8 +146,7 @@ struct Sheet {
     var lines = [name, (room.isComplete ? "" : "about ") + units.area(room.areaSquareMeters)]
     if room.isComplete {
       let size = "\(units.length(room.sizeMeters.x)) × \(units.length(room.sizeMeters.y))"
-      let isRectangle = room.areaSquareMeters > 0.98 * room.sizeMeters.x * room.sizeMeters.y
-      lines.insert(size + (isRectangle ? "" : " max"), at: 1)
+      lines.insert(size + (room.isRectangle ? "" : " max"), at: 1)
     }
     for (row, text) in lines.enumerated() {
       let down: Double = (Double(row) - Double(lines.count - 1) / 2) * 1.6 * scale

@@ -35,6 +35,16 @@ extension ClosedRange<Double> {
   }
 }
 
+extension [ClosedRange<Double>] {
+  /// In order, with those that touch as one.
+  var merged: Self {
+    sorted { $0.lowerBound < $1.lowerBound }.reduce(into: []) { merged, next in
+      guard let last = merged.last, last.overlaps(next) else { return merged.append(next) }
+      merged[merged.count - 1] = last.lowerBound...Swift.max(last.upperBound, next.upperBound)
+    }
+  }
+}
+
 extension [Double] {
   /// The value that `share` of them lie below.
   func quantile(_ share: Double) -> Double? {

@@ -8,10 +8,10 @@ struct Elevation {
 
   private let wall: Segment
   private let storey: Storey
-  /// Samples on the wall, behind it, and in the room before it.
+  /// Samples on the wall, and behind it.
   private var surface: [Point] = [], behind: [Point] = []
-  private var isSolid: Raster<Bool>
-  private var isHidden: Raster<Bool>
+  /// Where there is surface on the wall, in the room before it, and behind it.
+  private var isSolid, isHidden, isBacked: Raster<Bool>
   private var spacing = 0.0
 
   init(of wall: Segment, in storey: Storey) {
@@ -20,7 +20,7 @@ struct Elevation {
     isSolid = Raster(
       width: Int(wall.length / Self.pixelSize) + 1, height: Int(top / Self.pixelSize),
       repeating: false)
-    isHidden = isSolid
+    (isHidden, isBacked) = (isSolid, isSolid)
     var sizes: [Double] = []
     storey.forEachSample(along: wall.line, span: -0.2...wall.length + 0.2, aside: -0.4...0.8) {
       _, sample, place in
@@ -32,6 +32,7 @@ struct Elevation {
         Self.mark(point, size: sample.size, in: &isSolid)
       } else if place.y < 0 {
         behind.append(point)
+        Self.mark(point, size: sample.size, in: &isBacked)
       } else {
         Self.mark(point, size: sample.size, in: &isHidden)
       }
@@ -57,62 +58,112 @@ struct Elevation {
 
   /// The holes in the wall that have the size and the straight edges of a door or window.
   func openings() -> [FloorPlan.Opening] {
-    var (taken, found): (Raster<Bool>, [FloorPlan.Opening]) = (isSolid, [])
+    var (taken, found): (Raster<Bool>, [FloorPlan.Opening]) = (solidWithoutBars(), [])
     while let (columns, rows) = Self.largestHole(in: taken) {
-      var hidden = 0
       for y in rows {
-        for x in columns {
-          taken[x, y] = true
-          if isHidden[x, y] { hidden += 1 }
-        }
+        for x in columns { taken[x, y] = true }
       }
-      let corners = [(columns.lowerBound, rows.lowerBound), (columns.upperBound, rows.upperBound)]
-      let hole = Rectangle(around: corners.map { Point(Double($0), Double($1)) * Self.pixelSize })
-      let hiddenShare = Double(hidden) / Double(columns.count * rows.count)
-      if let opening = opening(at: hole, hiddenShare: hiddenShare) { found.append(opening) }
+      let hole = hole(columns: columns, rows: rows)
+      if let opening = hole.box.low.y > 0.2 ? window(in: hole) : door(in: hole) {
+        found.append(opening)
+      }
     }
     return found
   }
 
-  private func opening(at hole: Rectangle, hiddenShare: Double) -> FloorPlan.Opening? {
-    let (left, right) = (edge(of: hole, axis: 0, sign: -1), edge(of: hole, axis: 0, sign: 1))
-    let (bottom, top) = (edge(of: hole, axis: 1, sign: -1), edge(of: hole, axis: 1, sign: 1))
-    let span = ClosedRange(between: left.place, right.place).clamped(to: 0...wall.length)
-    let ends = wall.line.segment(span)
-    let straightness: [Double] = [left, right, top, bottom].map(\.straightness)
-    let rim = Rectangle(around: [hole.low, hole.high], margin: 0.12)
-    let recessed = behind.filter { all($0 .> rim.low) && all($0 .< rim.high) }.count
-    // The sides of a recess, or whatever lies in it, show that the scanner looked into the hole.
-    let isRecess = Double(recessed) * spacing * spacing > 0.02 * hole.size.sum()
-    guard hole.low.y > 0.2 else {
-      let floor = storey.levelCover(
-        along: wall.line, span: span, aside: -0.4...(-0.05), heights: -0.1...0.1)
-      let hasTop = top.straightness > 0.6 && top.place > 1.75
-      let isFramed = hasTop && min(left.straightness, right.straightness) > 0.7
-      let isPassage = floor > 0.6 && min(left.straightness, right.straightness) > 0.3
-      guard span.length > 0.55, hole.high.y > 1.5,
-        isPassage || (isFramed && isRecess && hiddenShare < 0.5)
-      else { return nil }
-      return .init(
-        start: ends.start, end: ends.end, heightMeters: hasTop ? top.place : nil, sillMeters: 0)
+  /// Leaves out what is narrow and has a gap on either side, so that a window's panes are one hole.
+  private func solidWithoutBars() -> Raster<Bool> {
+    let (maxBar, minPane) = (3, 6)
+    var solid = isSolid
+    for y in 0..<solid.height {
+      let runs = (0..<solid.width).filter { isSolid[$0, y] }.map(Double.init).runs(maxGap: 1)
+        .map { Int($0.lowerBound)..<Int($0.upperBound) + 1 }
+      for index in runs.indices.dropFirst().dropLast() where runs[index].count <= maxBar {
+        let before = runs[index].lowerBound - runs[index - 1].upperBound
+        let after = runs[index + 1].lowerBound - runs[index].upperBound
+        guard min(before, after) >= minPane else { continue }
+        for x in runs[index] { solid[x, y] = false }
+      }
     }
-    let ranked = straightness.sorted()
-    let isPartlyFramed = isRecess && hole.size.min() > 0.5 && ranked[1] > 0.6 && ranked[0] > 0.2
-    let isFramed = ranked[0] > 0.85 || isPartlyFramed
-    // A hole of a few samples' width, or one at the very end of the wall, is more likely unscanned.
-    let isClear = hole.size.min() > 10 * spacing && hole.low.x > 0 && hole.high.x < wall.length
-    guard isFramed, isClear, top.place > 1.4, hiddenShare < (isRecess ? 0.7 : 0.3) else {
-      return nil
-    }
-    return .init(
-      start: ends.start, end: ends.end, heightMeters: top.place - bottom.place,
-      sillMeters: bottom.place)
+    return solid
   }
 
   /// Where the wall starts on one side of a hole, and the share of that side that agrees.
-  private func edge(of hole: Rectangle, axis: Int, sign: Double) -> (
-    place: Double, straightness: Double
-  ) {
+  private typealias Edge = (place: Double, straightness: Double)
+
+  /// A rectangle in which no wall was seen.
+  private struct Hole {
+    let box: Rectangle
+    let left, right, bottom, top: Edge
+    let span: ClosedRange<Double>
+    /// How much of it has something in front, and something close behind.
+    let hiddenShare, backedShare: Double
+    /// Whether the wall's other face was seen beside it.
+    let isInInnerWall: Bool
+    /// The sides of a recess, or whatever lies in it, show that the scanner looked into the hole.
+    let isRecess: Bool
+    /// A hole that reaches the wall's end is more likely unscanned.
+    let isClearOfCorners: Bool
+  }
+
+  private func hole(columns: Range<Int>, rows: Range<Int>) -> Hole {
+    func share(of raster: Raster<Bool>, _ columns: Range<Int>) -> Double {
+      let columns = columns.clamped(to: 0..<raster.width)
+      let count = rows.reduce(0) { sum, y in sum + columns.count { raster[$0, y] } }
+      return Double(count) / Double(max(1, columns.count * rows.count))
+    }
+    let corners = [(columns.lowerBound, rows.lowerBound), (columns.upperBound, rows.upperBound)]
+    let box = Rectangle(around: corners.map { Point(Double($0), Double($1)) * Self.pixelSize })
+    let flanks = [columns.lowerBound - 8, columns.upperBound + 4].map { $0..<$0 + 4 }
+    let (left, right) = (edge(of: box, axis: 0, sign: -1), edge(of: box, axis: 0, sign: 1))
+    let rim = Rectangle(around: [box.low, box.high], margin: 0.12)
+    let recessed = behind.count { all($0 .> rim.low) && all($0 .< rim.high) }
+    return Hole(
+      box: box, left: left, right: right, bottom: edge(of: box, axis: 1, sign: -1),
+      top: edge(of: box, axis: 1, sign: 1),
+      span: ClosedRange(between: left.place, right.place).clamped(to: 0...wall.length),
+      hiddenShare: share(of: isHidden, columns), backedShare: share(of: isBacked, columns),
+      isInInnerWall: flanks.contains { share(of: isBacked, $0) > 0.7 },
+      isRecess: Double(recessed) * spacing * spacing > 0.02 * box.size.sum(),
+      isClearOfCorners: box.low.x > 0 && box.high.x < wall.length)
+  }
+
+  /// A wardrobe also leaves a hole of this shape, with the next room behind it, but it hides the
+  /// hole and the floor at its foot.
+  private func door(in hole: Hole) -> FloorPlan.Opening? {
+    func floor(_ aside: ClosedRange<Double>) -> Double {
+      storey.levelCover(along: wall.line, span: hole.span, aside: aside, heights: -0.1...0.1)
+    }
+    let hasThreshold = floor(0...0.15) > 0.5
+    let hasTop = hole.top.straightness > 0.6 && hole.top.place > 1.75
+    let sides = min(hole.left.straightness, hole.right.straightness)
+    let isOpen =
+      hasThreshold && floor(-0.4...(-0.05)) > 0.6 && sides > 0.3
+      && min(hole.hiddenShare, hole.backedShare) < 0.5
+    let isInView =
+      hasThreshold ? hole.hiddenShare < 0.5 : hole.hiddenShare < 0.2 && hole.isClearOfCorners
+    let isFramed = hasTop && sides > 0.7 && hole.isRecess && isInView
+    guard hole.span.length > 0.55, hole.box.high.y > 1.5, isOpen || isFramed else { return nil }
+    let ends = wall.line.segment(hole.span)
+    return .init(
+      start: ends.start, end: ends.end, heightMeters: hasTop ? hole.top.place : nil, sillMeters: 0)
+  }
+
+  private func window(in hole: Hole) -> FloorPlan.Opening? {
+    let ranked = [hole.left, hole.right, hole.top, hole.bottom].map(\.straightness).sorted()
+    let shortSide = hole.box.size.min()
+    let isPartlyFramed = hole.isRecess && shortSide > 0.5 && ranked[1] > 0.6 && ranked[0] > 0.2
+    guard ranked[0] > 0.85 || isPartlyFramed, shortSide > 10 * spacing, hole.isClearOfCorners,
+      hole.top.place > 1.4, hole.hiddenShare < (hole.isRecess ? 0.7 : 0.3),
+      !hole.isInInnerWall || hole.backedShare < 0.5
+    else { return nil }
+    let ends = wall.line.segment(hole.span)
+    return .init(
+      start: ends.start, end: ends.end, heightMeters: hole.top.place - hole.bottom.place,
+      sillMeters: hole.bottom.place)
+  }
+
+  private func edge(of hole: Rectangle, axis: Int, sign: Double) -> Edge {
     let (border, other) = (sign > 0 ? hole.high[axis] : hole.low[axis], 1 - axis)
     let bandWidth = max(0.06, 2 * spacing)
     let bandCount = max(1, Int((hole.size[other] - 0.1) / bandWidth))

@@ -18,6 +18,13 @@ private struct Stretch {
       && max(whole.distance(to: wall.end), whole.distance(to: next.wall.start)) < 0.08
   }
 
+  /// Whether `next` runs back along it, with too little between them to be a wall.
+  func isFolded(against next: Stretch) -> Bool {
+    let (short, long) = wall.length < next.wall.length ? (wall, next.wall) : (next.wall, wall)
+    return wall.direction.dot(next.wall.direction) < -0.98
+      && long.distance(to: short.middle) < 0.05 && wall.end.distance(to: next.wall.start) < 0.3
+  }
+
   /// Whether it is too short to be a wall unless it is square to its neighbours, and is not.
   func isOdd(between previous: Stretch, _ next: Stretch) -> Bool {
     wall.length < 0.45
@@ -29,7 +36,7 @@ private struct Stretch {
 func straightened(_ loop: [Side], in storey: Storey) -> [Side] {
   // Fitting can bring two pieces into line, and joining them calls for another fit.
   var stretches = (0..<2).reduce(wallStretches(of: loop)) { pieces, _ in
-    joined(pieces).map { Stretch(wall: refitted($0.wall, in: storey), detour: $0.detour) }
+    joined(unfolded(pieces)).map { Stretch(wall: refitted($0.wall, in: storey), detour: $0.detour) }
   }
   var links: [[Point]] = []
   for index in stretches.indices {
@@ -66,6 +73,27 @@ private func wallStretches(of loop: [Side]) -> [Stretch] {
     } else {
       stretches[stretches.count - 1].detour.append(side.segment.start)
     }
+  }
+  return stretches
+}
+
+/// The stretches without the spikes where one runs back along another.
+private func unfolded(_ pieces: [Stretch]) -> [Stretch] {
+  var stretches = pieces
+  while stretches.count > 3,
+    let index = stretches.indices.first(where: {
+      stretches[$0].isFolded(against: stretches[($0 + 1) % stretches.count])
+    })
+  {
+    let nextIndex = (index + 1) % stretches.count
+    let (wall, next) = (stretches[index].wall, stretches[nextIndex].wall)
+    if wall.length > next.length {
+      stretches[index].wall.end = wall.line.point(at: wall.length - next.length)
+    } else {
+      stretches[index].wall = Segment(start: next.line.point(at: wall.length), end: next.end)
+    }
+    stretches[index].detour = stretches[nextIndex].detour
+    stretches.remove(at: nextIndex)
   }
   return stretches
 }

@@ -24,7 +24,9 @@ struct RoomRegion {
     let largest = areas.max() ?? 0
     return areas.indices.filter { areas[$0] > minArea }.compactMap { label in
       let borders = layout.cells.borders { labels[$0] == label }.map(layout.sides)
-      let minWallShare = areas[label] == largest ? 0.25 : areas[label] > 6 ? 0.5 : 0.65
+      // The smaller a space, the more of its walls it must show to count as a room.
+      let area = areas[label]
+      let minWallShare = area == largest ? 0.25 : area > 6 ? 0.5 : area > 2 ? 0.65 : 0.85
       return RoomRegion(borders, minWallShare: minWallShare)
     }
   }

@@ -7,6 +7,8 @@ struct WallFace {
   /// A face carries on across a gap as wide as a door.
   private static let maxGap = 1.3
   private static let maxCount = 400
+  /// How far apart the two faces of an inner wall lie.
+  private static let thicknesses = 0.06...0.35
 
   let line: Line
   /// The stretches of the line where it was seen.
@@ -48,8 +50,10 @@ struct WallFace {
     faces = Array(faces.sorted { $0.area > $1.area }.prefix(maxCount))
     let plain = faces.filter(\.isPlain)
     let plausible = faces.filter { face in face.isPlain || plain.contains(where: face.isSquare) }
-    return plausible.filter { !$0.isFurniture(in: storey, among: plausible) }
-      .map { $0.closingDoors(in: storey) }
+    let walls = plausible.filter { !$0.isFurniture(in: storey, among: plausible) }
+    return walls.map {
+      $0.followingItsBack(among: walls, in: storey).closingDoors(among: walls, in: storey)
+    }
   }
 
   /// Gathers the samples on the seed's plane, refitting it as it lengthens.
@@ -124,15 +128,49 @@ struct WallFace {
     }
   }
 
+  /// Carries the face on behind furniture, as far as the wall's other face was seen. Otherwise the
+  /// room would reach through the wall to that face.
+  private func followingItsBack(among faces: [WallFace], in storey: Storey) -> WallFace {
+    guard isBarrier else { return self }
+    var longer = self
+    for back in faces where back.isBarrier && abs(back.line.direction.dot(line.direction)) > 0.999 {
+      let gap = back.line.local(line.point(at: span.middle)).y
+      guard Self.thicknesses.contains(abs(gap)) else { continue }
+      let side: Double = gap * back.line.direction.dot(line.direction) < 0 ? 1 : -1
+      for run in back.runs.map({ line.span(of: back.line.segment($0)) })
+      where seenLength(within: run) > 0.4 {
+        // Floor or ceiling just behind the line shows that the wall does not go on there.
+        let hidden = run.subtracting(longer.runs).filter {
+          storey.levelCover(
+            along: line, span: $0, aside: ClosedRange(between: 0.03 * side, 0.06 * side),
+            heights: -1...100) < 0.25
+        }
+        longer.runs = (longer.runs + hidden).merged
+      }
+    }
+    return longer
+  }
+
   /// Joins the runs on either side of a doorway whose top was not scanned.
-  private func closingDoors(in storey: Storey) -> WallFace {
+  private func closingDoors(among faces: [WallFace], in storey: Storey) -> WallFace {
     guard isBarrier else { return self }
     var closed = self
     let gaps = span.subtracting(runs).filter { gap in
-      gap.length > Self.maxGap
+      gap.length > Self.maxGap || isCorridor(gap, among: faces)
         || storey.levelCover(along: line, span: gap, aside: -0.1...0.1, heights: 2.2...100) > 0.5
     }
     closed.runs = span.subtracting(gaps)
     return closed
+  }
+
+  /// Whether a gap lies between two walls that pass it on both sides.
+  private func isCorridor(_ gap: ClosedRange<Double>, among faces: [WallFace]) -> Bool {
+    [gap.lowerBound, gap.upperBound].allSatisfy { end in
+      faces.contains { other in
+        let place = other.line.local(line.point(at: end))
+        return abs(other.line.direction.dot(line.direction)) < 0.5 && abs(place.y) < 0.1
+          && other.seenLength(within: (place.x - 0.6)...(place.x + 0.6)) > 1.15
+      }
+    }
   }
 }
