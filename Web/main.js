@@ -65,6 +65,11 @@ function offerPlan() {
   if (!block) return;
   element("plan").setAttribute("src", `data:image/svg+xml;base64,${block.base64}`);
   element("plan-switch").hidden = false;
+  // The plan covers the model, so choosing a view or the ruler puts it away.
+  const putAway = () => Object.assign(element("shows-plan"), { checked: false });
+  for (const control of document.querySelectorAll("[name=view], #measures")) {
+    control.addEventListener("click", putAway);
+  }
 }
 
 /** @param {{ title: string, note?: string }} page @param {string[]} facts */

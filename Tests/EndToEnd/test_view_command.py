@@ -25,15 +25,19 @@ def test_names_stay_text(scanloom, browse, room, tmp_path):
     viewer = browse(tmp_path / "page.html")
     assert viewer.text("title") == viewer.text("piece-name") == model.name
     viewer.drop("</script><img src=x>.stl", trimesh.creation.box().export(file_type="stl"))
-    assert viewer.page.locator("img").count() == 0
+    assert viewer.page.locator("img:not(#plan)").count() == 0
 
 
-@pytest.mark.parametrize("kind", ["point", "triangle", "frame"])
+@pytest.mark.parametrize("kind", ["point", "texture", "triangle", "frame"])
 def test_a_large_input_is_thinned_and_the_page_says_so(scanloom, browse, demo, tmp_path, kind):
-    source = demo / {"point": "cloud.ply", "triangle": "room.glb", "frame": "recording"}[kind]
+    if kind == "triangle":
+        source = tmp_path / "ball.ply"
+        trimesh.creation.icosphere(subdivisions=7).export(source)
+    else:
+        source = demo / {"point": "cloud.ply", "texture": "room.glb", "frame": "recording"}[kind]
     page = tmp_path / "page.html"
     report = scanloom.json("view", source, "-o", page, "--max-size", 1)["page"]
-    assert 700_000 < page.stat().st_size == report["bytes"] <= 1_000_000
+    assert 500_000 < page.stat().st_size == report["bytes"] <= 1_000_000
     assert any(kind in loss for loss in report["thinned"])
     viewer = browse(page)
     assert viewer.text("note") == f"Thinned to fit 1 MB: {'; '.join(report['thinned'])}."

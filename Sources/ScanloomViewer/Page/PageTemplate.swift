@@ -152,7 +152,9 @@ header, footer { gap: 8px; padding: 8px 10px; }
 #tabs { min-width: 0; }
 #settings { display: flex; }
 .toggle, .segments label { padding: 0 9px; font-size: 13px; }
+footer.model { flex-wrap: wrap; gap: 6px; }
 footer .segments { flex: 1; }
+footer .segments label { padding: 0 5px; }
 aside { max-height: 38vh; border-top: 1px solid var(--line); border-left: 0; }
 body:not(:has(#shows-settings:checked)) aside { display: none; }
 main { flex-direction: column; }
@@ -2310,6 +2312,10 @@ const [block] = takeBlocks("plan");
 if (!block) return;
 element("plan").setAttribute("src", `data:image/svg+xml;base64,${block.base64}`);
 element("plan-switch").hidden = false;
+const putAway = () => Object.assign(element("shows-plan"), { checked: false });
+for (const control of document.querySelectorAll("[name=view], #measures")) {
+control.addEventListener("click", putAway);
+}
 }
 function introduce({ title, note }, facts) {
 document.title = `${title} · Scanloom`;
