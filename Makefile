@@ -10,7 +10,7 @@ SWIFT_FLAGS := -c release -debug-info-format none $(TUNING) \
 	$(if $(STRICT),-Xswiftc -warnings-as-errors)
 SWIFT_CODE := Package.swift Sources Tests Examples
 
-.PHONY: build demo test lint format bench shaders install check-tools
+.PHONY: build demo test test-races lint format bench shaders install check-tools
 
 build:
 	@scripts/install_packages.sh build
@@ -24,6 +24,11 @@ test: build check-tools
 	swift test $(SWIFT_FLAGS) --disable-testable-imports --disable-swift-testing
 	$(PYTHON) -m pytest -q -rs
 
+# The live session's tests under Thread Sanitizer, in a build of their own.
+test-races:
+	SCANLOOM_TESTS=ScanloomLiveTests swift test $(SWIFT_FLAGS) --disable-testable-imports \
+		--disable-swift-testing --sanitize=thread --scratch-path .build/races
+
 lint: check-tools
 	swift format lint --strict --recursive --parallel $(SWIFT_CODE)
 	$(PYTHON) -m ruff check .
@@ -31,6 +36,7 @@ lint: check-tools
 	$(PYTHON) -m mypy bench scripts
 	$(PYTHON) scripts/embed_shaders.py --check
 	$(PYTHON) scripts/embed_web.py --check
+	$(PYTHON) -m check_jsonschema --builtin-schema vendor.github-workflows .github/workflows/*.yml
 	scripts/lint_web.sh
 
 format: check-tools

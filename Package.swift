@@ -168,3 +168,21 @@ let package = Package(
       dependencies: ["AppleExamples", "Scanloom", "ScanloomApple", "TestSupport"]),
   ]
 #endif
+
+// `swift test` builds every target, whatever its filter. SCANLOOM_TESTS=ATests,BTests leaves only
+// those test targets and what they need.
+if let names = Context.environment["SCANLOOM_TESTS"] {
+  @MainActor func closure(of name: String) -> [String] {
+    let dependencies = package.targets.first { $0.name == name }?.dependencies ?? []
+    return [name]
+      + dependencies.flatMap { dependency -> [String] in
+        switch dependency {
+        case .byNameItem(let name, _), .targetItem(let name, _): closure(of: name)
+        default: []
+        }
+      }
+  }
+  let needed = names.split(separator: ",").flatMap { closure(of: String($0)) }
+  package.targets.removeAll { !needed.contains($0.name) }
+  package.products = []
+}

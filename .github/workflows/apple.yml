@@ -18,7 +18,7 @@ jobs:
       - name: Build the package and the command
         run: swift build -c release
       - name: Test the codecs with the real ImageIO, Compression and zlib
-        run: swift test -c release --filter 'ScanloomCodecsTests|ScanloomFormatsTests'
+        run: SCANLOOM_TESTS=ScanloomCodecsTests,ScanloomFormatsTests swift test -c release
 
   ios:
     runs-on: macos-15
