@@ -8,7 +8,7 @@ public struct PoseReport: Sendable, Equatable {
     case unchecked
     /// As recorded; a quick look showed no drift.
     case consistent
-    /// As recorded; the refined poses agreed no better.
+    /// As recorded; the refined poses agreed no better, or the frames already agreed within 1 cm.
     case keptRecorded = "kept"
     /// Corrected.
     case refined

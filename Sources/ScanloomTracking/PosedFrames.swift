@@ -4,9 +4,9 @@ import ScanloomCore
 public struct PoseOptions: Sendable, Equatable {
   /// When to look for loops and correct the poses.
   public enum Refinement: Sendable, Equatable {
-    /// If a quick look shows that the frames disagree. Tracked poses are always refined.
+    /// If the frames jump, or disagree by 1 cm or more. Tracked poses are always refined.
     case automatic
-    /// Without that look.
+    /// Whenever that makes the frames agree better.
     case always
     /// Use the poses as recorded, or as tracked from frame to frame.
     case never
@@ -52,6 +52,11 @@ public struct PosedFrames: FrameSource {
       header.worldFromCamera = pose
       return header
     }
+  }
+
+  /// The same frames as seen by a tracker that reported `poses`, one for each header.
+  package init(_ base: some FrameSource, poses: [Pose]) {
+    self.init(base, poses: poses, report: PoseReport(outcome: .unchecked))
   }
 
   init(_ base: some FrameSource, outcome: PoseReport.Outcome) {

@@ -98,11 +98,13 @@ def test_a_jump_is_reported_and_repaired_unless_refining_is_off(
     (jump,) = report["poses"]["jumps"]
     assert jump["frame"] == 30
     assert jump["meters"] == pytest.approx(0.2, abs=0.005)
-    assert any("repaired a jump of 20 cm" in warning for warning in report["warnings"])
+    (warning,) = report["warnings"]
+    assert "repaired a jump of 20 cm" in warning
     assert share_on_walls(model) > 0.98
 
     report = scanloom.json(command, jumped, "-o", model, "--refine", "off")
     assert report["poses"] == {"outcome": "unchecked"}
+    assert any("pose jump at frame 30" in warning for warning in report["warnings"])
     assert share_on_walls(model) < 0.9
 
 

@@ -59,6 +59,18 @@ final class RefinementTests: XCTestCase {
     XCTAssertEqual(try scan.source.refiningPoses().report.outcome, .refined)
   }
 
+  /// A short stretch is up to 4.5 cm out: enough for the check to notice, too little of the whole to count.
+  func testPosesThatAgreeWithinACentimetreMoveOnlyOnRequest() throws {
+    let scan = Scan.room.misplaced { frame in
+      Pose(translation: Vector3(0.03, 0.015, 0.03) * max(0, 1 - Float(frame) / 13))
+    }
+    let automatic = try scan.source.refiningPoses()
+    XCTAssertEqual(automatic.report.outcome, .keptRecorded)
+    XCTAssertEqual(automatic.headers, scan.source.headers)
+    XCTAssertLessThan(try XCTUnwrap(automatic.report.disagreementBeforeMeters), 0.01)
+    XCTAssertEqual(try scan.source.refiningPoses(.always).report.outcome, .refined)
+  }
+
   func testExactPosesAreKept() throws {
     let refined = try Scan.room.source.refiningPoses(.always)
     XCTAssertEqual(refined.report.outcome, .keptRecorded)

@@ -18,10 +18,16 @@ struct PoseInput {
 
   /// The recording with its poses refined or tracked. Says what was done, and records `poses`.
   func frames(of input: RecordingInput, console: Console) throws -> PosedFrames {
-    try input.checkFrames(console: console)
+    let findings = try console.reporter.timing("check") { try input.recording.quickFindings() }
+    for finding in findings where finding.cause != .poseJump { console.warn(finding.message) }
     let frames = try ScanloomError.naming(path) {
       try input.recording.correctingPoses(
         refinement, limits: input.limits, reporter: console.reporter)
+    }
+    // Refinement has already told of the jumps that it repaired.
+    for jump in findings where jump.cause == .poseJump {
+      let isRepaired = frames.report.jumps.contains { $0.frameNumber == jump.frameNumber }
+      if !isRepaired { console.warn(jump.message) }
     }
     if let summary = Self.summary(of: frames, among: input.recording.headers.count) {
       console.say(summary)
@@ -50,7 +56,7 @@ struct PoseInput {
     }
   }
 
-  private static func json(_ report: PoseReport) -> JSON {
+  static func json(_ report: PoseReport) -> JSON {
     func rounded(_ value: Float) -> JSON { JSON(Double(value), decimals: 5) }
     var json: JSON = ["outcome": JSON(report.outcome.rawValue)]
     if let before = report.disagreementBeforeMeters, let after = report.disagreementAfterMeters {

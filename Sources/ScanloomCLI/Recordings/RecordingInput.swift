@@ -30,12 +30,6 @@ struct RecordingInput {
     console.record("format", JSON(recording.format.name))
   }
 
-  /// For commands that merge frames: warns, before the long work, if they do not line up.
-  func checkFrames(console: Console) throws {
-    let reporter = console.reporter
-    try reporter.timing("check") { try recording.warnIfFramesDisagree(reporter: reporter) }
-  }
-
   private static func limits(_ arguments: Arguments) throws -> DepthLimits {
     let levels: KeyValuePairs<String, Confidence> = [
       "low": .low, "medium": .medium, "high": .high, "0": .low, "1": .medium, "2": .high,

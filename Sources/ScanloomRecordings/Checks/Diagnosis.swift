@@ -16,6 +16,8 @@ package struct Diagnosis: Sendable {
 
     package let cause: Cause
     package let message: String
+    /// For a jump, the first frame after it.
+    package var frameNumber: Int?
   }
 
   /// The median, over pairs of frames, of their median difference in depth; nil if none overlap.
@@ -27,8 +29,10 @@ extension Recording {
   /// Warns, with the likely cause, if neighbouring frames do not line up. It reads the depth of
   /// about twenty frames, so it is cheap to call before long work.
   public func warnIfFramesDisagree(reporter: Reporter) throws {
-    for finding in try diagnose(pairCount: 8).findings { reporter.warn(finding.message) }
+    for finding in try quickFindings() { reporter.warn(finding.message) }
   }
+
+  package func quickFindings() throws -> [Diagnosis.Finding] { try diagnose(pairCount: 8).findings }
 
   /// Frames that cannot be read are passed over in silence: whoever uses them will say so.
   package func diagnose(pairCount: Int) throws -> Diagnosis {

@@ -68,7 +68,8 @@ struct PoseJumps {
       cause: .poseJump,
       message:
         "there is a pose jump at frame \(headers[position].number) (\(meters) m and \(degrees)° in one step), "
-        + "and the depth does not follow it; refining the poses may repair it, or --frames keeps one side"
+        + "and the depth does not follow it; refining the poses may repair it, or --frames keeps one side",
+      frameNumber: headers[position].number
     )
   }
 }
