@@ -42,6 +42,15 @@ def test_an_independent_measure_agrees_with_the_reported_recall(demo_run):
     assert np.median(abs(cloud.colors[nearest].astype(int) - seen.colors)[:, :3]) < 5
 
 
+def test_correcting_the_drift_thins_the_walls(demo_run):
+    folder, report = demo_run
+    agreement = report["drift"]["disagreement"]
+    assert agreement["after"] < 0.01 < agreement["before"]
+    ink = np.asarray(Image.open(folder / "drift.png").convert("L")) < 250
+    before, after = (half.sum() for half in np.hsplit(ink, 2))
+    assert 0 < after < 0.75 * before
+
+
 @pytest.fixture(scope="module")
 def earlier_run(scanloom, tmp_path_factory):
     folder = tmp_path_factory.mktemp("earlier")

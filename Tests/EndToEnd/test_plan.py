@@ -56,13 +56,17 @@ def test_an_object_gets_a_message_and_no_file(scanloom, tmp_path):
     assert not (tmp_path / "plan.svg").exists()
 
 
-def test_the_viewer_shows_the_plan_of_a_room(scanloom, browse, demo, tmp_path):
-    scanloom.run("view", demo / "room.glb", "-o", tmp_path / "room.html")
-    viewer = browse(tmp_path / "room.html")
+@pytest.mark.parametrize("maker", ["view", "demo"])
+def test_the_viewer_shows_the_plan_of_a_room(scanloom, browse, demo, tmp_path, maker):
+    if maker == "view":
+        scanloom.run("view", demo / "room.glb", "-o", tmp_path / "room.html")
+    viewer = browse((tmp_path if maker == "view" else demo) / "room.html")
     assert not viewer.page.is_visible("#plan")
     viewer.click("Plan")
     assert viewer.page.is_visible("#plan")
     assert viewer.page.evaluate("document.getElementById('plan').naturalWidth") > 600
+    viewer.click("Top")
+    assert not viewer.page.is_visible("#plan")
 
 
 def test_bad_usage_is_refused_before_any_work(scanloom, tmp_path):

@@ -22,6 +22,8 @@ struct Demo {
     Step(output: "room.glb") { try $0.writeMesh(to: $1) },
     Step(output: "room.png") { try $0.writePicture(to: $1) },
     Step(output: "plan.svg") { try $0.writePlan(to: $1) },
+    Step(output: "room.html") { try $0.writePage(to: $1) },
+    Step(output: "drift.png") { try $0.writeDrift(to: $1) },
   ]
 
   private let scan: SimulatedScan
@@ -82,7 +84,7 @@ struct Demo {
   }
 
   private func writeCloud(to url: URL) throws -> String {
-    let cloud = try recording().pointCloud(reporter: reporter)
+    let cloud = try recording().correctingPoses(reporter: reporter).pointCloud(reporter: reporter)
     let score = try writeAndScore(.cloud(cloud), to: url, recordedAs: "cloud")
     return "\(cloud.count.counting("point")); \(score)"
   }
@@ -106,6 +108,34 @@ struct Demo {
     try reporter.timing("write") { try plan.write(to: url) }
     console.record("plan", plan.json)
     return "its floor plan: \(plan.summary())"
+  }
+
+  private func writePage(to url: URL) throws -> String {
+    try reporter.timing("page") {
+      var page = ViewerPage(title: "room.glb", reporter: reporter)
+      let plan = try InputFile(path: folder["plan.svg"].path).readAll()
+      page.addPlan(svg: String(decoding: plan, as: UTF8.self))
+      try page.show(Model(contentsOf: folder["room.glb"]))
+      try page.write(to: url)
+    }
+    return "a web page in which to walk through it, measure it and furnish it"
+  }
+
+  /// Gives the saved frames the poses of a tracker that drifts, and corrects them.
+  private func writeDrift(to url: URL) throws -> String {
+    let tracker = SimulatedScan(scan.scene, poses: scan.truePoses, realism: Realism(drift: 0.01))
+    let drifting = try PosedFrames(recording(), poses: tracker.headers.map(\.worldFromCamera))
+    let corrected = try drifting.refiningPoses(reporter: reporter)
+    try reporter.timing("slice") {
+      let picture = try WallSlices(before: drifting, after: corrected, reporter: reporter).picture
+      try RenderCommand.write(picture, to: url)
+    }
+    console.record("drift", PoseInput.json(corrected.report))
+    let (before, after) = (
+      corrected.report.disagreementBeforeMeters ?? 0, corrected.report.disagreementAfterMeters ?? 0
+    )
+    return "the walls with 1% drift (\((1000 * before).fixed(1)) mm of disagreement), "
+      + "and corrected (\((1000 * after).fixed(1)) mm)"
   }
 
   private func writeAndScore(_ model: Model, to url: URL, recordedAs key: String) throws -> String {
