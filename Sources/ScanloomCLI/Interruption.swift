@@ -6,6 +6,8 @@ enum Interruption {
   nonisolated(unsafe) private static var pipeInput: Int32 = -1
 
   static func cleanUpOnSignals() {
+    // Passing `ulimit -f` then fails the write, as a full disk does, instead of killing.
+    signal(SIGXFSZ, SIG_IGN)
     var ends: [Int32] = [0, 0]
     guard pipe(&ends) == 0 else { return }
     for end in ends { _ = fcntl(end, F_SETFD, FD_CLOEXEC) }

@@ -9,6 +9,9 @@ package final class FFmpeg {
     case input, output, errors, notes
   }
 
+  /// The program's number for the file that it is lent.
+  static let fileDescriptor = Stream.allCases.count
+
   private static let pollMilliseconds: Int32 = 100
   /// Two minutes without a byte in either direction.
   private static let maxIdlePolls = 1200
@@ -42,7 +45,7 @@ package final class FFmpeg {
     #endif
   }
 
-  init(arguments: [String], for video: String) throws {
+  init(arguments: [String], for video: String, file: OutputFile? = nil) throws {
     let path = try Self.locate(for: video)
     var theirs: [Int32] = []
     defer { for descriptor in theirs { close(descriptor) } }
@@ -51,6 +54,7 @@ package final class FFmpeg {
       descriptors.append(ends.ours)
       theirs.append(ends.theirs)
     }
+    if let file { theirs.append(Spawn.duplicateForProgram(file.descriptor)) }
     let common = ["-hide_banner", "-nostdin", "-nostats", "-loglevel", "error"]
     processID = try Spawn.start(path, arguments: common + arguments, descriptors: theirs)
   }

@@ -17,6 +17,10 @@ package enum Spawn {
   /// Descriptors below this are given to the program, so its ends must not lie among them.
   private static let firstFreeDescriptor: Int32 = 10
 
+  static func duplicateForProgram(_ descriptor: Int32) -> Int32 {
+    fcntl(descriptor, F_DUPFD_CLOEXEC, firstFreeDescriptor)
+  }
+
   /// Sockets, because unlike pipes they can be written without the risk of SIGPIPE.
   static func connectedPair() throws -> (ours: Int32, theirs: Int32) {
     #if os(Linux)
@@ -26,7 +30,7 @@ package enum Spawn {
     #endif
     var ends: [Int32] = [-1, -1]
     guard socketpair(AF_UNIX, type, 0, &ends) == 0 else { throw failure(errno) }
-    let theirs = fcntl(ends[1], F_DUPFD_CLOEXEC, firstFreeDescriptor)
+    let theirs = duplicateForProgram(ends[1])
     close(ends[1])
     _ = fcntl(ends[0], F_SETFD, FD_CLOEXEC)
     _ = fcntl(ends[0], F_SETFL, O_NONBLOCK)

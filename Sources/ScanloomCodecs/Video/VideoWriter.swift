@@ -8,8 +8,6 @@ package final class VideoWriter {
 
   private let path: String
   private let output: OutputFile
-  /// ffmpeg must seek in what it writes, so it gets a file of its own.
-  private let scratchPath: String
   private let width, height: Int
   private var encoder: FFmpeg?
 
@@ -23,9 +21,6 @@ package final class VideoWriter {
     try ImageHeader.checkSize(width: width, height: height)
     (path, self.width, self.height) = (url.path, width, height)
     output = try OutputFile(url)
-    let scratch = url.deletingLastPathComponent().path + "/.scanloom-\(UUID().uuidString).tmp"
-    scratchPath = scratch
-    OutputFile.unfinishedPaths.withLock { _ = $0.insert(scratch) }
     // The thread count is fixed because x264's output depends on it.
     let settings = """
       -f rawvideo -pix_fmt rgba -video_size \(width)x\(height) -framerate \(framesPerSecond) \
@@ -33,16 +28,10 @@ package final class VideoWriter {
       scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd+full_chroma_inp \
       -pix_fmt yuv420p -c:v libx264 -preset veryfast -crf 18 -threads 4 -colorspace bt709 \
       -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv -fflags +bitexact \
-      -f \(container) -y
+      -f \(container) -y file:/dev/fd/\(FFmpeg.fileDescriptor)
       """
-    let arguments = settings.split(separator: " ").map(String.init) + ["file:" + scratch]
-    encoder = try FFmpeg(arguments: arguments, for: path)
-  }
-
-  deinit {
-    encoder = nil
-    unlink(scratchPath)
-    OutputFile.unfinishedPaths.withLock { _ = $0.remove(scratchPath) }
+    let arguments = settings.split(separator: " ").map(String.init)
+    encoder = try FFmpeg(arguments: arguments, for: path, file: output)
   }
 
   package func append(_ picture: Raster<RGBA>) throws {
@@ -60,13 +49,11 @@ package final class VideoWriter {
   package func finish() throws {
     let encoder = try runningEncoder()
     let outcome = try encoder.finish()
-    guard outcome == .exited(0) else { throw failure(of: encoder, outcome) }
-    self.encoder = nil
-    let scratch = try InputFile(path: scratchPath)
-    unlink(scratchPath)
-    for offset in stride(from: 0, to: scratch.byteCount, by: 1 << 22) {
-      try output.append(Array(scratch.reader(at: offset, upTo: 1 << 22).rest))
+    // Some versions of ffmpeg end with status 0 when the disk fills as they close the file.
+    guard outcome == .exited(0), encoder.complaint == nil else {
+      throw failure(of: encoder, outcome)
     }
+    self.encoder = nil
     try output.commit()
   }
 

@@ -1,8 +1,12 @@
 /// A file that appears whole or not at all: it is written beside its target and then renamed.
+///
+/// On Linux it has no name until then, so even a killed process leaves nothing behind.
 package final class OutputFile {
   private let path: String
   private let temporaryPath: String
-  private var descriptor: Int32
+  private let isNameless: Bool
+  /// Open for reading and writing until `commit`.
+  package private(set) var descriptor: Int32
 
   /// Temporary files that exist now, for a front end to delete when it is interrupted.
   package static let unfinishedPaths = Locked<Set<String>>([])
@@ -21,7 +25,9 @@ package final class OutputFile {
     let folder = URL(fileURLWithPath: path).deletingLastPathComponent().path
     let temporary = "\(folder)/.scanloom-\(String(UInt64.random(in: 0 ... .max), radix: 36)).tmp"
     temporaryPath = temporary
-    descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0o666)
+    let nameless = Self.openNameless(in: folder)
+    isNameless = nameless != nil
+    descriptor = nameless ?? open(temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0o666)
     guard descriptor >= 0 else {
       let code = errno
       throw ScanloomError.system(
@@ -35,6 +41,18 @@ package final class OutputFile {
   deinit {
     if descriptor >= 0 { close(descriptor) }
     if Self.unfinishedPaths.withLock({ $0.remove(temporaryPath) }) != nil { unlink(temporaryPath) }
+  }
+
+  /// Nil where the system or the disk has no such files, or no way to name them later.
+  private static func openNameless(in folder: String) -> Int32? {
+    #if os(Linux)
+      guard access("/proc/self/fd", X_OK) == 0 else { return nil }
+      // O_TMPFILE, which Swift does not import.
+      let descriptor = open(folder, 0o20_000_000 | O_DIRECTORY | O_RDWR | O_CLOEXEC, 0o666)
+      return descriptor >= 0 ? descriptor : nil
+    #else
+      return nil
+    #endif
   }
 
   /// Throws now what `init` would throw after long work.
@@ -63,6 +81,11 @@ package final class OutputFile {
 
   /// Puts the file in its target's place.
   package func commit() throws {
+    // A link cannot replace a file, so it takes the temporary name first.
+    let source = "/proc/self/fd/\(descriptor)"
+    if isNameless, linkat(AT_FDCWD, source, AT_FDCWD, temporaryPath, AT_SYMLINK_FOLLOW) != 0 {
+      throw failure()
+    }
     let closed = close(descriptor) == 0
     descriptor = -1
     guard closed, rename(temporaryPath, path) == 0 else { throw failure() }
@@ -73,7 +96,7 @@ package final class OutputFile {
     let code = errno
     return .system(
       "cannot write it", file: path, code: code,
-      remedy: code == ENOSPC ? "free some space or choose another disk" : nil)
+      remedy: code == ENOSPC || code == EDQUOT ? "free some space or choose another disk" : nil)
   }
 }
 
