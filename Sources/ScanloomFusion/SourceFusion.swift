@@ -61,7 +61,8 @@ extension FrameSource {
   public func pointCloud(
     _ options: CloudOptions = CloudOptions(), reporter: Reporter = Reporter()
   ) throws -> PointCloud {
-    try countedPointCloud(options, reporter: reporter).cloud
+    try MemoryBudget(options).check(self)
+    return try countedPointCloud(options, reporter: reporter).cloud
   }
 
   /// The frames fused on the CPU into one mesh, with normals, and vertex colours where there are
@@ -69,31 +70,43 @@ extension FrameSource {
   public func fusedMesh(
     _ options: FusionOptions = FusionOptions(), reporter: Reporter = Reporter()
   ) throws -> Mesh {
-    try countedMesh(options, backend: CPUBackend(), reporter: reporter).mesh
+    try MemoryBudget(options).check(self)
+    return try countedMesh(options, backend: CPUBackend(), reporter: reporter).mesh
   }
 
   package func countedPointCloud(
     _ options: CloudOptions, reporter: Reporter
   ) throws -> (cloud: PointCloud, frames: FrameCounts) {
+    let budget = MemoryBudget(options)
     let accumulator = try CloudAccumulator(
-      voxelMeters: options.voxelMeters, limits: options.limits,
-      maxMemoryBytes: options.maxMemoryBytes)
-    let counts = try feed(
-      options.keyframes, photographs: .depth, limits: options.limits, stage: "accumulate",
-      reporter: reporter, to: accumulator.add)
+      voxelMeters: options.voxelMeters, limits: options.limits, maxMemoryBytes: budget.storageBytes)
+    let counts: FrameCounts
+    do {
+      counts = try feed(
+        options.keyframes, photographs: .depth, limits: options.limits, stage: "accumulate",
+        reporter: reporter, to: accumulator.add)
+    } catch is ScanloomError where accumulator.isFull {
+      throw try budget.refusal(for: self)
+    }
     return (reporter.timing("accumulate", accumulator.cloud), counts)
   }
 
   package func countedMesh(
     _ options: FusionOptions, backend: any FusionBackend, reporter: Reporter
   ) throws -> (mesh: Mesh, frames: FrameCounts) {
+    let budget = MemoryBudget(options)
     let volume = TSDFVolume(
       model: try FusionModel(voxelMeters: options.voxelMeters, limits: options.limits),
-      backend: backend, maxMemoryBytes: options.maxMemoryBytes)
-    let counts = try feed(
-      options.keyframes, photographs: options.usesColor ? .depth : .omitted,
-      limits: options.limits, stage: "integrate", reporter: reporter, to: volume.integrate)
-    try reporter.timing("integrate", volume.finishIntegrating)
+      backend: backend, maxMemoryBytes: budget.storageBytes)
+    let counts: FrameCounts
+    do {
+      counts = try feed(
+        options.keyframes, photographs: options.usesColor ? .depth : .omitted,
+        limits: options.limits, stage: "integrate", reporter: reporter, to: volume.integrate)
+      try reporter.timing("integrate", volume.finishIntegrating)
+    } catch is ScanloomError where volume.isFull {
+      throw try budget.refusal(for: self)
+    }
     try reporter.progress("extract", 0, of: 1)
     let mesh = try reporter.timing("extract", volume.mesh)
     guard !mesh.triangles.isEmpty else {
@@ -112,13 +125,24 @@ extension FrameSource {
     let positions = keyframes.positions(in: headers)
     var (counts, survey) = (FrameCounts(), DepthSurvey(limits: limits))
     try reporter.progress(stage, 0, of: positions.count)
-    try forEachFrame(at: positions, photographs: photographs, reporter: reporter) { _, frame in
-      survey.include(frame)
-      try reporter.timing(stage) { try consume(frame) }
-      counts.used += 1
-      try reporter.progress(stage, counts.used, of: positions.count)
+    // An unreadable keyframe's place goes to a frame before the next one, which shows the same.
+    var gaps = zip(positions, positions.dropFirst() + [headers.count]).map { $0..<$1 }
+    var leap = 1
+    while !gaps.isEmpty {
+      var read = Set<Int>()
+      let tried = gaps.map(\.lowerBound)
+      try forEachFrame(at: tried, photographs: photographs, reporter: reporter) { position, frame in
+        read.insert(position)
+        survey.include(frame)
+        try reporter.timing(stage) { try consume(frame) }
+        counts.used += 1
+        try reporter.progress(stage, counts.used, of: positions.count)
+      }
+      counts.skipped += tried.count - read.count
+      gaps = gaps.filter { !read.contains($0.lowerBound) && $0.count > leap }
+        .map { $0.dropFirst(leap) }
+      leap *= 2
     }
-    counts.skipped = positions.count - counts.used
     guard counts.used > 0 else {
       throw ScanloomError(
         positions.isEmpty ? "there are no frames" : "none of the frames can be read",

@@ -8,7 +8,7 @@ import XCTest
 /// What every back end must do. It runs here on the CPU, and in `GPUBackendTests` on Vulkan.
 class BackendTests: XCTestCase {
   /// More than one batch, with noise, flying pixels and frames without a photograph.
-  private static let roomFrames = Array(
+  fileprivate static let roomFrames = Array(
     SimulatedScan(.demoRoom(), realism: .phone, depthWidth: 100, photographInterval: 2).firstFrames(
       40))
 
@@ -154,6 +154,22 @@ final class GPUBackendTests: BackendTests {
     } catch  where ProcessInfo.processInfo.environment["CI"] == nil {
       throw XCTSkip("\(error)")
     }
+  }
+
+  func testExtractionMatchesTheCPUsOnTheSameVoxels() throws {
+    var frames = Array(Self.roomFrames.prefix(12))
+    frames.append(flatFrame(depthMeters: 1, cameraZ: -40))
+    let volume = try fuse(frames)
+    let expected = try volume.field().mesh()
+    let actual = try XCTUnwrap(volume.backend.mesh(of: volume.blocks, voxelMeters: 0.02))
+    XCTAssertGreaterThan(volume.blocks.count, 512, "the surface crosses pages")
+    XCTAssertTrue(actual.triangles == expected.triangles)
+    XCTAssertEqual(actual.colors.count, expected.positions.count)
+    XCTAssertTrue(expected.colors.contains(.neutral))
+    XCTAssertLessThan(
+      zip(actual.positions, expected.positions).map { ($0 - $1).length }.max()!, 1e-5)
+    XCTAssertLessThan(
+      zip(actual.colors, expected.colors).map { ($0.levels - $1.levels).length }.max()!, 1.8)
   }
 
   func testMeshMatchesTheCPUs() throws {

@@ -1,5 +1,6 @@
 import ScanloomCore
 import ScanloomFusion
+import ScanloomSimulation
 import TestSupport
 import XCTest
 
@@ -54,10 +55,64 @@ final class SourceFusionTests: XCTestCase {
     assertError(mentions: "voxel size") { try TSDFVolume(voxelMeters: .nan) }
   }
 
-  func testMemoryLimitIsAnErrorNotACrash() {
+  func testAnUnreadableKeyframeGivesWayToALaterFrame() throws {
+    var frames = [Frame](repeating: flatFrame(depthMeters: 1), count: 9)
+    for index in 0..<3 { frames[index].confidence = Raster(width: 1, height: 1, repeating: .high) }
+    let result = try FrameArray(frames)
+      .countedMesh(FusionOptions(), backend: CPUBackend(), reporter: Reporter())
+    XCTAssertEqual([result.frames.used, result.frames.skipped], [1, 2])
+    XCTAssertEqual(result.mesh.bounds.min.z, 1, accuracy: 0.001)
+  }
+
+  func testAVoxelSizeThatCannotFitIsRefusedBeforeFusingWithOneThatDoes() throws {
+    let source = FrameArray(SimulatedScan(.demoRoom(), realism: .phone).firstFrames(12))
+    let limit = MemoryBudget.workingBytes + 2 << 20
+    let jobs: [(Float, Reporter) throws -> Void] = [
+      { _ = try source.fusedMesh(.init(voxelMeters: $0, maxMemoryBytes: limit), reporter: $1) },
+      { _ = try source.pointCloud(.init(voxelMeters: $0, maxMemoryBytes: limit), reporter: $1) },
+    ]
+    for job in jobs {
+      let unstarted = Reporter(onProgress: { _ in XCTFail("work began") })
+      var remedy = ""
+      XCTAssertThrowsError(try job(0.002, unstarted)) {
+        remedy = ($0 as? ScanloomError)?.remedy ?? ""
+      }
+      let fitting = try XCTUnwrap(remedy.split(separator: " ").compactMap { Float($0) }.first)
+      XCTAssertNoThrow(try job(fitting, Reporter()))
+      assertError(mentions: "does not fit in 82 MB") { try job(fitting / 3, Reporter()) }
+    }
+  }
+
+  func testRunningOutOfMemoryMidwayAlsoNamesASizeThatFits() {
     let source = FrameArray([flatFrame(depthMeters: 3)])
-    assertError(mentions: "does not fit in 1 MB") {
+    let options = FusionOptions(maxMemoryBytes: MemoryBudget.workingBytes + 1 << 20)
+    assertError(mentions: "does not fit in 81 MB", "would fit") {
+      try source.countedMesh(options, backend: CPUBackend(), reporter: Reporter())
+    }
+    assertError(mentions: "raise --max-memory") {
       try source.fusedMesh(FusionOptions(maxMemoryBytes: 1 << 20))
+    }
+  }
+
+  func testSpeckleRemovalKeepsExactlyTheLargePiecesInAnyOrder() {
+    // Strips of many lengths, with an unused vertex after each, in more faces than one task takes.
+    var (mesh, expected) = (Mesh(), Mesh())
+    func appendStrip(faces: Int, at x: Float, to mesh: inout Mesh) {
+      let first = UInt32(mesh.positions.count)
+      mesh.positions += (0..<faces + 2).map { Vector3(x, Float($0), 0) }
+      mesh.triangles += (0..<UInt32(faces)).map { Triangle(0, 1, 2) &+ first &+ $0 }
+    }
+    for (index, faces) in ([150_000] + (0..<3000).map { 1 + $0 % 140 }).enumerated() {
+      appendStrip(faces: faces, at: Float(index), to: &mesh)
+      mesh.positions.append(.zero)
+      if faces >= 72 { appendStrip(faces: faces, at: Float(index), to: &expected) }
+    }
+    for _ in 0..<2 {
+      var cleaned = mesh
+      cleaned.removeSpeckle(voxelMeters: 0.02)
+      XCTAssertTrue(cleaned == expected)
+      mesh.triangles.reverse()
+      expected.triangles.reverse()
     }
   }
 

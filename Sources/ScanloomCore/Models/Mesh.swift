@@ -55,42 +55,77 @@ public struct Mesh: Sendable, Equatable {
 
   /// Sets each vertex's normal to the area-weighted mean of its faces', or +Y where it has none.
   package mutating func computeNormals() {
-    var sums = [Vector3](repeating: .zero, count: positions.count)
-    for triangle in triangles {
-      let normal = areaNormal(of: triangle)
-      for corner in 0..<3 { sums[Int(triangle[corner])] += normal }
+    // Each thread owns a range of vertices and adds their faces in order, so the sums do not
+    // depend on the ranges. It skips the runs of faces that lie wholly outside its own.
+    let runs = Parallel.mapRanges(triangles.count, size: 4096) { faces in
+      var (least, greatest) = (UInt32.max, UInt32.min)
+      for face in triangles[faces] {
+        least = min(least, min(face.x, face.y), face.z)
+        greatest = max(greatest, max(face.x, face.y), face.z)
+      }
+      return (faces: faces, vertices: Int(least)..<Int(greatest) + 1)
     }
-    for index in sums.indices {
-      let unit = sums[index].normalized
-      sums[index] = unit == .zero ? Vector3(0, 1, 0) : unit
+    let share = max(1 << 14, positions.count / Parallel.threadCount + 1)
+    normals = [Vector3](unsafeUninitializedCapacity: positions.count) { buffer, initialized in
+      let sums = buffer
+      Parallel.forEachRange(positions.count, size: share) { owned in
+        for vertex in owned { sums.initializeElement(at: vertex, to: .zero) }
+        for run in runs where run.vertices.overlaps(owned) {
+          for triangle in triangles[run.faces] {
+            let normal = areaNormal(of: triangle)
+            for corner in 0..<3 where owned.contains(Int(triangle[corner])) {
+              sums[Int(triangle[corner])] += normal
+            }
+          }
+        }
+        for vertex in owned {
+          let unit = sums[vertex].normalized
+          sums[vertex] = unit == .zero ? Vector3(0, 1, 0) : unit
+        }
+      }
+      initialized = positions.count
     }
-    normals = sums
   }
 
   /// Keeps the triangles whose index passes, and only the vertices that they use.
   package mutating func keepTriangles(where isKept: (Int) -> Bool) {
-    let kept = triangles.indices.filter(isKept)
     var newIndex = [UInt32](repeating: .max, count: positions.count)
-    for face in kept {
-      for corner in 0..<3 { newIndex[Int(triangles[face][corner])] = 0 }
+    var (keptCount, texturedFaces) = (0, [Int]())
+    let hasTexture = texture != nil
+    for face in triangles.indices where isKept(face) {
+      let triangle = triangles[face]
+      for corner in 0..<3 { newIndex[Int(triangle[corner])] = 0 }
+      triangles[keptCount] = triangle
+      keptCount += 1
+      if hasTexture { texturedFaces.append(face) }
     }
-    let used = newIndex.indices.filter { newIndex[$0] == 0 }
-    for (new, old) in used.enumerated() { newIndex[old] = UInt32(new) }
+    triangles.removeLast(triangles.count - keptCount)
+    texture = texture?.selectingTriangles(texturedFaces)
+
+    var usedCount = 0
+    for old in newIndex.indices where newIndex[old] == 0 {
+      newIndex[old] = UInt32(usedCount)
+      usedCount += 1
+    }
+    guard usedCount < positions.count else { return }
     func compact<Value>(_ values: inout [Value]) {
       guard !values.isEmpty else { return }
-      for (new, old) in used.enumerated() { values[new] = values[old] }
-      values.removeLast(values.count - used.count)
+      for (old, new) in newIndex.enumerated() where new != .max { values[Int(new)] = values[old] }
+      values.removeLast(values.count - usedCount)
     }
     compact(&positions)
     compact(&normals)
     compact(&colors)
     compact(&densities)
-    for (new, old) in kept.enumerated() {
-      let face = triangles[old]
-      triangles[new] = Triangle(newIndex[Int(face.x)], newIndex[Int(face.y)], newIndex[Int(face.z)])
+    triangles.withUnsafeMutableBufferPointer { [newIndex] buffer in
+      let faces = buffer
+      Parallel.forEachRange(faces.count, size: 1 << 16) { range in
+        for index in range {
+          let old = faces[index]
+          faces[index] = Triangle(newIndex[Int(old.x)], newIndex[Int(old.y)], newIndex[Int(old.z)])
+        }
+      }
     }
-    triangles.removeLast(triangles.count - kept.count)
-    texture = texture?.selectingTriangles(kept)
   }
 
   /// Throws unless the arrays fit together. Kernels rely on this for their bounds.

@@ -9,6 +9,11 @@ package enum SystemMemory {
 
   /// The most that this process has had resident.
   package static var peakResidentBytes: Int {
+    // On Linux, `getrusage` also counts the program that started this one.
+    let kilobytes = kernelField("VmHWM", in: "/proc/self/status").flatMap {
+      Int($0.filter(\.isNumber))
+    }
+    if let kilobytes { return kilobytes * 1024 }
     var usage = rusage()
     getrusage(0, &usage)
     #if canImport(Darwin)

@@ -65,5 +65,7 @@ package final class CPUBackend: FusionBackend {
 
   package func finishUpdates() {}
 
+  package func mesh(of blocks: KeyIndex, voxelMeters: Float) -> Mesh? { nil }
+
   package func voxels() -> VoxelStore { store }
 }

@@ -58,7 +58,7 @@ public final class CloudAccumulator {
   ///
   /// A frame whose parts do not fit together throws, and leaves the cloud as it was.
   public func add(_ frame: Frame) throws {
-    guard byteCount < maxMemoryBytes else {
+    guard !isFull else {
       throw ScanloomError(
         "the cloud does not fit in \(maxMemoryBytes >> 20) MB at a voxel size of \(voxelMeters) m",
         remedy: "choose a larger voxel size")
@@ -97,6 +97,8 @@ public final class CloudAccumulator {
 
   /// The memory that the voxels hold, and that the finished cloud will.
   package var byteCount: Int { count * VoxelShard.bytesPerVoxel }
+
+  var isFull: Bool { byteCount >= maxMemoryBytes }
 
   package func mergePending() {
     guard !pending.isEmpty else { return }

@@ -16,11 +16,13 @@ final class Scratch<Element: BitwiseCopyable> {
 
 extension Array where Element: BitwiseCopyable {
   /// An array whose every element `fill` writes, from as many threads as it likes.
-  static func filled(count: Int, _ fill: (UnsafeMutableBufferPointer<Element>) -> Void) -> Self {
+  @inlinable package static func filled(
+    count: Int, _ fill: (UnsafeMutableBufferPointer<Element>) throws -> Void
+  ) rethrows -> Self {
     // Without this, the count would be written to the storage that all empty arrays share.
     guard count > 0 else { return [] }
-    return Array(unsafeUninitializedCapacity: count) { buffer, initialized in
-      fill(buffer)
+    return try Array(unsafeUninitializedCapacity: count) { buffer, initialized in
+      try fill(buffer)
       initialized = count
     }
   }

@@ -90,7 +90,7 @@ package struct BlockSurface {
   private static let caseStride = 16
   /// `CubeCases` in rows of a count and then the edges, which threads can read without contending
   /// for reference counts.
-  private static let cases: [UInt8] = CubeCases.triangleEdges.flatMap { edges in
+  package static let cases: [UInt8] = CubeCases.triangleEdges.flatMap { edges in
     [UInt8(edges.count)] + edges + [UInt8](repeating: 0, count: caseStride - 1 - edges.count)
   }
 }

@@ -3,7 +3,10 @@ import ScanloomCore
 /// A volume's voxels at one moment, and the marching cubes that turn them into a mesh.
 package struct DistanceField {
   /// A vertex this near to a voxel's centre would share its place with others.
-  private static let minEdgeShare: Float = 0.002
+  package static let minEdgeShare: Float = 0.002
+  /// A voxel this far out was only ever seen as empty space. Where it touches the band behind a
+  /// surface, the sign changes at the object's outline, and meshing that would hang a skirt there.
+  package static let emptySpaceDistance: Float = 0.99
 
   package let blocks: KeyIndex
   /// By slot.
@@ -24,8 +27,7 @@ package struct DistanceField {
   package func mesh() -> Mesh {
     let cells = blocks.keys.map { GridCell(gridKey: $0) }
     let surfaces = Parallel.map(cells.count, size: 64) { BlockSurface(block: cells[$0], in: self) }
-    // In the order of their places, since a GPU numbers blocks in no fixed order.
-    let order = blocks.keys.sorted().compactMap { blocks[$0] }
+    let order = blocks.slotsInKeyOrder
     var firstVertex = [Int](repeating: 0, count: cells.count)
     var firstTriangle = firstVertex
     var (vertexCount, triangleCount) = (0, 0)
@@ -110,4 +112,9 @@ package struct DistanceField {
     let levels: Vector3 = startLevels * startWeight + endLevels * endWeight
     return (position, RGBA(levels: levels / (startWeight + endWeight)))
   }
+}
+
+extension KeyIndex {
+  /// Meshes list their blocks in this order, since a GPU numbers them in no fixed one.
+  package var slotsInKeyOrder: [Int] { keys.sorted().compactMap { self[$0] } }
 }

@@ -6,10 +6,6 @@ struct VoxelSigns {
   /// Bit `8 * y + x` of element `z` stands for a voxel.
   typealias Layers = SIMD8<UInt64>
 
-  /// A voxel this far out was only ever seen as empty space. Where it touches the band behind a
-  /// surface, the sign changes at the object's outline, and meshing that would hang a skirt there.
-  static let emptySpaceDistance: Float = 0.99
-
   var observed = Layers.zero
   var inside = Layers.zero
 
@@ -20,7 +16,8 @@ struct VoxelSigns {
     let weights: UnsafeMutablePointer<Lanes> = block.plane(1)
     let laneBits = LaneBits(1, 2, 4, 8, 16, 32, 64, 128)
     for row in 0..<64 {
-      let isObserved = weights[row].isPositive .& distances[row].isBelow(Self.emptySpaceDistance)
+      let isObserved =
+        weights[row].isPositive .& distances[row].isBelow(DistanceField.emptySpaceDistance)
       let seen = LaneBits.zero.replacing(with: laneBits, where: isObserved)
       let behind = LaneBits.zero.replacing(with: laneBits &<< 8, where: distances[row].isBelow(0))
       let both = UInt64((seen | behind).wrappedSum())

@@ -1,3 +1,5 @@
+import ScanloomCore
+
 /// Where a volume's voxels live and are updated. The volume itself only numbers the blocks.
 package protocol FusionBackend: AnyObject {
   /// "cpu" or "gpu".
@@ -16,6 +18,9 @@ package protocol FusionBackend: AnyObject {
 
   /// Returns once every update is done.
   func finishUpdates() throws
+
+  /// What `DistanceField.mesh` would give, or nil to leave that to the CPU.
+  func mesh(of blocks: KeyIndex, voxelMeters: Float) throws -> Mesh?
 
   /// The voxels after every update, where the CPU can read them.
   func voxels() throws -> VoxelStore

@@ -42,7 +42,7 @@ extension VoxelBlock {
         colorWeight += fine.colorWeights[index]
       }
       // Empty space has no known distance to carry into a wider band.
-      guard distance < observed * VoxelSigns.emptySpaceDistance else { continue }
+      guard distance < observed * DistanceField.emptySpaceDistance else { continue }
       let index = (start &+ voxel).neighborAndVoxelIndex.voxelIndex
       distances[index] = distance / observed * distanceScale
       weights[index] = weight / 8

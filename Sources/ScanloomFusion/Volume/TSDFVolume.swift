@@ -21,6 +21,8 @@ public final class TSDFVolume {
   private var signsRevision = 0
   private var batch: FrameBatch
   let maxMemoryBytes: Int
+  /// Whether a batch has been refused for want of memory.
+  private(set) var isFull = false
 
   /// Makes an empty volume that fuses on the CPU.
   public convenience init(voxelMeters: Float = 0.02, limits: DepthLimits = DepthLimits()) throws {
@@ -52,7 +54,8 @@ public final class TSDFVolume {
   /// The surface seen so far: welded, wound to face the cameras, with normals, and with colours
   /// if any frame had a photograph. It has no triangles if nothing was seen.
   public func mesh() throws -> Mesh {
-    var mesh = try field().mesh()
+    try fusePendingFrames()
+    var mesh = try backend.mesh(of: blocks, voxelMeters: model.voxelMeters) ?? field().mesh()
     mesh.removeSpeckle(voxelMeters: model.voxelMeters)
     mesh.computeNormals()
     return mesh
@@ -102,6 +105,7 @@ public final class TSDFVolume {
     guard blocks.count + cells.count > maxBlocks,
       blocks.count + cells.count(where: { blocks[$0.gridKey] == nil }) > maxBlocks
     else { return }
+    isFull = true
     throw ScanloomError(
       "the scene does not fit in \(maxMemoryBytes >> 20) MB at a voxel size of \(model.voxelMeters) m",
       remedy: "twice the voxel size needs a quarter of the memory")

@@ -84,11 +84,14 @@
     }
 
     func copy(
-      _ source: DeviceBuffer, fromByte offset: Int = 0, byteCount: Int, to target: DeviceBuffer
+      _ source: DeviceBuffer, fromByte offset: Int = 0, byteCount: Int, to target: DeviceBuffer,
+      atByte targetOffset: Int = 0
     ) {
-      precondition(offset + byteCount <= source.byteCount && byteCount <= target.byteCount)
+      precondition(offset + byteCount <= source.byteCount)
+      precondition(targetOffset + byteCount <= target.byteCount)
       var region = VkBufferCopy(
-        srcOffset: VkDeviceSize(offset), dstOffset: 0, size: VkDeviceSize(byteCount))
+        srcOffset: VkDeviceSize(offset), dstOffset: VkDeviceSize(targetOffset),
+        size: VkDeviceSize(byteCount))
       device["vkCmdCopyBuffer", PFN_vkCmdCopyBuffer.self](
         commands, source.handle, target.handle, 1, &region)
       endStep(using: [source, target])

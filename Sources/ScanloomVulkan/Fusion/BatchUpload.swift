@@ -33,7 +33,8 @@
     let frames: DeviceBuffer
     /// One record for each pixel, written by the kernel that finds blocks.
     let surfels: DeviceBuffer
-    private let staging: DeviceBuffer
+    /// Free for other transfers between batches.
+    let staging: DeviceBuffer
     private var stagedByteCount = 0
 
     init(_ device: VulkanDevice, pixelCapacity: Int) throws {

@@ -14,7 +14,7 @@ package func startGPUFusion(
 
 /// How the back end's memory starts and grows.
 package struct GPUFusionSizes {
-  /// 128 MiB, the largest buffer that every device can bind. A power of two, and a slab or more.
+  /// 128 MiB, the largest buffer that every device can bind. A power of two.
   package var blocksPerPage = 16384
   /// The first table of a batch's blocks has 2 to this power entries; it grows when it fills.
   package var tableBits: UInt32 = 17
@@ -42,26 +42,28 @@ package struct GPUFusionSizes {
       }
     }
 
-    private static let slabsPerDownload = 16
-
     private let device: VulkanDevice
     private let blocksPerPage: Int
     private let findKernel, listKernel, updateKernel: Kernel
+    private let extractor: SurfaceExtractor
     private let finding, updating: CommandList
     /// The head of the table: the number of blocks found, and whether it overflowed.
     private let status: DeviceBuffer
     private var table: BlockTable
     private var upload: BatchUpload
     private var constants: BatchUpload.Constants?
+    private let pageSupply: BufferSupply
     private var pages: [DeviceBuffer] = []
     private var blockCount = 0
 
     init(_ device: VulkanDevice, sizes: GPUFusionSizes) throws {
       self.device = device
       blocksPerPage = sizes.blocksPerPage
+      pageSupply = BufferSupply(device, byteCount: blocksPerPage * VoxelBlock.byteCount)
       findKernel = try Kernel(device, shader: .findBlocks, bufferCount: 4)
       listKernel = try Kernel(device, shader: .listBlocks, bufferCount: 2)
       updateKernel = try Kernel(device, shader: .updateVoxels, bufferCount: 4)
+      extractor = try SurfaceExtractor(device)
       (finding, updating) = (try CommandList(device), try CommandList(device))
       status = try DeviceBuffer(device, byteCount: 8, in: .host)
       table = try BlockTable(device, bits: sizes.tableBits)
@@ -101,10 +103,7 @@ package struct GPUFusionSizes {
 
     func update(_ visits: [BlockVisit], slots: [Int], blockCount newCount: Int) throws {
       guard var constants, !visits.isEmpty else { return }
-      while pages.count * blocksPerPage < newCount {
-        pages.append(
-          try DeviceBuffer(device, byteCount: blocksPerPage * VoxelBlock.byteCount, in: .device))
-      }
+      while pages.count * blocksPerPage < newCount { pages.append(try pageSupply.take()) }
       try updating.start { commands in
         let counts = stageWork(visits, slots: slots)
         commands.copy(table.hostWork, byteCount: 16 * visits.count, to: table.work)
@@ -136,28 +135,27 @@ package struct GPUFusionSizes {
 
     func finishUpdates() throws { try updating.wait() }
 
+    func mesh(of blocks: KeyIndex, voxelMeters: Float) throws -> Mesh? {
+      try extractor.mesh(of: blocks, in: pages, voxelMeters: voxelMeters, through: transfer)
+    }
+
     func voxels() throws -> VoxelStore {
-      let store = VoxelStore()
+      let (store, blockBytes) = (VoxelStore(), VoxelBlock.byteCount)
       store.grow(toBlockCount: blockCount)
-      let (slabBlocks, blockBytes) = (VoxelStore.blocksPerSlab, VoxelBlock.byteCount)
-      let stepBlocks = min(blocksPerPage, Self.slabsPerDownload * slabBlocks)
-      let download = try DeviceBuffer(device, byteCount: stepBlocks * blockBytes, in: .host)
-      for first in stride(from: 0, to: blockCount, by: stepBlocks) {
-        let count = min(stepBlocks, blockCount - first)
-        let (page, index) = first.quotientAndRemainder(dividingBy: blocksPerPage)
-        try finding.run {
-          $0.copy(
-            pages[page], fromByte: index * blockBytes, byteCount: count * blockBytes, to: download)
-        }
-        Parallel.forEachRange(count, size: slabBlocks) { slab in
-          let source = download.bytes[slab.lowerBound * blockBytes..<slab.upperBound * blockBytes]
-          UnsafeMutableRawBufferPointer(
-            start: store[first + slab.lowerBound].bytes, count: source.count
-          )
-          .copyMemory(from: UnsafeRawBufferPointer(rebasing: source))
+      for (page, first) in zip(pages, stride(from: 0, to: blockCount, by: blocksPerPage)) {
+        let count = min(blocksPerPage, blockCount - first)
+        try transfer.download(count, ofBytes: blockBytes, from: page) { range, bytes in
+          for (offset, index) in range.enumerated() {
+            UnsafeMutableRawBufferPointer(start: store[first + index].bytes, count: blockBytes)
+              .copyBytes(from: bytes[(offset * blockBytes)...].prefix(blockBytes))
+          }
         }
       }
       return store
+    }
+
+    private var transfer: Transfer {
+      Transfer(device: device, commands: finding, staging: upload.staging)
     }
   }
 #endif
