@@ -8,13 +8,15 @@ PYTHON := .venv/bin/python
 TUNING := $(shell grep -qw avx2 /proc/cpuinfo 2>/dev/null && echo -Xcc -march=x86-64-v3)
 SWIFT_FLAGS := -c release -debug-info-format none $(TUNING) \
 	$(if $(STRICT),-Xswiftc -warnings-as-errors)
+# With the Swift runtime inside it, the program outlives the toolchain that built it.
+STATIC := $(if $(filter Linux,$(shell uname)),--static-swift-stdlib)
 SWIFT_CODE := Package.swift Sources Tests Examples
 
-.PHONY: build demo test test-races lint format bench shaders install check-tools
+.PHONY: build demo test test-races test-shipping lint format bench shaders install dist check-tools
 
 build:
 	@scripts/install_packages.sh build
-	swift build $(SWIFT_FLAGS) --product scanloom
+	swift build $(SWIFT_FLAGS) $(STATIC) --product scanloom
 
 demo: build
 	$(PROGRAM) demo
@@ -28,6 +30,10 @@ test: build check-tools
 test-races:
 	SCANLOOM_TESTS=ScanloomLiveTests swift test $(SWIFT_FLAGS) --disable-testable-imports \
 		--disable-swift-testing --sanitize=thread --scratch-path .build/races
+
+# The tarball, the installed program, and packages that depend on this one.
+test-shipping: build check-tools
+	$(PYTHON) -m pytest -q -rs Tests/Shipping
 
 lint: check-tools
 	swift format lint --strict --recursive --parallel $(SWIFT_CODE)
@@ -52,8 +58,10 @@ shaders: check-tools
 	$(PYTHON) scripts/embed_shaders.py
 
 install: build
-	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
-	install -m 755 $(PROGRAM) "$(DESTDIR)$(PREFIX)/bin/scanloom"
+	scripts/install_program.sh $(PROGRAM) "$(DESTDIR)$(PREFIX)"
+
+dist: build
+	scripts/make_tarball.sh $(SWIFT_FLAGS)
 
 check-tools:
 	@scripts/install_packages.sh check

@@ -22,6 +22,7 @@ let package = Package(
   platforms: [.iOS(.v17), .macOS(.v14)],
   products: [
     .library(name: "Scanloom", targets: ["Scanloom"]),
+    .library(name: "ScanloomEngine", targets: ["ScanloomEngine"]),
     .library(name: "ScanloomApple", targets: ["ScanloomApple"]),
     .executable(name: "scanloom", targets: ["ScanloomCLI"]),
   ],
@@ -100,24 +101,26 @@ let package = Package(
         .target(name: "CVulkan", condition: .when(platforms: [.linux])),
       ]),
 
-    // Face
+    // Faces
     module(
-      "Scanloom",
+      "ScanloomEngine",
       [
         "ScanloomCameras",
-        "ScanloomCodecs",
-        "ScanloomFormats",
         "ScanloomFusion",
         "ScanloomImaging",
         "ScanloomLive",
         "ScanloomMeshEditing",
-        "ScanloomRecordings",
         "ScanloomRooms",
+        "ScanloomSurface",
         "ScanloomTexturing",
         "ScanloomTracking",
-        "ScanloomVulkan",
-        "ScanloomSurface",
         "ScanloomTriangulation",
+      ]),
+    module(
+      "Scanloom",
+      [
+        "ScanloomCodecs", "ScanloomEngine", "ScanloomFormats", "ScanloomRecordings",
+        "ScanloomVulkan",
       ]),
 
     .executableTarget(name: "QuickStart", dependencies: ["Scanloom"], path: "Examples/QuickStart"),
@@ -132,9 +135,11 @@ let package = Package(
     tests(of: "ScanloomViewer", ["ScanloomSimulation"]),
 
     // Front: the command
+    .target(name: "ProcessorCheck"),
     .executableTarget(
       name: "ScanloomCLI",
       dependencies: [
+        "ProcessorCheck",
         "Scanloom",
         "ScanloomCore",
         "ScanloomCodecs",

@@ -9,7 +9,7 @@ public enum Backend: Sendable, CaseIterable {
   /// Any Vulkan device, even one that runs in software.
   case gpu
 
-  /// A GPU takes up to half a second to start, and its voxels must be copied back.
+  /// A GPU takes most of a second to start.
   private static let worthwhileCPUSeconds = 1.0
 
   /// The back end for fusing this many frames.

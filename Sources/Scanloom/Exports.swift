@@ -1,16 +1,6 @@
 // One import gives an app the whole library.
 
-@_exported import ScanloomCameras
-@_exported import ScanloomCore
+@_exported import ScanloomEngine
 @_exported import ScanloomFormats
-@_exported import ScanloomFusion
-@_exported import ScanloomImaging
-@_exported import ScanloomLive
-@_exported import ScanloomMeshEditing
 @_exported import ScanloomRecordings
-@_exported import ScanloomRooms
-@_exported import ScanloomSurface
-@_exported import ScanloomTexturing
-@_exported import ScanloomTracking
-@_exported import ScanloomTriangulation
 @_exported import ScanloomVulkan

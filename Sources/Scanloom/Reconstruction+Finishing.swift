@@ -7,6 +7,9 @@ extension ReconstructionOptions {
   private static let roughReduction = 20
   /// A loose piece with less area than this many voxel faces is noise, and would need its own chart.
   private static let speckVoxels: Float = 8
+  /// What texturing was measured to need: for the photographs in flight, and for each texel.
+  private static let paintingBytes = 200 << 20
+  private static let bytesPerTexel = 14
 
   /// A fused mesh with its small holes filled, made light and painted with the photographs.
   func texturedModel(of fused: Mesh, from source: some FrameSource, reporter: Reporter) throws
@@ -24,7 +27,19 @@ extension ReconstructionOptions {
       mesh = try mesh.simplified(maxTriangles: ample, reporter: reporter)
     }
     return try limitingTriangles(of: mesh, reporter: reporter)
-      .textured(from: source, options: texture, reporter: reporter)
+      .textured(from: source, options: affordableTexture(reporter), reporter: reporter)
+  }
+
+  /// `texture`, made smaller if `fusion.maxMemoryBytes` demands it.
+  package func affordableTexture(_ reporter: Reporter) -> TextureOptions {
+    guard let limit = fusion.maxMemoryBytes else { return texture }
+    let texels = max(512 * 512, (max(0, limit) - Self.paintingBytes) / Self.bytesPerTexel)
+    guard texels < texture.maxTexels else { return texture }
+    let side = Int(Double(texels).squareRoot())
+    reporter.warn("to fit in \(limit >> 20) MB, the texture has at most \(side)x\(side) texels")
+    var smaller = texture
+    smaller.maxTexels = texels
+    return smaller
   }
 
   package func limitingTriangles(of mesh: Mesh, reporter: Reporter) throws -> Mesh {

@@ -45,22 +45,35 @@ package struct Reconstruction {
   package let frames: FrameCounts
   package let backendName: String
 
+  /// `posing` stands in for the usual correction of poses. It runs after the quick checks.
   package init(
-    of source: any FrameSource, options: ReconstructionOptions, keepingVertexColors: Bool = false,
-    reporter: Reporter
+    of recorded: any FrameSource, options: ReconstructionOptions,
+    keepingVertexColors: Bool = false, reporter: Reporter, posing: (() throws -> PosedFrames)? = nil
   ) throws {
     try options.texture.validate()
     var fusion = options.fusion
     fusion.usesColor = options.color == .vertex || keepingVertexColors
-    let source = try source.correctingPoses(
-      options.refinement, limits: fusion.limits, reporter: reporter)
-    let backend = try reporter.timing("start") {
-      try options.backend.start(
-        frameCount: fusion.keyframes.positions(in: source.headers).count,
-        voxelMeters: fusion.voxelMeters)
+    func startBackend(for source: any FrameSource) throws -> any FusionBackend {
+      try reporter.timing("start") {
+        try options.backend.start(
+          frameCount: fusion.keyframes.positions(in: source.headers).count,
+          voxelMeters: fusion.voxelMeters)
+      }
     }
-    let (fused, counts) = try source.countedMesh(fusion, backend: backend, reporter: reporter)
-    (frames, backendName) = (counts, backend.name)
+    var demandedGPU = options.backend == .gpu ? try startBackend(for: recorded) : nil
+    try reporter.timing("check") { try MemoryBudget(fusion).check(recorded) }
+    let source =
+      try posing?()
+      ?? recorded.correctingPoses(options.refinement, limits: fusion.limits, reporter: reporter)
+    if options.color == .vertex, !source.headers.contains(where: \.hasPhotograph) {
+      reporter.warn("the recording has no photographs, so the model has no colours")
+    }
+    let backend = try demandedGPU.take() ?? startBackend(for: source)
+    backendName = backend.name
+    // Consumed, so that the voxels are freed before the later stages need their memory.
+    let (fused, counts) = try source.countedMesh(
+      fusion, backend: consume backend, reporter: reporter)
+    frames = counts
     mesh =
       options.color == .texture
       ? try options.texturedModel(of: fused, from: source, reporter: reporter)

@@ -5,20 +5,21 @@ import ScanloomCore
   static let version = "0.1.0"
 
   static let commands: [any Command] = [
-    CloudCommand(),
-    ReconstructCommand(),
-    ReplayCommand(),
-    BenchCommand(),
     DemoCommand(),
-    FilterCommand(),
+    InfoCommand(),
+    ReconstructCommand(),
+    CloudCommand(),
+    PlanCommand(),
+    ViewCommand(),
+    RenderCommand(),
+    FramesCommand(),
     MeshCommand(),
+    FilterCommand(),
     ConvertCommand(),
     CompareCommand(),
-    PlanCommand(),
-    RenderCommand(),
-    ViewCommand(),
-    FramesCommand(),
-    InfoCommand(),
+    ReplayCommand(),
+    BenchCommand(),
+    CompletionsCommand(),
   ]
 
   private enum Status: Int32 {
@@ -61,9 +62,13 @@ import ScanloomCore
         Terminal.print(Help.page(for: command))
         return .success
       }
-      console = Console(printsJSON: arguments.has("json"), isQuiet: arguments.has("quiet"))
+      console = Console(
+        printsJSON: arguments.has("json"), isQuiet: arguments.has("quiet"),
+        maxMemoryBytes: command.options.contains(.maxMemory) ? try arguments.maxMemoryBytes() : nil)
       if let count = try arguments.integer("threads", in: 1...1024) { Parallel.threadCount = count }
-      try command.run(arguments, console: console)
+      if !skipsFinishedWork(arguments, console: console) {
+        try command.run(arguments, console: console)
+      }
       console.finish()
       return .success
     } catch {
@@ -72,5 +77,21 @@ import ScanloomCore
       Terminal.printError("See 'scanloom \(command.name) --help'.")
       return .badUsage
     }
+  }
+
+  /// Files appear whole or not at all, so one that exists is finished. A folder may not be.
+  private static func skipsFinishedWork(_ arguments: Arguments, console: Console) -> Bool {
+    let outputs = arguments.files("output")
+    func isFinished(_ url: URL) -> Bool {
+      var status = stat()
+      return stat(url.path, &status) == 0 && status.st_mode & S_IFMT == S_IFREG
+        && status.st_size > 0
+    }
+    guard arguments.has(Option.skipExisting.name), !outputs.isEmpty, outputs.allSatisfy(isFinished)
+    else { return false }
+    console.say("Skipped: \(outputs.map(\.relativePath).joined(separator: ", ")) already written")
+    console.record("skipped", true)
+    console.record("outputs", .array(outputs.map { JSON($0.path) }))
+    return true
   }
 }

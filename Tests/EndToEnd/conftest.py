@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -57,6 +58,17 @@ def demo_run(scanloom, tmp_path_factory):
 def demo(demo_run):
     """The demo's folder, to read only: recording/, truth/, cloud.ply, room.glb and room.png."""
     return demo_run[0]
+
+
+@pytest.fixture
+def recording(demo, tmp_path):
+    """A copy of the demo's first twelve frames, which a test may damage."""
+    folder = tmp_path / "scan"
+    folder.mkdir()
+    for path in (demo / "recording").glob("*_000[01][0-9].*"):
+        if int(path.stem[-5:]) < 12:
+            shutil.copyfile(path, folder / path.name)
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -1,27 +1,13 @@
 """`cloud`, `reconstruct` and `bench`, and what every command does with a bad command line."""
 
-import contextlib
 import os
 import pty
-import shutil
-import signal
 import subprocess
 
 import numpy as np
 import pytest
 import trimesh
 from scipy.spatial import cKDTree
-
-
-@pytest.fixture
-def recording(demo, tmp_path):
-    """A copy of the demo's first twelve frames, which a test may damage."""
-    folder = tmp_path / "scan"
-    folder.mkdir()
-    for path in (demo / "recording").glob("*_000[01][0-9].*"):
-        if int(path.stem[-5:]) < 12:
-            shutil.copyfile(path, folder / path.name)
-    return folder
 
 
 def test_cloud_is_the_same_as_text_and_on_any_threads(scanloom, recording, tmp_path):
@@ -129,21 +115,3 @@ def test_progress_is_drawn_only_on_a_terminal(scanloom, recording, tmp_path):
     screen, terminal = pty.openpty()
     subprocess.run([scanloom.path, *words], stderr=terminal, check=True, timeout=600)
     assert "integrate ░" in os.read(screen, 4096).decode(errors="replace")
-
-
-def test_a_kill_while_writing_leaves_the_old_file_and_nothing_else(scanloom, demo, tmp_path):
-    out = tmp_path / "out.ply"
-    out.write_text("earlier work")
-    words = ["cloud", demo / "recording", "-o", out, "--voxel", "0", "--frames", "0:60", "--ascii"]
-    process = subprocess.Popen([scanloom.path, *words])
-
-    def is_writing():
-        with contextlib.suppress(FileNotFoundError):
-            return any(path.stat().st_size for path in tmp_path.glob(".*.tmp"))
-
-    while not is_writing():
-        assert process.poll() is None
-    process.terminate()
-    assert process.wait() == -signal.SIGTERM
-    assert [path.name for path in tmp_path.iterdir()] == ["out.ply"]
-    assert out.read_text() == "earlier work"

@@ -16,6 +16,8 @@ struct BenchCommand: Command {
     if arguments.has(FilterBenchmark.option.name) {
       return try FilterBenchmark.run(on: recording, console: console)
     }
+    let fusion = FusionOptions(voxelMeters: voxelMeters, limits: input.limits)
+    try ScanloomError.naming(arguments.input.path) { try MemoryBudget(fusion).check(recording) }
     let backend = try reporter.timing("start") {
       try choice.start(frameCount: recording.headers.count, voxelMeters: voxelMeters)
     }

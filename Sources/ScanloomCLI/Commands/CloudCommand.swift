@@ -29,6 +29,9 @@ struct CloudCommand: Command {
       voxelMeters: voxelMeters ?? CloudOptions().voxelMeters, limits: input.limits,
       keyframes: input.keyframes, maxMemoryBytes: maxMemoryBytes)
 
+    try ScanloomError.naming(arguments.input.path) {
+      try console.reporter.timing("check") { try MemoryBudget(options).check(input.recording) }
+    }
     let source = try poses.frames(of: input, console: console)
     let (cloud, frames) = try ScanloomError.naming(arguments.input.path) {
       try filters.apply(to: source).countedPointCloud(options, reporter: console.reporter)

@@ -37,15 +37,16 @@ struct ReconstructCommand: Command {
     // Photographs are read late, which is too late to learn that ffmpeg is missing.
     if options.color != .none { try input.recording.checkPhotographsCanBeRead() }
 
-    let source = try poses.frames(of: input, console: console)
     if let given {
+      let source = try poses.frames(of: input, console: console)
       let mesh = try given.textured(from: source, options: options, console: console)
       return try output.write(.mesh(mesh), console: console)
     }
     let needsBoth = options.color == .texture && !output.formats.allSatisfy(\.holdsTexture)
     let result = try ScanloomError.naming(arguments.input.path) {
       try Reconstruction(
-        of: source, options: options, keepingVertexColors: needsBoth, reporter: console.reporter)
+        of: input.recording, options: options, keepingVertexColors: needsBoth,
+        reporter: console.reporter, posing: { try poses.frames(of: input, console: console) })
     }
     console.record("backend", JSON(result.backendName))
     input.report(result.frames, verb: "Fused", console: console)
@@ -105,7 +106,9 @@ private struct GivenMesh {
     if source.headers.contains(where: \.hasPhotograph) { bare.texture = nil }
     let result = try ScanloomError.naming(url.path) {
       try options.limitingTriangles(of: bare, reporter: console.reporter)
-        .textured(from: source, options: options.texture, reporter: console.reporter)
+        .textured(
+          from: source, options: options.affordableTexture(console.reporter),
+          reporter: console.reporter)
     }
     console.recordTexture(of: result)
     return result

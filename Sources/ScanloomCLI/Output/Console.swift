@@ -17,9 +17,11 @@ final class Console: Sendable {
   private let state: Locked<State>
   private let printsJSON: Bool
   private let isQuiet: Bool
+  private let maxMemoryBytes: Int?
   private let stopwatch = Stopwatch()
 
-  init(printsJSON: Bool = false, isQuiet: Bool = false) {
+  init(printsJSON: Bool = false, isQuiet: Bool = false, maxMemoryBytes: Int? = nil) {
+    self.maxMemoryBytes = maxMemoryBytes
     self.printsJSON = printsJSON
     self.isQuiet = isQuiet
     state = Locked(State(bar: !isQuiet && isatty(STDERR_FILENO) == 1 ? ProgressBar() : nil))
@@ -28,11 +30,22 @@ final class Console: Sendable {
   /// Hand this to library calls.
   var reporter: Reporter {
     Reporter(
-      onProgress: { update in self.state.withLock { $0.bar?.show(update) } },
+      onProgress: { update in
+        try self.checkMemory(in: update.stage)
+        self.state.withLock { $0.bar?.show(update) }
+      },
       onWarning: { self.warn($0) },
       onStageTime: { stage, seconds in
         self.state.withLock { $0.seconds[stage] = JSON(($0.seconds[stage]?.double ?? 0) + seconds) }
       })
+  }
+
+  /// Each stage plans for the limit. This stops one whose estimate was too low.
+  private func checkMemory(in stage: String) throws {
+    guard let maxMemoryBytes, SystemMemory.peakResidentBytes > maxMemoryBytes else { return }
+    throw ScanloomError(
+      "the work outgrew \(maxMemoryBytes >> 20) MB by its '\(stage)' stage",
+      remedy: "raise --max-memory, or choose a larger --voxel")
   }
 
   var elapsedSeconds: Double { stopwatch.seconds }

@@ -6,7 +6,7 @@ struct Arguments {
   private var values: [String: [String]] = [:]
 
   init(_ words: [String], for command: any Command) throws {
-    let options = command.options + Option.common
+    let options = command.allOptions
     var rest = words[...]
     while let word = rest.popFirst() {
       if word == "--" {

@@ -13,8 +13,15 @@ protocol Command: Sendable {
   func run(_ arguments: Arguments, console: Console) throws
 }
 
+extension Command {
+  /// Its own options, then those that the program handles for it.
+  var allOptions: [Option] {
+    options + (options.contains { $0.name == "output" } ? [.skipExisting] : []) + Option.common
+  }
+}
+
 /// A flag, or an option with a value.
-struct Option: Sendable {
+struct Option: Sendable, Equatable {
   /// The long name, without its dashes.
   let name: String
   let short: Character?
@@ -32,6 +39,9 @@ struct Option: Sendable {
   static func output(_ valueName: String = "OUT", help: String) -> Option {
     Option("output", short: "o", value: valueName, help: help)
   }
+
+  static let skipExisting = Option(
+    "skip-existing", help: "Do nothing if every -o file exists, to resume a batch")
 
   static let common = [
     Option("threads", value: "N", help: "Use at most N threads (default: every core)"),

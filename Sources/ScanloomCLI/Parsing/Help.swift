@@ -2,7 +2,7 @@
 enum Help {
   static func overview(of commands: [any Command]) -> String {
     """
-    Scanloom turns LiDAR and RGB-D recordings into point clouds and meshes.
+    Scanloom turns LiDAR and RGB-D recordings into point clouds, textured meshes and floor plans.
 
     Usage: scanloom COMMAND [options]
 
@@ -14,7 +14,7 @@ enum Help {
   }
 
   static func page(for command: any Command) -> String {
-    let options = (command.options + Option.common).map { option in
+    let options = command.allOptions.map { option in
       let short = option.short.map { "-\($0), " } ?? ""
       return (short + "--" + option.name + (option.valueName.map { " \($0)" } ?? ""), option.help)
     }

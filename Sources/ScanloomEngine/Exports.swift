@@ -1,0 +1,13 @@
+// One import gives an app everything that needs no system library: frames in, models out.
+
+@_exported import ScanloomCameras
+@_exported import ScanloomCore
+@_exported import ScanloomFusion
+@_exported import ScanloomImaging
+@_exported import ScanloomLive
+@_exported import ScanloomMeshEditing
+@_exported import ScanloomRooms
+@_exported import ScanloomSurface
+@_exported import ScanloomTexturing
+@_exported import ScanloomTracking
+@_exported import ScanloomTriangulation

@@ -1,0 +1,16 @@
+#!/bin/sh
+# usage: install_program.sh PROGRAM PREFIX
+# Puts the program and its shell completions under PREFIX.
+set -eu
+
+program=$1 prefix=$2
+mkdir -p "$prefix/bin"
+install -s -m 755 "$program" "$prefix/bin/scanloom"
+
+completions() {
+  mkdir -p "$prefix/share/$2"
+  "$program" completions "$1" >"$prefix/share/$2/$3"
+}
+completions bash bash-completion/completions scanloom
+completions zsh zsh/site-functions _scanloom
+completions fish fish/vendor_completions.d scanloom.fish
