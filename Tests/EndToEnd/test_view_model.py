@@ -214,6 +214,7 @@ def test_without_webgl2_the_page_says_so(browse, pages):
 def test_a_phone_fits_the_page_and_pinches(browse, pages):
     viewer = browse(pages / "room.html", **PHONE)
     assert viewer.page.evaluate("document.body.scrollWidth") == 360
+    assert viewer.page.locator("footer.model").bounding_box()["height"] < 70
     area = where(viewer.picture(), FLOOR).sum()
     touch = viewer.page.context.new_cdp_session(viewer.page)
     for kind, gaps in [("touchStart", [-100, 100]), ("touchMove", [-50, 50]), ("touchEnd", [])]:

@@ -152,9 +152,10 @@ header, footer { gap: 8px; padding: 8px 10px; }
 #tabs { min-width: 0; }
 #settings { display: flex; }
 .toggle, .segments label { padding: 0 9px; font-size: 13px; }
-footer.model { flex-wrap: wrap; gap: 6px; }
+footer.model { flex-wrap: wrap; gap: 5px; padding-inline: 6px; }
 footer .segments { flex: 1; }
-footer .segments label { padding: 0 5px; }
+footer .segments label { padding: 0 4px; }
+footer.model .toggle { padding: 0 7px; }
 aside { max-height: 38vh; border-top: 1px solid var(--line); border-left: 0; }
 body:not(:has(#shows-settings:checked)) aside { display: none; }
 main { flex-direction: column; }
