@@ -25,9 +25,9 @@ public struct FloorPlan: Sendable, Equatable {
       islands.reduce(outline.signedArea) { $0 + $1.map(\.start).signedArea }
     }
 
-    /// The greatest extent along the longest wall, and across it.
+    /// The greatest extent along the main direction of its walls, and across it.
     public var sizeMeters: SIMD2<Double> {
-      let along = walls.longest?.segment.direction ?? Point(1, 0)
+      let along = walls.mainDirection
       return Rectangle(around: outline.map { $0.inFrame(along) }).size
     }
 
@@ -96,7 +96,13 @@ public struct FloorPlan: Sendable, Equatable {
 }
 
 extension [FloorPlan.Wall] {
-  var longest: FloorPlan.Wall? {
-    self.max { $0.lengthMeters - $0.unknownMeters < $1.lengthMeters - $1.unknownMeters }
+  /// That of the longest wall among those to which the most wall is square or parallel.
+  var mainDirection: Point {
+    let seen = map { (direction: $0.segment.direction, meters: $0.lengthMeters - $0.unknownMeters) }
+    let scores = seen.map { wall in
+      let square = seen.filter { $0.direction.isSquare(to: wall.direction) }
+      return square.reduce(0.01 * wall.meters) { $0 + $1.meters }
+    }
+    return zip(seen, scores).max { $0.1 < $1.1 }?.0.direction ?? Point(1, 0)
   }
 }

@@ -32,7 +32,8 @@ extension Model {
 }
 
 extension FloorPlan {
-  private static let maxWallThickness = 0.5
+  /// Any thinner, and its two sides are one face, such as a pane, seen from two rooms.
+  private static let wallThicknesses = 0.02...0.5
 
   fileprivate init(_ regions: [RoomRegion], in storey: Storey) {
     self.init(
@@ -41,7 +42,11 @@ extension FloorPlan {
       .filter { $0[0].map(\.segment.start).signedArea > RoomRegion.minArea }
       .sorted { $0[0].map(\.segment.start).signedArea > $1[0].map(\.segment.start).signedArea }
     for loops in outlines {
-      let walls = loops.filter { $0.count > 2 }.map { $0.map { survey($0, in: storey) } }
+      // An island thinner than any wall is the front of a cupboard.
+      let islands = loops.dropFirst().filter { loop in
+        -loop.map(\.segment.start).signedArea > 0.025 * loop.reduce(0) { $0 + $1.segment.length }
+      }
+      let walls = ([loops[0]] + islands).map { $0.map { survey($0, in: storey) } }
       let ceiling = storey.ceilingHeight(over: walls[0].map(\.start))
       rooms.append(
         Room(walls: walls[0], islands: Array(walls.dropFirst()), ceilingHeightMeters: ceiling))
@@ -73,8 +78,8 @@ extension FloorPlan {
   private mutating func finishWalls(shiftedBy shift: Point) {
     let faces = rooms.flatMap(\.allWalls).filter(\.isSeen).map(\.segment)
     func finished(_ wall: Wall) -> Wall {
-      let gaps = faces.compactMap { wall.segment.gap(toBackOf: $0) }
-      let thickness = gaps.filter { $0 < Self.maxWallThickness }.min()
+      let gap = faces.compactMap { wall.segment.gap(toBackOf: $0) }.min()
+      let thickness = gap.flatMap { Self.wallThicknesses.contains($0) ? $0 : nil }
       return Wall(
         start: wall.start + shift, end: wall.end + shift,
         thicknessMeters: wall.isSeen ? thickness : nil, unknownSpans: wall.unknownSpans)

@@ -6,11 +6,24 @@ import ezdxf.math
 import pytest
 import trimesh
 
+DEMO_ROOM = {
+    "rooms": [{"size": [5, 4.2], "area": 21}],
+    "ceiling_height": 2.6,
+    "doors": [{"width": 0.9, "height": 2.05}],
+    "windows": [{"width": 1.3, "height": 1.2}],
+}
 
-def assert_opening(found, width, height):
-    assert [(opening["width"], opening["height"]) for opening in found] == [
-        (pytest.approx(width, abs=0.05), pytest.approx(height, abs=0.05))
-    ]
+
+def assert_matches(plan, truth):
+    rooms = sorted(truth["rooms"], key=lambda room: -room["area"])
+    for room, real in zip(plan["rooms"], rooms, strict=True):
+        assert sorted(room["size"]) == pytest.approx(sorted(real["size"]), abs=0.02)
+        assert room["area"] == pytest.approx(real["area"], rel=0.01)
+    assert plan["ceiling_height"] == pytest.approx(truth["ceiling_height"], abs=0.01)
+    for kind in ("doors", "windows"):
+        for key in ("width", "height"):
+            found, real = (sorted(opening[key] for opening in side[kind]) for side in (plan, truth))
+            assert found == pytest.approx(real, abs=0.05)
 
 
 @pytest.mark.parametrize("name", ["recording", "cloud.ply", "room.glb"])
@@ -18,13 +31,17 @@ def test_the_demo_room_from_each_kind_of_input(scanloom, demo, tmp_path, name):
     report = scanloom.json("plan", demo / name, "-o", tmp_path / "plan.json")
     plan = json.loads((tmp_path / "plan.json").read_text())
     assert plan == report["plan"]
-    (room,) = plan["rooms"]
-    assert room["area"] == pytest.approx(5 * 4.2, rel=0.01)
-    assert sorted(room["size"]) == pytest.approx([4.2, 5], abs=0.02)
-    assert len(room["outline"]) == 4
-    assert plan["ceiling_height"] == pytest.approx(2.6, abs=0.01)
-    assert_opening(plan["doors"], 0.9, 2.05)
-    assert_opening(plan["windows"], 1.3, 1.2)
+    assert len(plan["rooms"][0]["outline"]) == 4
+    assert_matches(plan, DEMO_ROOM)
+
+
+def test_a_generated_flat_from_a_drifting_recording(scanloom, tmp_path):
+    options = ("--flat", 5, "--drift", 0.01, "--scan-only", "--photograph-every", 1000)
+    scanloom.run("demo", "-o", tmp_path, *options)
+    truth = json.loads((tmp_path / "truth/plan.json").read_text())
+    report = scanloom.json("plan", tmp_path / "recording", "-o", tmp_path / "plan.svg")
+    assert report["poses"]["outcome"] == "refined"
+    assert_matches(report["plan"], truth)
 
 
 def test_the_demo_draws_its_plan(demo):
@@ -78,12 +95,7 @@ def test_the_sample_flat_matches_its_truth(scanloom, shared_sample, tmp_path):
     flat = shared_sample("recordings/simulated-flat")
     truth = json.loads((flat / "truth/plan.json").read_text())
     plan = scanloom.json("plan", flat, "-o", tmp_path / "plan.svg")["plan"]
-    for room, real in zip(plan["rooms"], truth["rooms"], strict=True):
-        assert sorted(room["size"]) == pytest.approx(sorted(real["size"]), abs=0.02)
-        assert room["area"] == pytest.approx(real["area"], rel=0.01)
-    assert plan["ceiling_height"] == pytest.approx(truth["ceiling_height"], abs=0.01)
-    assert_opening(plan["doors"], **truth["doors"][0])
-    assert_opening(plan["windows"], **truth["windows"][0])
+    assert_matches(plan, truth)
 
 
 def test_the_sample_chair_has_no_walls(scanloom, shared_sample, tmp_path):

@@ -108,6 +108,21 @@ final class FloorPlanTests: XCTestCase {
     XCTAssertEqual(plan.doors.count, 2)
   }
 
+  func testAPillarIsLeftOutOfTheArea() throws {
+    let room = try planOfFlat(with: [([2.8, 0, 5], [3.3, 2.6, 5.5])]).rooms[0]
+    XCTAssertEqual(room.islands.map(\.count), [4])
+    XCTAssertEqual(room.areaSquareMeters, 3.78 * 3.48 - 0.25, accuracy: 0.03)
+  }
+
+  func testSizeIsMeasuredAlongTheSquareWallsThoughASlantedOneIsLonger() throws {
+    let layout = FlatLayout(rooms: [.init(outline: [[0, 0], [4, 0], [4, 2.4], [0, 3.3]])])
+    let plan = try Model.mesh(SimulatedScene(layout: layout, furnished: false).surfaceMesh())
+      .floorPlan()
+    assertMatches(plan, layout)
+    XCTAssertEqual(plan.rooms[0].sizeMeters.x, 4, accuracy: 0.01)
+    XCTAssertEqual(plan.rooms[0].sizeMeters.y, 3.3, accuracy: 0.01)
+  }
+
   func testNoisyCloudWithZUpOnAnyNumberOfThreads() throws {
     let truth = Self.room.turned(byRadians: 0.4)
     var random = SeededRandom(seed: 1)

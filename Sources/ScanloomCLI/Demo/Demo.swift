@@ -73,8 +73,10 @@ struct Demo {
     try reporter.timing("truth") {
       try scan.scene.surfaceMesh().write(to: url.appendingPathComponent("surface.ply"))
       try seen.write(to: url.appendingPathComponent("seen.ply"))
+      guard let plan = scan.scene.layout?.json else { return }
+      try OutputFile.write(Array(plan.text.utf8), to: url.appendingPathComponent("plan.json"))
     }
-    return "the true surface, and the part that the camera saw"
+    return "the true surface and plan, and the part that the camera saw"
   }
 
   private func recording() throws -> Recording {
@@ -149,5 +151,28 @@ struct Demo {
     ]
     console.record(key, report)
     return "mean error \(millimeters.fixed(1)) mm, F-score at 1 cm \(accuracy.fScore.fixed(3))"
+  }
+}
+
+extension FlatLayout {
+  /// With the names that `plan` uses. A room's size is along its first wall, and across it.
+  fileprivate var json: JSON {
+    func number(_ value: Float) -> JSON { JSON(Double(value), decimals: 4) }
+    func sizes(_ openings: [Opening]) -> JSON {
+      .array(openings.map { ["width": number($0.width), "height": number($0.height)] })
+    }
+    let described = rooms.map { room -> JSON in
+      let corners = room.outline.map { Vector3($0.x, 0, $0.y) }
+      let along = (corners[1] - corners[0]).normalized
+      let size = Bounds(of: corners.map { Vector3($0.dot(along), $0.cross(along).y, 0) }).size
+      return [
+        "area": number(room.area), "size": [number(size.x), number(size.y)],
+        "outline": .array(corners.map { [number($0.x), number($0.z)] }),
+      ]
+    }
+    return [
+      "rooms": .array(described), "ceiling_height": number(ceilingHeight), "doors": sizes(doors),
+      "windows": sizes(windows),
+    ]
   }
 }

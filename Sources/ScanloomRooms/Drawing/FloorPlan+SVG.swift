@@ -23,9 +23,9 @@ extension FloorPlan {
       """
   }
 
-  /// Along or across the longest wall, whichever makes the page wider than it is tall.
+  /// Along or across most of the walls, whichever makes the page wider than it is tall.
   private var pageDirection: Point {
-    var along = rooms.flatMap(\.walls).longest?.segment.direction ?? Point(1, 0)
+    var along = rooms.flatMap(\.walls).mainDirection
     let size = Rectangle(around: rooms.flatMap(\.outline).map { $0.inFrame(along) }).size
     if size.y > size.x { along = along.turned }
     return along.x < 0 ? -along : along

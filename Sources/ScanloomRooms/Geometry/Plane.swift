@@ -8,6 +8,8 @@ extension SIMD2<Double> {
   func distance(to other: Self) -> Double { (self - other).dot(self - other).squareRoot() }
   /// A quarter turn, from the first axis to the second.
   var turned: Self { Self(-y, x) }
+  /// Whether two unit directions are within 6° of being square or parallel.
+  func isSquare(to other: Self) -> Bool { abs(dot(other) * cross(other)) < 0.1 }
   /// The coordinates along a unit `axis` and along `axis.turned`.
   func inFrame(_ axis: Self) -> Self { Self(dot(axis), axis.cross(self)) }
 }
@@ -138,7 +140,7 @@ struct Segment {
     guard direction.dot(other.direction) < -0.99 else { return nil }
     let shared = line.span(of: other).clamped(to: 0...length)
     let gap = -other.line.local(line.point(at: shared.middle)).y
-    return shared.length > 0.25 && gap > 0.01 ? gap : nil
+    return shared.length > 0.25 && gap > -0.03 ? gap : nil
   }
 }
 

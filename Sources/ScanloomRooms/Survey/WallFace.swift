@@ -49,7 +49,9 @@ struct WallFace {
     }
     faces = Array(faces.sorted { $0.area > $1.area }.prefix(maxCount))
     let plain = faces.filter(\.isPlain)
-    let plausible = faces.filter { face in face.isPlain || plain.contains(where: face.isSquare) }
+    let plausible = faces.filter { face in
+      face.isPlain || plain.contains { $0.line.direction.isSquare(to: face.line.direction) }
+    }
     let walls = plausible.filter { !$0.isFurniture(in: storey, among: plausible) }
     return walls.map {
       $0.followingItsBack(among: walls, in: storey).closingDoors(among: walls, in: storey)
@@ -100,11 +102,6 @@ struct WallFace {
     let flatness = members.map { abs($0.facing.cross(line.direction)) }.quantile(0.5) ?? 0
     isPlain = area > 1 && longestRun > 0.5 && solidity > 0.4 && flatness > 0.985
     guard solidity > 0.15, longestRun > 0.22, top > 1.3 else { return nil }
-  }
-
-  private func isSquare(to other: WallFace) -> Bool {
-    abs(line.direction.dot(other.line.direction) * line.direction.cross(other.line.direction))
-      < 0.1
   }
 
   /// Furniture stops short of the ceiling, which is seen above it, or of a wall close behind it.
