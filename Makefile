@@ -6,7 +6,9 @@ PYTHON := .venv/bin/python
 
 # Tuned for this machine where it has AVX2. A plain `swift build` stays portable.
 TUNING := $(shell grep -qw avx2 /proc/cpuinfo 2>/dev/null && echo -Xcc -march=x86-64-v3)
-SWIFT_FLAGS := -c release -debug-info-format none $(TUNING) \
+# The default linker warns about a function in Foundation's archive that is never called.
+LINKER := $(if $(shell command -v ld.lld),-Xswiftc -use-ld=lld)
+SWIFT_FLAGS := -c release -debug-info-format none $(TUNING) $(LINKER) \
 	$(if $(STRICT),-Xswiftc -warnings-as-errors)
 # With the Swift runtime inside it, the program outlives the toolchain that built it.
 STATIC := $(if $(filter Linux,$(shell uname)),--static-swift-stdlib)

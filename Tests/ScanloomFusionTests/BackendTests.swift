@@ -135,6 +135,16 @@ class BackendTests: XCTestCase {
     XCTAssertEqual(walls, [100, 300_100, 300_300, -49_900])
   }
 
+  func testAMeshTakenMidwayChangesNothing() throws {
+    let frames = (0..<100).map { flatFrame(depthMeters: 1, cameraZ: Float($0 / 10) / 4) }
+    let interrupted = try fuse(Array(frames[..<32]))
+    XCTAssertEqual(try interrupted.mesh().bounds.max.z, 1.75, accuracy: 0.001)
+    for frame in frames[32...] { try interrupted.integrate(frame) }
+    let mesh = try interrupted.mesh()
+    XCTAssertEqual(Set(mesh.positions.map { ($0.z * 100).rounded() }).count, 10)
+    XCTAssertTrue(try mesh == fuse(frames).mesh())
+  }
+
   func testMeshDoesNotDependOnThreads() throws {
     let meshes = try [1, 3].map { count in
       try withThreads(count) { try fuse(Self.roomFrames).mesh() }

@@ -10,13 +10,15 @@ package final class CPUBackend: FusionBackend {
   private var images: [SurfelImage] = []
   private var views: [FrameView] = []
   private var model: FusionModel?
+  private var found: [BlockVisit] = []
 
   package init() {}
 
   package var name: String { "cpu" }
   package var deviceName: String { Parallel.threadCount.counting("CPU thread") }
+  package var maxStartedBatches: Int { 1 }
 
-  package func findBlocks(of batch: FrameBatch) -> [BlockVisit] {
+  package func startFindingBlocks(of batch: FrameBatch) {
     let frames = batch.frames
     let (width, height) = (frames[0].depthMeters.width, frames[0].depthMeters.height)
     images.removeAll { $0.width != width || $0.height != height }
@@ -41,8 +43,12 @@ package final class CPUBackend: FusionBackend {
         visits[visit].frames |= 1 << index
       }
     }
-    return visits
+    // Blocks that are near in space read the same pixels, which are then still in the cache.
+    let order = visits.indices.map { UInt64(visits[$0].mortonCode) << 32 | UInt64($0) }.sorted()
+    found = order.map { visits[Int($0 & 0xFFFF_FFFF)] }
   }
+
+  package func foundBlocks() -> [BlockVisit] { found }
 
   package func update(_ visits: [BlockVisit], slots: [Int], blockCount: Int) {
     guard let model else { return }
@@ -68,4 +74,16 @@ package final class CPUBackend: FusionBackend {
   package func mesh(of blocks: KeyIndex, voxelMeters: Float) -> Mesh? { nil }
 
   package func voxels() -> VoxelStore { store }
+}
+
+extension BlockVisit {
+  /// The place with the bits of its three coordinates interleaved.
+  fileprivate var mortonCode: UInt32 {
+    var bits = SIMD3(place, place >> 10, place >> 20) & 1023
+    bits = (bits | bits &<< 16) & 0x0300_00FF
+    bits = (bits | bits &<< 8) & 0x0300_F00F
+    bits = (bits | bits &<< 4) & 0x030C_30C3
+    bits = (bits | bits &<< 2) & 0x0924_9249
+    return bits.x | bits.y << 1 | bits.z << 2
+  }
 }

@@ -6,11 +6,17 @@ package protocol FusionBackend: AnyObject {
   var name: String { get }
   /// The hardware, for people to read.
   var deviceName: String { get }
+  /// How many batches may be started but not yet updated. A second one lets a device search while
+  /// the host numbers the blocks of the first.
+  var maxStartedBatches: Int { get }
 
-  /// Takes in a batch and finds the blocks that its frames touch, each once, in any order.
-  func findBlocks(of batch: FrameBatch) throws -> [BlockVisit]
+  /// Takes in a batch. It may return before the work is done.
+  func startFindingBlocks(of batch: FrameBatch) throws
 
-  /// Fuses the batch that `findBlocks` last took in. It may return before the work is done.
+  /// The blocks that the oldest batch not yet asked about touches, each once, in any order.
+  func foundBlocks() throws -> [BlockVisit]
+
+  /// Fuses the batch that `foundBlocks` last told of. It may return before the work is done.
   ///
   /// `slots` has each visit's block number. Numbers are dense, below `blockCount`, and a block is
   /// empty until its first update.

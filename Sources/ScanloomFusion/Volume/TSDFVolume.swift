@@ -20,6 +20,8 @@ public final class TSDFVolume {
   private var signs: [VoxelSigns] = []
   private var signsRevision = 0
   private var batch: FrameBatch
+  /// The batches whose blocks the back end is finding, oldest first.
+  private var started: [FrameBatch] = []
   let maxMemoryBytes: Int
   /// Whether a batch has been refused for want of memory.
   private(set) var isFull = false
@@ -47,7 +49,7 @@ public final class TSDFVolume {
   /// A frame whose parts do not fit together throws, and leaves the volume as it was.
   public func integrate(_ frame: Frame) throws {
     let frame = try frame.readyForFusion()
-    if !batch.hasRoom(for: frame) { try fusePendingFrames() }
+    if !batch.hasRoom(for: frame) { try startBatch() }
     batch.append(frame)
   }
 
@@ -88,10 +90,21 @@ public final class TSDFVolume {
 
   /// Starts fusing the frames that wait for a full batch.
   package func fusePendingFrames() throws {
-    guard !batch.frames.isEmpty else { return }
+    if !batch.frames.isEmpty { try startBatch() }
+    while !started.isEmpty { try fuseOldestBatch() }
+  }
+
+  private func startBatch() throws {
     defer { batch = FrameBatch(model: model) }
-    let visits = try backend.findBlocks(of: batch)
-    let cells = batch.blocks(of: visits)
+    try backend.startFindingBlocks(of: batch)
+    started.append(batch)
+    if started.count == backend.maxStartedBatches { try fuseOldestBatch() }
+  }
+
+  private func fuseOldestBatch() throws {
+    let oldest = started.removeFirst()
+    let visits = try backend.foundBlocks()
+    let cells = oldest.blocks(of: visits)
     try checkMemory(adding: cells)
     let slots = blocks.insert(cells)
     try backend.update(visits, slots: slots, blockCount: blocks.count)

@@ -25,33 +25,30 @@ package struct GPUFusionSizes {
 #if canImport(CVulkan)
   /// Fuses with Vulkan compute, in two submissions for each batch.
   ///
-  /// The first uploads the frames and finds their blocks. The host numbers those and adds pages as
-  /// needed. The second updates the voxels while the host goes on to the next batch.
+  /// The first uploads the frames and finds their blocks. The host numbers those while the next
+  /// batch is searched, and adds pages as needed. The second updates the voxels.
   final class VulkanBackend: FusionBackend {
-    /// An open-addressed table on the device, and the list that its entries are gathered into.
-    private struct BlockTable {
-      let bits: UInt32
-      let entries, visits, hostWork, work: DeviceBuffer
+    /// The update kernel's list of blocks.
+    private struct WorkList {
+      static let itemBytes = 16
 
-      init(_ device: VulkanDevice, bits: UInt32) throws {
-        self.bits = bits
-        entries = try DeviceBuffer(device, byteCount: 8 + 8 << bits, in: .device)
-        visits = try DeviceBuffer(device, byteCount: 8 << bits, in: .host)
-        hostWork = try DeviceBuffer(device, byteCount: 16 << bits, in: .host)
-        work = try DeviceBuffer(device, byteCount: 16 << bits, in: .device)
+      let onHost, onDevice: DeviceBuffer
+
+      init(_ device: VulkanDevice, capacity: Int) throws {
+        onHost = try DeviceBuffer(device, byteCount: Self.itemBytes * capacity, in: .host)
+        onDevice = try DeviceBuffer(device, byteCount: Self.itemBytes * capacity, in: .device)
       }
     }
 
     private let device: VulkanDevice
     private let blocksPerPage: Int
-    private let findKernel, listKernel, updateKernel: Kernel
+    private let updateKernel: Kernel
     private let extractor: SurfaceExtractor
-    private let finding, updating: CommandList
-    /// The head of the table: the number of blocks found, and whether it overflowed.
-    private let status: DeviceBuffer
-    private var table: BlockTable
-    private var upload: BatchUpload
-    private var constants: BatchUpload.Constants?
+    private let updating: CommandList
+    /// Taken in turn.
+    private let searches: [BlockSearch]
+    private var (startedCount, foundCount) = (0, 0)
+    private var work: WorkList
     private let pageSupply: BufferSupply
     private var pages: [DeviceBuffer] = []
     private var blockCount = 0
@@ -60,56 +57,46 @@ package struct GPUFusionSizes {
       self.device = device
       blocksPerPage = sizes.blocksPerPage
       pageSupply = BufferSupply(device, byteCount: blocksPerPage * VoxelBlock.byteCount)
-      findKernel = try Kernel(device, shader: .findBlocks, bufferCount: 4)
-      listKernel = try Kernel(device, shader: .listBlocks, bufferCount: 2)
+      let find = try Kernel(device, shader: .findBlocks, bufferCount: 4)
+      let list = try Kernel(device, shader: .listBlocks, bufferCount: 2)
+      searches = try (0..<2).map { _ in
+        try BlockSearch(device, find: find, list: list, tableBits: sizes.tableBits)
+      }
       updateKernel = try Kernel(device, shader: .updateVoxels, bufferCount: 4)
       extractor = try SurfaceExtractor(device)
-      (finding, updating) = (try CommandList(device), try CommandList(device))
-      status = try DeviceBuffer(device, byteCount: 8, in: .host)
-      table = try BlockTable(device, bits: sizes.tableBits)
-      upload = try BatchUpload(device, pixelCapacity: FrameBatch.maxPixels)
+      updating = try CommandList(device)
+      work = try WorkList(device, capacity: 1 << sizes.tableBits / 2)
     }
 
     var name: String { "gpu" }
     var deviceName: String { device.name }
+    var maxStartedBatches: Int { searches.count }
 
-    func findBlocks(of batch: FrameBatch) throws -> [BlockVisit] {
-      let size = batch.frames[0].intrinsics
-      let pixelCount = batch.frames.count * size.width * size.height
-      if pixelCount > upload.pixelCapacity {
-        upload = try BatchUpload(device, pixelCapacity: pixelCount)
-      }
-      var constants = upload.stage(batch)
-      self.constants = constants
-      while true {
-        constants.tableBits = table.bits
-        try finding.run { commands in
-          upload.send(with: commands)
-          commands.zero(table.entries)
-          try commands.dispatch(
-            findKernel, buffers: [upload.frames, upload.frames, upload.surfels, table.entries],
-            constants: constants,
-            groups: SIMD3((size.width + 15) / 16, (size.height + 7) / 8, batch.frames.count))
-          try commands.dispatch(
-            listKernel, buffers: [table.entries, table.visits], constants: table.bits,
-            groups: SIMD3(min(1024, (1 << table.bits + 127) / 128), 1, 1))
-          commands.copy(table.entries, byteCount: status.byteCount, to: status)
-        }
-        let outcome = status.read(UInt32.self, count: 2)
-        if outcome[1] == 0 { return table.visits.read(BlockVisit.self, count: Int(outcome[0])) }
-        table = try BlockTable(device, bits: table.bits + 2)
-      }
+    func startFindingBlocks(of batch: FrameBatch) throws {
+      try searches[startedCount % searches.count].start(batch)
+      startedCount += 1
+    }
+
+    func foundBlocks() throws -> [BlockVisit] {
+      defer { foundCount += 1 }
+      return try searches[foundCount % searches.count].visits()
     }
 
     func update(_ visits: [BlockVisit], slots: [Int], blockCount newCount: Int) throws {
-      guard var constants, !visits.isEmpty else { return }
+      let search = searches[(foundCount - 1) % searches.count]
+      guard var constants = search.constants, !visits.isEmpty else { return }
+      let workBytes = WorkList.itemBytes * visits.count
+      if workBytes > work.onHost.byteCount {
+        work = try WorkList(device, capacity: 2 * visits.count)
+      }
       while pages.count * blocksPerPage < newCount { pages.append(try pageSupply.take()) }
       try updating.start { commands in
         let counts = stageWork(visits, slots: slots)
-        commands.copy(table.hostWork, byteCount: 16 * visits.count, to: table.work)
+        commands.copy(work.onHost, byteCount: workBytes, to: work.onDevice)
         for (page, count) in zip(pages, counts) where count > 0 {
           try commands.dispatch(
-            updateKernel, buffers: [upload.frames, upload.surfels, table.work, page],
+            updateKernel,
+            buffers: [search.upload.frames, search.upload.surfels, work.onDevice, page],
             constants: constants, groups: SIMD3(4, count, 1))
           constants.firstWorkItem += UInt32(count)
         }
@@ -123,7 +110,7 @@ package struct GPUFusionSizes {
       var counts = [Int](repeating: 0, count: pages.count)
       for slot in slots { counts[slot >> pageShift] += 1 }
       var next = counts.reduce(into: [0]) { $0.append($0[$0.count - 1] + $1) }
-      let items = table.hostWork.bytes.bindMemory(to: SIMD4<UInt32>.self)
+      let items = work.onHost.bytes.bindMemory(to: SIMD4<UInt32>.self)
       for (visit, slot) in zip(visits, slots) {
         let page = slot >> pageShift
         items[next[page]] = SIMD4(
@@ -154,8 +141,6 @@ package struct GPUFusionSizes {
       return store
     }
 
-    private var transfer: Transfer {
-      Transfer(device: device, commands: finding, staging: upload.staging)
-    }
+    private var transfer: Transfer { searches[0].transfer }
   }
 #endif
