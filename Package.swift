@@ -82,15 +82,24 @@ let package = Package(
       ["CDeflate", "CLZ4", "CTurboJPEG", "CZlib"].map {
         Target.Dependency.target(name: $0, condition: .when(platforms: [.linux]))
       } + ["ScanloomCameras"]),
-    tests(of: "ScanloomCodecs"),
+    tests(of: "ScanloomCodecs", ["SampleFiles"]),
     module(
       "ScanloomRecordings",
       ["ScanloomCameras", "ScanloomCodecs", "ScanloomFormats", "ScanloomImaging"]),
-    tests(of: "ScanloomRecordings", ["ScanloomCodecs"]),
+    tests(of: "ScanloomRecordings", ["SampleFiles", "ScanloomCodecs"]),
 
     // Edge: model files
     module("ScanloomFormats", ["ScanloomCodecs"]),
-    tests(of: "ScanloomFormats", ["ScanloomCodecs"]),
+    tests(of: "ScanloomFormats", ["SampleFiles", "ScanloomCodecs"]),
+
+    // Edge: what the parsers are tested and fuzzed with
+    .target(name: "SampleFiles", dependencies: ["ScanloomFormats"], path: "Tests/SampleFiles"),
+    .target(
+      name: "FuzzTargets", dependencies: ["SampleFiles", "ScanloomRecordings"],
+      path: "Tests/Fuzzing/Targets"),
+    .testTarget(
+      name: "FuzzReplayTests", dependencies: ["FuzzTargets", "TestSupport"],
+      path: "Tests/Fuzzing/Replay"),
 
     // Edge: the GPU
     .systemLibrary(name: "CVulkan", providers: [.apt(["libvulkan-dev"])]),
@@ -155,6 +164,12 @@ let package = Package(
       ]),
   ]
 )
+
+// libFuzzer supplies this program's `main`, so it links only as scripts/fuzz.sh builds it.
+if Context.environment["SCANLOOM_FUZZING"] != nil {
+  package.targets.append(
+    .executableTarget(name: "Fuzzer", dependencies: ["FuzzTargets"], path: "Tests/Fuzzing/Fuzzer"))
+}
 
 // Linux compiles and drives the Apple-only code against stand-ins, which no Apple system builds.
 #if os(Linux)

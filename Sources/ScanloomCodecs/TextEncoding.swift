@@ -13,3 +13,12 @@ extension [UInt8] {
     return Array(String(decoding: units, as: UTF16.self).utf8)
   }
 }
+
+extension Collection<UInt8> {
+  /// Whether the text starts like "#N/A" or "#DIV/0!", and so is not a comment.
+  package var isSpreadsheetError: Bool {
+    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"].contains {
+      starts(with: $0.utf8)
+    }
+  }
+}

@@ -25,8 +25,7 @@ extension Model {
         draft = ModelDraft()
         draft = try source.read(as: format)
       }
-      let unread = draft.unreadValues
-      return (try draft.finish(path: url.path, reporter: reporter), unread)
+      return try draft.finish(path: url.path, reporter: reporter)
     }
   }
 }

@@ -38,6 +38,9 @@ public struct Recording: FrameSource {
     public init() {}
   }
 
+  /// Fewer frames are separate views rather than a path that could be followed.
+  private static let leastTrackedFrames = 8
+
   /// Which recorder made it.
   public let format: Format
   /// One header for each selected frame that has a pose and a depth image.
@@ -47,14 +50,14 @@ public struct Recording: FrameSource {
   /// False if the recorder stored none. The headers then count 30 frames a second.
   package let hasTimes: Bool
   /// Selected frames that were left out of `headers`, each with a warning.
-  package let skippedFrameCount: Int
+  package private(set) var skippedFrameCount: Int
 
   /// The turn that makes the recorder's world upright.
   private(set) var worldFromStored = Pose.identity
   /// Up in the headers' world, where the poses know gravity or there are none to keep.
   package private(set) var upDirection: Vector3?
 
-  private let loader: FrameLoader
+  private var loader: FrameLoader
 
   /// Whether `url` is something to open as a recording, as opposed to a model file. It judges
   /// quickly and by kind, so that opening a folder or a zip can still fail.
@@ -72,16 +75,29 @@ public struct Recording: FrameSource {
       throw ScanloomError("a photograph can be given only for a lone depth image", file: url.path)
     }
     self = try ScanloomError.naming(url.path) {
-      let contents = try location.reader.read(location, options: options)
+      var contents = try location.reader.read(location, options: options)
       let selection = try Selection(contents, options: options)
       var recording = try Recording(
         contents, selection, format: location.reader.format, options: options)
-      for warning in contents.warnings { reporter.warn(warning) }
+      if try recording.hasFrozenPoses() {
+        let isTrackable = recording.headers.count >= Self.leastTrackedFrames
+        reporter.warn(
+          "\(url.path): every frame has the same pose, yet the view changes"
+            + (isTrackable ? ", so the stored poses are not used" : ""))
+        if isTrackable {
+          contents.updateFrames { $0.worldFromCamera = nil }
+          recording = try Recording(
+            contents, Selection(contents, options: options), format: recording.format,
+            options: options)
+        }
+      }
+      for warning in contents.warnings + recording.loader.survey.warnings { reporter.warn(warning) }
       for failure in selection.failures { reporter.warn("skipped a frame: \(failure)") }
       if let first = selection.timelessFrames.first {
         let count = selection.timelessFrames.count.counting("frame")
         reporter.warn("\(url.path): the time is not a number in \(count), from frame \(first)")
       }
+      try recording.dropStrayPoses { reporter.warn("\(url.path): \($0)") }
       try recording.orient(contents, options: options)
       return recording
     }
@@ -100,6 +116,16 @@ public struct Recording: FrameSource {
       guard selection.hasPoses else { return options.keepsAxes ? .identity : pose }
       return (survey.isMirrored ? pose.mirroringY : pose)
         * (survey.sharedRig?.depthFromView ?? .identity)
+    }
+  }
+
+  private mutating func dropStrayPoses(warn: (String) -> Void) throws {
+    let strays = try strayPoses()
+    for stray in strays { warn(stray.message) }
+    for position in strays.flatMap(\.positions).reversed() {
+      headers.remove(at: position)
+      loader.frames.remove(at: position)
+      skippedFrameCount += 1
     }
   }
 

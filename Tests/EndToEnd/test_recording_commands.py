@@ -122,3 +122,15 @@ def test_export_to_colmap(scanloom, tmp_path):
 def test_converting_a_recording_needs_a_layout(scanloom, tmp_path):
     result = scanloom.run("convert", room(tmp_path / "room"), "-o", tmp_path / "a.ply", status=2)
     assert "--to" in result.stderr and "scanloom cloud" in result.stderr
+
+
+def test_an_option_for_the_other_kind_of_input_is_bad_usage(scanloom, tmp_path):
+    cloud = tmp_path / "a.xyz"
+    cloud.write_text("1 2 3\n")
+    export = ("convert", room(tmp_path / "room"), "-o", tmp_path / "out", "--to", "colmap")
+    for words, option in [
+        (export, "--scale"),
+        (("convert", cloud, "-o", tmp_path / "a.ply"), "--voxel"),
+        (("info", cloud), "--max-depth"),
+    ]:
+        assert f"{option} does not apply" in scanloom.run(*words, option, 1, status=2).stderr

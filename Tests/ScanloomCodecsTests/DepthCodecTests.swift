@@ -1,32 +1,25 @@
+import SampleFiles
 import ScanloomCodecs
 import ScanloomCore
 import TestSupport
 import XCTest
 
 final class DepthCodecTests: XCTestCase {
-  private func depthFiles() throws -> [[UInt8]] {
-    let whole = Samples.depth.map { UInt16($0) }
-    let upsideDown = Raster(width: 10, height: 18) { Samples.depth[$0, 17 - $1] }
-    return [
-      Samples.halfZipEXR, Samples.lzwTIFF, Samples.floatTIFF, Samples.numPy,
-      try ImageCodec.encodePNG(whole),
-      Array("Pf\n10 18\n-1.0\n".utf8) + upsideDown.pixels.withUnsafeBytes(Array.init),
-      Array("P5\n# depth\n10 18\n65535\n".utf8)
-        + whole.pixels.map(\.bigEndian).withUnsafeBytes(Array.init),
-    ]
-  }
-
   func testEachKindOfFileGivesItsValues() throws {
-    for file in try depthFiles() { XCTAssertEqual(try DepthImage.decode(file), Samples.depth) }
+    for file in try EncodedSamples.depthFiles() {
+      XCTAssertEqual(try DepthImage.decode(file), EncodedSamples.depth)
+    }
     assertError(mentions: "only 8 bits") {
       try DepthImage.decode(ImageCodec.encodePNG(Raster<UInt8>(width: 2, height: 2, repeating: 9)))
     }
   }
 
   func testLZFSEFromApplesEncoder() throws {
-    XCTAssertEqual(try LZFSE.unpack(Samples.lzvn, maxBytes: 600), Samples.pattern(count: 600))
-    XCTAssertEqual(try LZFSE.unpack(Samples.lzfse, maxBytes: 6000), Samples.pattern(count: 6000))
-    assertError(mentions: "limit") { try LZFSE.unpack(Samples.lzfse, maxBytes: 5999) }
+    XCTAssertEqual(
+      try LZFSE.unpack(EncodedSamples.lzvn, maxBytes: 600), EncodedSamples.pattern(count: 600))
+    XCTAssertEqual(
+      try LZFSE.unpack(EncodedSamples.lzfse, maxBytes: 6000), EncodedSamples.pattern(count: 6000))
+    assertError(mentions: "limit") { try LZFSE.unpack(EncodedSamples.lzfse, maxBytes: 5999) }
   }
 
   func testLZ4() throws {
@@ -50,8 +43,8 @@ final class DepthCodecTests: XCTestCase {
   }
 
   func testEveryTruncationAndSeededCorruptionEndsInAResultOrAnError() throws {
-    for file in try depthFiles() { damage(file, DepthImage.decode) }
-    for file in [Samples.lzvn, Samples.lzfse] {
+    for file in try EncodedSamples.depthFiles() { damage(file, DepthImage.decode) }
+    for file in [EncodedSamples.lzvn, EncodedSamples.lzfse] {
       damage(file) { try LZFSE.unpack($0, maxBytes: 1 << 20) }
     }
     let picture = Raster(width: 24, height: 16) { RGBA(UInt8(9 * $0), UInt8(9 * $1), 0) }

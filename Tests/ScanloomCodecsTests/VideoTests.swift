@@ -1,19 +1,8 @@
+import SampleFiles
 import ScanloomCodecs
 import ScanloomCore
 import TestSupport
 import XCTest
-
-private struct BytesInMemory: ByteSource {
-  let bytes: [UInt8]
-
-  var byteCount: Int { bytes.count }
-  var isSeekable: Bool { true }
-
-  func read(offset: Int, count: Int) throws -> [UInt8] {
-    try checkRange(offset: offset, count: count)
-    return Array(bytes[offset..<offset + count])
-  }
-}
 
 final class VideoTests: XCTestCase {
   private func color(ofPicture number: Int) -> RGBA {
@@ -67,7 +56,7 @@ final class VideoTests: XCTestCase {
     let bytes = try InputFile(path: url.path).readAll()
     let start = try XCTUnwrap(bytes.indices.last { bytes[$0...].starts(with: "moov".utf8) }) - 4
     let refused = damagedCopies(of: Array(bytes[start...]), corruptions: 2000).count { copy in
-      (try? MP4Index(BytesInMemory(bytes: Array(bytes[..<start]) + copy))) == nil
+      (try? MP4Index(BytesInMemory(Array(bytes[..<start]) + copy))) == nil
     }
     XCTAssertGreaterThan(refused, bytes.count - start)
   }

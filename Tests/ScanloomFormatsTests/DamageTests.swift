@@ -1,3 +1,4 @@
+import SampleFiles
 import ScanloomCore
 import ScanloomFormats
 import TestSupport
@@ -11,8 +12,8 @@ final class DamageTests: XCTestCase {
   )
     throws
   {
-    for (format, encoding) in Samples.kinds {
-      let url = try write(.mesh(Samples.texturedMesh()), as: "a.\(format)", encoding)
+    for (format, encoding) in ModelSamples.kinds {
+      let url = try write(.mesh(ModelSamples.texturedMesh()), as: "a.\(format)", encoding)
       let descriptor = open(url.path, O_WRONLY)
       defer { close(descriptor) }
       try body(format, url.contents) { bytes in

@@ -1,3 +1,4 @@
+import SampleFiles
 import ScanloomCodecs
 import ScanloomCore
 import ScanloomFormats
@@ -47,7 +48,7 @@ final class FileSafetyTests: XCTestCase {
   func testAFailedWriteLeavesTheEarlierSetWhole() throws {
     struct Stop: Error {}
     for name in ["a.obj", "a.gltf"] {
-      var mesh = Samples.texturedMesh()
+      var mesh = ModelSamples.texturedMesh()
       let url = try write(.mesh(mesh), as: name)
       let before = try contents(of: url.deletingLastPathComponent())
       mesh.texture?.pages.reverse()
@@ -71,7 +72,7 @@ final class FileSafetyTests: XCTestCase {
   }
 
   func testUnsoundModelsAreRefusedOrRepaired() throws {
-    var mesh = Samples.mesh()
+    var mesh = ModelSamples.mesh()
     mesh.positions[0].x = .nan
     for format in ModelFormat.allCases {
       let log = WarningLog()

@@ -1,3 +1,4 @@
+import SampleFiles
 import ScanloomCore
 import ScanloomFormats
 import TestSupport
@@ -30,10 +31,40 @@ final class MeshReadingTests: XCTestCase {
     }
   }
 
+  func testColoursOfMaterialsAndFacesAreNamedAsUnread() throws {
+    let folder = try temporaryFolder()
+    func unread(_ name: String, _ bytes: some Sequence<UInt8>) throws -> [String] {
+      try OutputFile.write(Array(bytes), to: folder.appendingPathComponent(name))
+      return try Model.read(folder.appendingPathComponent(name), reporter: .init()).unread
+    }
+    let library = "newmtl red\nKd 1 0 0\nnewmtl default\nKd 0.8 0.8 0.8\n"
+    try OutputFile.write(Array(library.utf8), to: folder.appendingPathComponent("a.mtl"))
+    let obj = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl "
+    XCTAssertEqual(try unread("a.obj", (obj + "red\nf 1 2 3\n").utf8), ["material colours"])
+    XCTAssertEqual(try unread("a.obj", (obj + "default\nf 1 2 3\n").utf8), [])
+    let off = "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2"
+    XCTAssertEqual(try unread("a.off", (off + " 255 0 0\n").utf8), ["face colours"])
+    XCTAssertEqual(try unread("a.off", (off + " # a note\n").utf8), [])
+    var stl = try write(.mesh(ModelSamples.mesh()), as: "a.stl").contents
+    XCTAssertEqual(try unread("a.stl", stl), [])
+    stl[stl.count - 1] = 0xFC
+    XCTAssertEqual(try unread("a.stl", stl), ["face colours"])
+  }
+
+  func testAGLTFMaterialStandsInForMissingVertexColours() throws {
+    let material = #""materials": [{"pbrMetallicRoughness": {"baseColorFactor": [0, 1, 1, 1]}}],"#
+    let primitives =
+      #"{"POSITION": 0, "COLOR_0": 0}, "material": 0}, {"material": 0, "attributes": {"POSITION": 0}"#
+    let text = gltf(nodes: #"[{"mesh": 0}]"#, more: material)
+      .split(separator: #"{"POSITION": 0}"#).joined(separator: primitives)
+    let colors = try read("a.gltf", text).points.colors
+    XCTAssertEqual([colors[2], colors[6]], [RGBA(255, 255, 0), RGBA(0, 255, 255)])
+  }
+
   func testBinarySTLMayStartWithSolid() throws {
-    var bytes = try write(.mesh(Samples.mesh()), as: "a.stl").contents
+    var bytes = try write(.mesh(ModelSamples.mesh()), as: "a.stl").contents
     bytes.replaceSubrange(0..<6, with: "solid ".utf8)
-    XCTAssertEqual(try read("a.stl", bytes).mesh?.triangles, Samples.mesh().triangles)
+    XCTAssertEqual(try read("a.stl", bytes).mesh?.triangles, ModelSamples.mesh().triangles)
   }
 
   func testPCDColoursMayBePrintedAsFloats() throws {

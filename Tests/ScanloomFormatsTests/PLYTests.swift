@@ -1,3 +1,4 @@
+import SampleFiles
 import ScanloomCore
 import ScanloomFormats
 import TestSupport
@@ -11,7 +12,7 @@ final class PLYTests: XCTestCase {
   }
 
   func testEveryEncodingKeepsEveryValueAcrossManyPieces() throws {
-    var mesh = Samples.mesh(vertexCount: 30_000)
+    var mesh = ModelSamples.mesh(vertexCount: 30_000)
     mesh.densities = mesh.positions.map { abs($0.x) }
     mesh.colors[3].a = 17
     for encoding in [WriteOptions.Encoding.binary, .bigEndian, .ascii] {

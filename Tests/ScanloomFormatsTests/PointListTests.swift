@@ -20,6 +20,8 @@ final class PointListTests: XCTestCase {
       "Scan 2024 05 12\n1.5 -2 1200.25\n4 5.5 6", "# columns: x y z\n1.5 -2 1200.25 7\n4 5.5 6 8",
       "Point ID Z Y X\n8 1200.25 -2 1.5\n3 6 5.5 4",
       "List of x y z values\n1.5 -2 1200.25\n4 5.5 6",
+      "Scan 12 2024\n1.5 -2 1200.25\n4 5.5 6", "12 05 2024 Survey\n1.5 -2 1200.25\n4 5.5 6",
+      "x,y,z\n#N/A,1,2\n1.5,-2,1200.25\n3,#DIV/0!,4\n4,5.5,6\n",
       "\u{FF11}.\u{FF15},-2,1200.25\n4,5.5,6",
     ]
     let utf16: [UInt8] = [0xFF, 0xFE] + plain.utf8.flatMap { [$0, 0] }
@@ -37,6 +39,8 @@ final class PointListTests: XCTestCase {
       ("51 102 153", color, []), ("0.2 0.4 0.6", color, []), ("0 0.6 -0.8", [], normal),
       ("-900 51 102 153", color, []), ("51 102 153 255", color, []), ("17.5", [], []),
       ("51 102 153 0 0.6 -0.8", color, normal), ("0 0.6 -0.8 51 102 153", color, normal),
+      ("0 0 0 51 102 153", color, []), ("51 102 153 0 0 0", color, []), ("0 0 0", [], []),
+      ("0 0 1 0 0 255", [RGBA(0, 0, 255)], [Vector3(0, 0, 1)]), ("12000 1 2", [], []),
     ]
     for (rest, colors, normals) in cases {
       let expected = PointCloud(positions: [[1, 2, 3]], normals: normals, colors: colors)
@@ -47,6 +51,10 @@ final class PointListTests: XCTestCase {
   func testGuessesAndSkippedLinesAreReported() throws {
     for (text, first, warning) in [
       ("1 7.5 8 9\n2 6.5 8 9\n3 5 8 9\n", Vector3(7.5, 8, 9), "point numbers"),
+      ("1007 7.5 8.5 9.5\n1002 6.5 8 9\n", Vector3(7.5, 8.5, 9.5), "point numbers"),
+      ("1 7.5 8 9 0.1 7\n2 7.5 6 9 0.2 7\n3 5 8 9 0.3 7\n", Vector3(7.5, 8, 9), "point numbers"),
+      ("640 480 1 0\n1.5 2 3\n4.5 5 6\n", Vector3(1.5, 2, 3), "line 1 for a title"),
+      ("#REF!,2,3\n1,2,3\n#N/A,5,6\n", Vector3(1, 2, 3), "2 lines without a point, first line 1"),
       ("1,250;2,500;3\n", Vector3(1.25, 2.5, 3), "'1,250' as 1.25"),
       ("1 2 3\n\nnan 0 0\nthe end\n", Vector3(1, 2, 3), "2 lines without a point, first line 3"),
     ] {
@@ -54,6 +62,20 @@ final class PointListTests: XCTestCase {
       XCTAssertEqual(try read("a.txt", text, reporter: log.reporter).points.positions[0], first)
       XCTAssertTrue(log.warnings.joined().contains(warning), "\(log.warnings)")
     }
+  }
+
+  func testWholeCoordinatesAreNotTakenForNumbering() throws {
+    for text in [
+      "0 0 5 17\n1 0 6 18\n2 0 7 19\n", "0 0 5 17\n1 1 6 18\n2 0 7 19\n0 1 5 3\n1 2 4 4\n",
+      "0 0 5 9 8 7\n1 0.5 6 9 8 7\n2 1.5 7 9 8 7\n",
+    ] {
+      XCTAssertEqual(try read("a.xyz", text).points.positions[0], [0, 0, 5], text)
+    }
+  }
+
+  func testTheExtensionTellsPureColoursFromNormals() throws {
+    XCTAssertEqual(try read("a.xyzrgb", "1 2 3 1 0 0\n").points.colors, [RGBA(255, 0, 0)])
+    XCTAssertEqual(try read("a.xyzn", "1 2 3 1 0 0\n").points.normals, [[1, 0, 0]])
   }
 
   func testAFaultyPointIsAnErrorWithItsLine() {

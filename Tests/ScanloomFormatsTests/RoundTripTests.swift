@@ -1,3 +1,4 @@
+import SampleFiles
 import ScanloomCore
 import ScanloomFormats
 import TestSupport
@@ -10,8 +11,8 @@ final class RoundTripTests: XCTestCase {
 
   func testEveryFormatKeepsWhatItHoldsNearZeroAndInSurveyCoordinates() throws {
     for origin in [SIMD3<Double>.zero, SIMD3(665_171.25, 5_648_340, 233)] {
-      let mesh = Samples.mesh(vertexCount: 12_000, origin: origin)
-      for (format, encoding) in Samples.kinds {
+      let mesh = ModelSamples.mesh(vertexCount: 12_000, origin: origin)
+      for (format, encoding) in ModelSamples.kinds {
         if format == .stl && encoding == .binary && origin != .zero { continue }
         let (log, label) = (WarningLog(), "\(format) \(encoding) \(origin)")
         let url = try write(.mesh(mesh), as: "a.\(format)", encoding, reporter: log.reporter)
@@ -31,8 +32,8 @@ final class RoundTripTests: XCTestCase {
   }
 
   func testCloudsComeBackAsClouds() throws {
-    let cloud = PointCloud(positions: Samples.cloud().positions)
-    for (format, encoding) in Samples.kinds where format.holdsClouds && format != .las {
+    let cloud = PointCloud(positions: ModelSamples.cloud().positions)
+    for (format, encoding) in ModelSamples.kinds where format.holdsClouds && format != .las {
       let url = try write(.cloud(cloud), as: "a.\(format)", encoding)
       XCTAssertEqual(try Model(contentsOf: url), .cloud(cloud), "\(format)")
     }
@@ -40,7 +41,8 @@ final class RoundTripTests: XCTestCase {
 
   func testBinarySTLWarnsThatItRoundsSurveyCoordinates() throws {
     let log = WarningLog()
-    _ = try write(.mesh(Samples.mesh(origin: [0, 5e6, 0])), as: "a.stl", reporter: log.reporter)
+    _ = try write(
+      .mesh(ModelSamples.mesh(origin: [0, 5e6, 0])), as: "a.stl", reporter: log.reporter)
     XCTAssertTrue(log.warnings.joined().contains("steps of 0.5"))
   }
 
@@ -56,7 +58,7 @@ final class RoundTripTests: XCTestCase {
               ? "\(mesh.colors[vertex])" : "\(texture.cornerUVs[corner]) \(texture.pages[page])")
         })
     }
-    let mesh = Samples.texturedMesh()
+    let mesh = ModelSamples.texturedMesh()
     for name in ["a.glb", "a.gltf", "a.obj", "a \"b\"\n#%20.obj", "é %20?.gltf"] {
       let back = try XCTUnwrap(Model(contentsOf: write(.mesh(mesh), as: name)).mesh)
       XCTAssertEqual(try corners(back), try corners(mesh), name)
@@ -64,7 +66,7 @@ final class RoundTripTests: XCTestCase {
   }
 
   func testATextureBecomesVertexColoursWhereItCannotStay() throws {
-    var mesh = Samples.mesh(vertexCount: 3)
+    var mesh = ModelSamples.mesh(vertexCount: 3)
     let colors = mesh.colors
     mesh.colors = []
     mesh.texture = MeshTexture(

@@ -1,3 +1,4 @@
+import SampleFiles
 import ScanloomCodecs
 import ScanloomCore
 import ScanloomRecordings
@@ -48,16 +49,10 @@ final class BadInputTests: XCTestCase {
   }
 
   func testTruncationsAndSeededCorruptionsEndInAResultOrAnError() throws {
-    let scannerApp = try temporaryFolder()
-    let writer = try ScannerAppWriter(folder: scannerApp)
-    var written = Files()
-    for frame in Self.tiny.frames { try writer.append(frame) }
-    for name in try FileManager.default.contentsOfDirectory(atPath: scannerApp.path) {
-      written[name] = try Array(Data(contentsOf: scannerApp.appendingPathComponent(name)))
-    }
     let zip = ["scan.zip": try zipped(Self.tiny.stray())]
     try withThreads(1) {
-      for (name, files) in try Self.tiny.all() + [("3D Scanner App", written), ("zip", zip)] {
+      let others = [("calibrated pair", try Self.tiny.calibratedPair()), ("zip", zip)]
+      for (name, files) in try Self.tiny.all() + others {
         try damage(files, named: name)
       }
     }
@@ -96,6 +91,12 @@ final class BadInputTests: XCTestCase {
     assertError(mentions: "transforms.json", "nests deeper") { try open(["transforms.json": deep]) }
     let bomb = try zipped(["transforms.json": [UInt8](repeating: 32, count: 129 << 20)])
     assertError(mentions: "over the limit of 128 MB") { try open(["bomb.zip": bomb]) }
+  }
+
+  func testZipsCompressedWithinOneAnotherWithoutEndAreRefused() throws {
+    var zip = try zipped(Self.tiny.stray())
+    for _ in 0..<2 { zip = try zipped(["inner.zip": zip]) }
+    assertError(mentions: "too deeply", "unpack") { try open(["outer.zip": zip]) }
   }
 
   func testAVideoThatWasNeverFinishedCostsOnlyTheColour() throws {

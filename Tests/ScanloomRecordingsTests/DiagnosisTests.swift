@@ -1,3 +1,4 @@
+import SampleFiles
 import ScanloomCore
 import ScanloomRecordings
 import TestSupport
@@ -80,6 +81,47 @@ final class DiagnosisTests: XCTestCase {
       frame = Room.frame(frame.number, pose: shift * frame.worldFromCamera)
     }
     XCTAssertTrue(hurried.isEmpty, "\(hurried)")
+  }
+
+  /// The floor and the wall beside the path still fit, and they are most of the view.
+  func testALevelJumpAlongAWallIsFound() throws {
+    let frames = (0..<20).map { (number: Int) -> Frame in
+      let eye = Vector3(0.8, -0.3, 0.03 * Float(number) - 1)
+      var frame = Room.frame(number, pose: Pose(eye: eye, target: eye + Vector3(0.35, -0.6, 1)))
+      if number >= 9 { frame.worldFromCamera.translation.z -= 0.15 }
+      return frame
+    }
+    let findings = try open(Layouts(frames: frames).redwood()).diagnose(pairCount: 8).findings
+    assert(findings, .poseJump, "at frame 9 ")
+  }
+
+  func testWildPosesAreLeftOut() throws {
+    for wild in [[7], [7, 8], [0], [19], [1, 12]] {
+      let log = WarningLog()
+      let files = try layouts.redwood {
+        if wild.contains($0.number) { $0.worldFromCamera.translation.x += 2 }
+      }
+      let recording = try open(files, log: log) { $0.keepsAxes = true }
+      let frames = try recording.allFrames()
+      XCTAssertEqual(frames.map(\.number), (0..<20).filter { !wild.contains($0) })
+      XCTAssertEqual(recording.skippedFrameCount, wild.count)
+      XCTAssertTrue(log.warnings.joined().contains(" \(wild[0])"), "\(log.warnings)")
+      Room.assertSeen(by: frames)
+    }
+    let glance = try layouts.redwood { frame in
+      let shift = Pose(translation: Vector3(frame.number == 7 ? 0.6 : 0, 0, 0))
+      frame = Room.frame(frame.number, pose: shift * frame.worldFromCamera)
+    }
+    XCTAssertEqual(try open(glance).headers.count, 20)
+  }
+
+  func testOnePoseThroughoutIsAPlaceholderUnlessTheViewStandsStill() throws {
+    let log = WarningLog()
+    let moving = try roomRecording(frameCount: 20) { $0.worldFromCamera = .identity }
+    XCTAssertFalse(try Recording(contentsOf: moving, reporter: log.reporter).hasPoses)
+    let still = try roomRecording(frameCount: 20) { $0 = Room.frame($0.number, pose: Room.pose(0)) }
+    XCTAssertTrue(try Recording(contentsOf: still, reporter: log.reporter).hasPoses)
+    XCTAssertEqual(log.warnings.count { $0.contains("the same pose") }, 1)
   }
 
   func testRealRecordingsAgreeAndRaiseNoAlarm() throws {

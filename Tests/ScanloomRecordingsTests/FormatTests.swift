@@ -1,3 +1,4 @@
+import SampleFiles
 import ScanloomCodecs
 import ScanloomCore
 import ScanloomRecordings
@@ -39,6 +40,78 @@ final class FormatTests: XCTestCase {
       recording.headers[4].worldFromCamera.rotation
       * (Room.pose(4).inverse.rotation * Vector3(0, 1, 0))
     assertNear(roomUp, Vector3(0, 1, 0), within: 0.01)
+  }
+
+  func testNerfstudioIsUprightHoweverThePhoneWasHeld() throws {
+    let onItsSide = Pose(rotation: Matrix3(rotationVector: Vector3(0, 0, .pi / 2)))
+    for degreesDown: Float in [-10, 0, 30, 65, 80] {
+      for grip in [Pose.identity, onItsSide] {
+        let frames = (0..<5).map { (number: Int) -> Frame in
+          let (heading, pitch) = (0.25 * Float(number - 2), degreesDown * .pi / 180)
+          let forward = Vector3(sin(heading), -tan(pitch), -cos(heading))
+          return Room.frame(number, pose: Pose(eye: .zero, target: forward) * grip)
+        }
+        for world in [Pose.identity, Layouts.zUpFromRoom] {
+          let read = try open(Layouts(frames: frames).nerfstudio(world: world)).headers[0]
+          assertNear(
+            read.worldFromCamera.rotation.z, frames[0].worldFromCamera.rotation.z, within: 1e-4)
+        }
+      }
+    }
+  }
+
+  func testAZipThatWasZippedAgainIsReadInPlace() throws {
+    // Large enough that reading it needs several places to start again from.
+    let large = Layouts(count: 6, camera: Room.camera.resized(width: 256, height: 192))
+    let inner = try zipped(large.record3D(), deflates: false)
+    XCTAssertGreaterThan(inner.count, 1 << 20)
+    let frames = try open(["mail.zip": zipped(["scan.r3d": inner])]) { $0.keepsAxes = true }
+      .allFrames()
+    XCTAssertEqual(frames.map(\.depthMeters), large.frames.map(\.depthMeters))
+  }
+
+  func testScanNetFramesMayBeResizedToAnotherShape() throws {
+    let stretched = Layouts(camera: Room.camera.resized(width: 82, height: 64))
+    let frames = try open(stretched.scanNetFrames()).allFrames()
+    XCTAssertEqual(frames.count { $0.color != nil }, 3)
+    Room.assertSeen(by: frames)
+  }
+
+  func testScanNetPlusPlusMillimetresAreScaledOnce() throws {
+    let large = Layouts(count: 1, camera: Room.camera.resized(width: 256, height: 192))
+    // An LZ4 block of literals alone, whose count goes on in bytes after the first 15.
+    let literals = raw(large.frames[0].depthUnits(1000).pixels)
+    let (full, rest) = (literals.count - 15).quotientAndRemainder(dividingBy: 255)
+    let block = [[0xF0], [UInt8](repeating: 255, count: full), [UInt8(rest)], literals].flatMap {
+      $0
+    }
+    var files = try large.scanNetPlusPlus()
+    files["iphone/depth.bin"] = raw([UInt32(block.count)]) + block
+    for scale: Float? in [nil, 1000] {
+      Room.assertSeen(by: try open(files) { $0.depthUnitsPerMeter = scale }.allFrames())
+    }
+  }
+
+  func testOneBadCameraCostsAtMostItsOwnFrame() throws {
+    var files = try layouts.scannerApp()
+    var first = try JSON(parsing: XCTUnwrap(files["frame_00000.json"]))
+    first["intrinsics"] = json([1400, 0, 960, 0, 1400, 720, 0, 0, 1])
+    files["frame_00000.json"] = text([first.text])
+    let frames = try open(files).allFrames()
+    XCTAssertEqual(frames.map(\.number), [1, 2])
+    Room.assertSeen(by: frames)
+  }
+
+  func testAnOffCentreCameraIsNotRescaled() throws {
+    let cropped = Intrinsics(fx: 48, fy: 48, cx: 20, cy: 27, width: 64, height: 48)
+    var files = try Layouts(camera: cropped).redwood()
+    files["camera.json"] = nil
+    let log = WarningLog()
+    let given = try open(files, log: log) { $0.intrinsics = SIMD4(48, 48, 20, 27) }
+    XCTAssertEqual(try given.allFrames()[0].intrinsics, cropped)
+    XCTAssertEqual(log.warnings.count { $0.contains("for 64x48 pixels") }, 1)
+    files["camera.txt"] = text(cropped.matrix, perLine: 3)
+    XCTAssertEqual(try open(files).allFrames()[0].intrinsics, cropped)
   }
 
   func testRecord3DPortraitAndFrontCamera() throws {
@@ -118,7 +191,13 @@ final class FormatTests: XCTestCase {
       saved(german.map { $0.map { "\"\($0)\"" } }, ","),
       saved(rows.map { $0.reversed().map { $0.uppercased() } }, " | "),
       saved(rows.map { Array($0[2...]) }, ", "), saved(Array(rows[1...]), ","),
-      "# " + saved(rows, " "),
+      "# " + saved(rows, " "), saved(rows, "\t\t"),
+      saved(([rows[0], rows[0].map { _ in "m" }] + rows[1...]).map { Array($0[2...]) }, ",")
+        + "End",
+      saved(rows.indices.map { [$0 == 0 ? "" : "\($0)"] + rows[$0] }, "\t"),
+      saved(rows.indices.map { ($0 == 0 ? ["note"] : [""]) + rows[$0] }, "\t"),
+      saved(
+        rows.indices.map { rows[$0][..<2] + [$0 == 0 ? "my note" : ""] + rows[$0][2...] }, "\t"),
     ]
     for bytes in texts.map({ Array($0.utf8) }) + [raw(Array(("\u{FEFF}" + table).utf16))] {
       let frames = try open(clean.merging(["odometry.csv": bytes]) { $1 }).allFrames()
@@ -137,9 +216,11 @@ final class FormatTests: XCTestCase {
   func testALostTimeIsReportedAndCostsNoFrame() throws {
     var files = try layouts.stray()
     let table = String(decoding: try XCTUnwrap(files["odometry.csv"]), as: UTF8.self)
-    files["odometry.csv"] = Array(table.split(separator: "10.2,").joined(separator: "n/a,").utf8)
+    let edited = table.split(separator: "10.2,").joined(separator: "#N/A,")
+      .split(separator: "10.4,").joined(separator: "\"1,010.4\",")
+    files["odometry.csv"] = Array(edited.utf8)
     let log = WarningLog()
-    XCTAssertEqual(try open(files, log: log).headers.map(\.timeSeconds), [10, 10, 10.4])
+    XCTAssertEqual(try open(files, log: log).headers.map(\.timeSeconds), [10, 10, 1010.4])
     XCTAssertEqual(log.warnings.count { $0.contains("not a number in 1 frame, from frame 1") }, 1)
   }
 

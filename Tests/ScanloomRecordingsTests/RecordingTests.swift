@@ -1,3 +1,4 @@
+import SampleFiles
 import ScanloomCore
 import ScanloomRecordings
 import TestSupport
@@ -88,13 +89,27 @@ final class RecordingTests: XCTestCase {
     let source = try roomRecording()
     let (recording, folder) = (try Recording(contentsOf: source), try temporaryFolder())
     let cloud = PointCloud(positions: [Vector3(1, -1.2, 1.5)])
-    for layout in DatasetLayout.allCases {
-      XCTAssertEqual(try recording.exportDataset(to: folder, as: layout, cloud: cloud), 3)
-    }
+    XCTAssertEqual(try recording.exportDataset(to: folder, as: .colmap, cloud: cloud), 3)
+    try OutputFile.write([1], to: folder.appendingPathComponent("images/mine.jpg"))
+    try recording.exportDataset(to: folder, as: .nerfstudio, cloud: cloud, positions: [2])
+    XCTAssertEqual(
+      try FileManager.default.subpathsOfDirectory(atPath: folder.path).sorted(),
+      [
+        ".scanloom-export", "depth", "depth/frame_000002.png", "images", "images/frame_000002.jpg",
+        "images/mine.jpg", "points.ply", "transforms.json",
+      ])
     Room.assertSeen(by: try Recording(contentsOf: folder).allFrames())
     assertError(mentions: "other files") {
       try recording.exportDataset(to: source, as: .colmap, cloud: cloud)
     }
+  }
+
+  func testTheRepackedNerfstudioCopyIsFoundToBeYUp() throws {
+    let chair = try Recording(contentsOf: sharedSample("recordings/3dscanner-chair"))
+    let copy = try Recording(contentsOf: sharedSample("repacked/nerfstudio"))
+    assertNear(
+      copy.headers[0].worldFromCamera.rotation.z, chair.headers[0].worldFromCamera.rotation.z,
+      within: 1e-4)
   }
 
   func testEveryRepackedCopyGivesTheChairsOwnPointsAndColours() throws {
@@ -107,7 +122,7 @@ final class RecordingTests: XCTestCase {
         .allFrames()
       XCTAssertEqual(frames.count, 5, name)
       for (frame, var original) in zip(frames, expected) {
-        // A .sens file has room for only one camera, and the chair's focus drifts.
+        // A .sens file has room for only one camera, and the chair's principal point drifts.
         if name == "scannet.sens" { original.intrinsics = expected[0].intrinsics }
         let (colors, originals) = (try XCTUnwrap(frame.color), try XCTUnwrap(original.color))
         var (worstMeters, levelSum): (Float, Float) = (0, 0)

@@ -7,11 +7,12 @@ struct ConvertCommand: Command {
   let name = "convert"
   let summary = "Write a cloud or mesh in another format, or a recording for splat tools"
   let operands = ["INPUT"]
-  let options =
+  let options = modelOptions + RecordingExport.options
+  private static let modelOptions =
     ModelOutput.options + [
       Option("scale", value: "S", help: "Multiply every coordinate by S, as 1000 for millimetres"),
       Option("max-triangles", value: "N", help: "Simplify a mesh to at most N triangles"),
-    ] + RecordingExport.options
+    ]
   let examples = [
     "scanloom convert scan.ply -o scan.glb",
     "scanloom convert chair.obj -o chair.stl --scale 1000",
@@ -20,8 +21,10 @@ struct ConvertCommand: Command {
 
   func run(_ arguments: Arguments, console: Console) throws {
     if RecordingExport.applies(to: arguments) {
+      try arguments.refuse(Self.modelOptions.filter { $0.name != "output" }, for: "a recording")
       return try RecordingExport.run(arguments, console: console)
     }
+    try arguments.refuse(RecordingExport.options, for: "a model file")
     let scale = try arguments.parsed("scale", expecting: "a number above 0") { text in
       Double(text).flatMap { $0.isFinite && $0 > 0 ? $0 : nil }
     }

@@ -15,6 +15,7 @@ struct InfoCommand: Command {
 
   func run(_ arguments: Arguments, console: Console) throws {
     guard Recording.isRecording(arguments.input) else {
+      try arguments.refuse(options, for: "a model file")
       return try ModelInfo.describe(arguments.input, console: console)
     }
     let input = try RecordingInput(arguments, console: console)

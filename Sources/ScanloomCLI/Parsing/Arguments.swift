@@ -53,6 +53,12 @@ struct Arguments {
 
   func has(_ name: String) -> Bool { values[name] != nil }
 
+  /// For a command that takes several kinds of input: throws rather than ignore an option.
+  func refuse(_ options: [Option], for input: String) throws {
+    guard let given = options.first(where: { has($0.name) }) else { return }
+    throw UsageError("--\(given.name) does not apply to \(input)")
+  }
+
   /// The option's last value.
   func string(_ name: String) -> String? { values[name]?.last }
 

@@ -9,9 +9,13 @@ package protocol ByteSource: Sendable {
   /// Exactly `count` bytes. Both numbers are checked before any allocation.
   func read(offset: Int, count: Int) throws -> [UInt8]
   func readAll() throws -> [UInt8]
+  /// The same bytes for reading in any order, at the cost of some memory; nil if that is too slow.
+  func forRandomAccess() -> (any ByteSource)?
 }
 
 extension ByteSource {
+  package func forRandomAccess() -> (any ByteSource)? { isSeekable ? self : nil }
+
   package func readAll() throws -> [UInt8] { try read(offset: 0, count: byteCount) }
 
   /// A reader over up to `count` bytes, for a header whose parser notices when they run out.
@@ -47,58 +51,5 @@ struct ByteWindow: ByteSource {
   func read(offset: Int, count: Int) throws -> [UInt8] {
     try checkRange(offset: offset, count: count)
     return try whole.read(offset: start + offset, count: count)
-  }
-}
-
-/// What a raw DEFLATE stream unpacks to, in constant memory. Read it from front to back.
-package final class InflatedSource: ByteSource {
-  private struct Cursor {
-    let stream = InflateStream()
-    var packedOffset = 0
-    var input: ArraySlice<UInt8> = []
-    var offset = 0
-  }
-
-  private static let pieceBytes = 1 << 18
-
-  private let packed: any ByteSource
-  private let cursor = Locked<Cursor?>(nil)
-  package let byteCount: Int
-
-  /// A stream that ends before `byteCount` is reported by the read that meets its end.
-  package init(_ packed: any ByteSource, byteCount: Int) {
-    self.packed = packed
-    self.byteCount = min(byteCount, (packed.byteCount + 1) * Deflate.maxRatio)
-  }
-
-  package var isSeekable: Bool { false }
-
-  package func read(offset: Int, count: Int) throws -> [UInt8] {
-    try checkRange(offset: offset, count: count)
-    return try cursor.withLock { saved in
-      var cursor = saved.flatMap { $0.offset <= offset ? $0 : nil } ?? Cursor()
-      defer { saved = cursor }
-      while cursor.offset < offset {
-        _ = try next(min(Self.pieceBytes, offset - cursor.offset), from: &cursor)
-      }
-      return try next(count, from: &cursor)
-    }
-  }
-
-  private func next(_ count: Int, from cursor: inout Cursor) throws -> [UInt8] {
-    try [UInt8](unsafeUninitializedCapacity: count) { output, filled in
-      while let base = output.baseAddress, filled < count {
-        if cursor.input.isEmpty {
-          cursor.input = try packed.reader(at: cursor.packedOffset, upTo: Self.pieceBytes).rest
-          cursor.packedOffset += cursor.input.count
-        }
-        let space = UnsafeMutableRawBufferPointer(start: base + filled, count: count - filled)
-        guard let made = cursor.stream.unpack(&cursor.input, into: space) else {
-          throw ScanloomError.corruptCompression
-        }
-        filled += made
-        cursor.offset += made
-      }
-    }
   }
 }

@@ -129,6 +129,8 @@ private struct EntrySource: ByteSource {
     try content.read(offset: offset, count: count)
   }
 
+  func forRandomAccess() -> (any ByteSource)? { content.forRandomAccess() }
+
   /// Faster than reading in pieces, and checked against the entry's checksum.
   func readAll() throws -> [UInt8] {
     // DEFLATE never doubles its input, so a larger claim must not be allocated.

@@ -14,6 +14,12 @@ final class InflateStream {
     inflateInit2_(stream, -MAX_WBITS, ZLIB_VERSION, Int32(MemoryLayout<z_stream>.size))
   }
 
+  /// A stream that goes on from where `other` stands.
+  init(copying other: InflateStream) {
+    stream.initialize(to: z_stream())
+    inflateCopy(stream, other.stream)
+  }
+
   deinit {
     inflateEnd(stream)
     stream.deallocate()

@@ -4,7 +4,7 @@ import ScanloomCore
 ///
 /// Decoding is the cost of video, so whatever no wanted picture depends on is left out. A sample's
 /// time is twice its picture's number plus `timeShift`, and one more if the picture is unwanted.
-struct MP4Excerpt {
+package struct MP4Excerpt {
   private static let maxSampleBytes = 256 << 20
 
   private let source: any ByteSource
@@ -19,7 +19,7 @@ struct MP4Excerpt {
   /// Keeps every picture from being shown before it is decoded.
   let timeShift: Int
 
-  init(_ source: any ByteSource, index: MP4Index, pictures: [Int]) {
+  package init(_ source: any ByteSource, index: MP4Index, pictures: [Int]) {
     let (samples, chosen) = (index.samples, Set(pictures))
     (self.source, self.index, syntax) = (source, index, SliceSyntax(index))
     wanted = samples.indices.filter { chosen.contains(samples[$0].picture) }[...]
@@ -32,7 +32,7 @@ struct MP4Excerpt {
   }
 
   /// The next piece of the stream. It ends early where the file is cut short.
-  mutating func nextBytes() -> [UInt8]? {
+  package mutating func nextBytes() -> [UInt8]? {
     guard hasStarted else {
       hasStarted = true
       return header

@@ -4,7 +4,7 @@ import ScanloomCore
 struct GLTFAccessor {
   private static let widths = ["SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4]
   /// An accessor without a view is zeros, so no bytes vouch for its count.
-  private static let maxImplicitCount = 1 << 24
+  private static let maxImplicitCount = 1 << 20
 
   let count: Int
   private let document: GLTFDocument

@@ -37,6 +37,9 @@ struct GLTFMaterial {
     return material
   }
 
+  /// The colour of the whole surface, if the material states one and has no texture.
+  var plainColor: RGBA? { texture == nil && factor != .one ? RGBA(linear: factor) : nil }
+
   /// glTF's vertex colours are linear, and ours are sRGB.
   @inline(__always) func vertexColor(_ stored: SIMD4<Double>) -> RGBA {
     var color = RGBA(linear: stored.xyz.narrowed)

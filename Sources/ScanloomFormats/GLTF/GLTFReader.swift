@@ -10,6 +10,8 @@ struct GLTFReader {
   private let document: GLTFDocument
   private var draft: ModelDraft
   private var faceLists: [FaceList] = []
+  /// Vertices that take their material's colour, if other vertices have colours of their own.
+  private var plainParts: [(vertices: Range<Int>, color: RGBA)] = []
   /// A small file can use one mesh very many times.
   private var elementsLeft = min(SystemMemory.totalBytes / 96, Int(Int32.max))
 
@@ -121,6 +123,9 @@ struct GLTFReader {
     }
     if let colors = try accessor("COLOR_0")?.map(material.vertexColor) {
       draft.mesh.colors.adopt(colors, at: first, padding: .neutral)
+      if material.plainColor?.isGray == false { draft.noteUnreadMaterials() }
+    } else if let color = material.plainColor {
+      plainParts.append((first..<draft.mesh.positions.count, color))
     }
     if let name = material.uvAttribute, let uvs = try accessor(name)?.map(material.uv) {
       draft.vertexUVs.adopt(uvs, at: first, padding: FaceList.noUV)
@@ -140,7 +145,12 @@ struct GLTFReader {
   private consuming func finished() -> ModelDraft {
     let count = draft.mesh.positions.count
     if !draft.mesh.normals.isEmpty { draft.mesh.normals.adopt([], at: count, padding: .zero) }
-    if !draft.mesh.colors.isEmpty { draft.mesh.colors.adopt([], at: count, padding: .neutral) }
+    if !draft.mesh.colors.isEmpty {
+      draft.mesh.colors.adopt([], at: count, padding: .neutral)
+      for (vertices, color) in plainParts {
+        for index in vertices { draft.mesh.colors[index] = color }
+      }
+    }
     if !draft.vertexUVs.isEmpty { draft.vertexUVs.adopt([], at: count, padding: FaceList.noUV) }
     draft.faces = FaceList(joining: faceLists)
     return draft

@@ -4,7 +4,25 @@ import ScanloomCore
 enum OFFReader {
   static func read(_ source: ModelSource) throws -> ModelDraft {
     let text = try TextFile(source.file)
-    return try PLYReader(source, text.scan(nil, header)).read(text)
+    let header = try text.scan(nil, header)
+    var draft = try PLYReader(source, header).read(text)
+    if !draft.faces.triangles.isEmpty, hasFaceColors(text, header: header) {
+      draft.unreadValues.append("face colours")
+    }
+    return draft
+  }
+
+  /// Whether any of the first faces has more numbers after its corners.
+  private static func hasFaceColors(_ text: TextFile, header: PLYHeader) -> Bool {
+    text.scan(header.byteCount..<text.bytes.count) { scanner in
+      for _ in 0..<header.elements[0].count where scanner.findRow() { scanner.skipLine() }
+      for _ in 0..<min(header.elements[1].count, 100) where scanner.findRow() {
+        let words = scanner.words()
+        if let corners = Int(words[0]), corners < words.count - 1 { return true }
+        scanner.skipLine()
+      }
+      return false
+    }
   }
 
   private static func header(_ scanner: inout TextScanner) throws -> PLYHeader {

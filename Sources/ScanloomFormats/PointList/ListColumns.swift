@@ -1,10 +1,19 @@
 import ScanloomCore
 
+/// What a list's extension says about its columns.
+enum ListKind {
+  case plain
+  /// Under a count: a position, an intensity and a colour.
+  case pts
+  /// `.xyzrgb`, whose pure red, green and blue are not normals.
+  case colored
+}
+
 /// Which columns of a text list hold the position, the colour and the normal.
 struct ListColumns {
   private static let positionNames: [[String]] = [
     ["x", "easting", "east", "e", "points0"], ["y", "northing", "north", "n", "points1"],
-    ["z", "elevation", "elev", "height", "altitude", "alt", "h", "points2"],
+    ["z", "elevation", "elev", "height", "altitude", "alt", "level", "rl", "h", "points2"],
   ]
   private static let colorNames = [
     ["red", "r", "rf", "colorr", "colourr", "rgb0"],
@@ -47,37 +56,46 @@ struct ListColumns {
   }
 
   /// The columns that the values suggest. `rows` have three numbers or more, and nil for text.
-  init(guessingFrom rows: [[Double?]], leadingRows: Int, isPTS: Bool) {
-    func values(_ column: Int) -> [Double] {
-      rows.compactMap { column < $0.count ? $0[column] : nil }
-    }
+  /// The first `leadingRows` of them follow one another in the file.
+  init(guessingFrom rows: [[Double?]], leadingRows: Int, kind: ListKind) {
+    let sample = Sample(rows: rows)
     let width = rows.map(\.count).max() ?? 0
-    var numeric = (0..<width).filter { 2 * values($0).count > rows.count }
+    var numeric = (0..<width).filter { 2 * sample.values($0).count > rows.count }
     if numeric.count < 3 { numeric = rows[0].indices.filter { rows[0][$0] != nil } }
-    // Surveyors number their points. A grid's x also counts up, but then its y stands still.
-    let (first, second) = (values(numeric[0]).prefix(leadingRows), values(numeric[1]).prefix(3))
-    skipsNumbering =
-      !isPTS && numeric.count % 3 != 0 && first.count >= 3 && Set(second).count > 1
-      && zip(first, first.dropFirst()).allSatisfy { $0 == $0.rounded() && $1 == $0 + 1 }
-    if skipsNumbering { numeric.removeFirst() }
-    position = Array(numeric.prefix(3))
-
-    func triples(_ columns: [Int]) -> [(columns: [Int], values: [SIMD3<Double>])] {
-      columns.indices.dropLast(2).filter { columns[$0 + 2] == columns[$0] + 2 }.map { start in
-        let triple = Array(columns[start..<start + 3])
-        let samples = rows.map { row in triple.compactMap { $0 < row.count ? row[$0] : nil } }
-        return (triple, samples.filter { $0.count == 3 }.map { SIMD3($0) }.filter(\.isFinite))
-      }
+    var columns = ListColumns(numeric: numeric, sample, kind: kind)
+    if kind != .pts, columns.used.count < numeric.count,
+      sample.startsWithNumbering(numeric, leadingRows: leadingRows)
+    {
+      columns = ListColumns(numeric: Array(numeric.dropFirst()), sample, kind: kind)
+      columns.skipsNumbering = true
     }
+    self = columns
+  }
+
+  /// Takes the first three of `numeric` for the position.
+  private init(numeric: [Int], _ sample: Sample, kind: ListKind) {
+    position = Array(numeric.prefix(3))
     let rest = Array(numeric.dropFirst(3))
-    if !isPTS || rest.count > 4 {
-      normal = triples(rest).last { Self.areNormals($0.values) }?.columns ?? []
+    if !(kind == .pts && rest.count <= 4), !(kind == .colored && rest.count < 6) {
+      let normals = sample.triples(in: rest).filter { Self.areNormals($0.values) }
+      // A normal along an axis also forms unit vectors with its neighbours.
+      let aligned = normals.last { rest.count % 3 == 0 && ($0.columns[0] - rest[0]) % 3 == 0 }
+      normal = (aligned ?? normals.last)?.columns ?? []
+    }
+    let others = rest.filter { !normal.contains($0) }
+    var colors = sample.triples(in: others).filter { Self.areColors($0.values) }
+    // Programs fill normals and colours that they lack with zeros.
+    let blank = sample.triples(in: others).first {
+      ($0.columns[0] - rest[0]) % 3 == 0 && $0.values.allSatisfy { $0 == .zero }
+    }
+    colors.removeAll { triple in
+      triple.values.allSatisfy { $0 == .zero }
+        || (others.count >= 6 && triple.columns.contains { blank?.columns.contains($0) == true })
     }
     // Beside an intensity or an opacity, the colour is the three columns that are most alike.
-    let colors = triples(rest.filter { !normal.contains($0) }).filter { Self.areColors($0.values) }
     let likeliest = colors.min { Self.disagreement($0.values) < Self.disagreement($1.values) }
-    color = (isPTS ? colors.last : likeliest)?.columns ?? []
-    unread = rest.filter { !used.contains($0) && values($0).contains { $0 != 0 } }.map {
+    color = (kind == .pts ? colors.last : likeliest)?.columns ?? []
+    unread = rest.filter { !used.contains($0) && sample.values($0).contains { $0 != 0 } }.map {
       "column \($0 + 1)"
     }
   }
@@ -88,9 +106,11 @@ struct ListColumns {
   }
 
   private static func areColors(_ values: [SIMD3<Double>]) -> Bool {
-    let areFractions = values.allSatisfy { $0.min() >= 0 && $0.max() <= 1 }
-    return areFractions
-      || values.allSatisfy { $0.min() >= 0 && $0.max() <= 65535 && $0 == $0.rounded(.down) }
+    let brightest = values.reduce(SIMD3<Double>.zero, pointwiseMax)
+    guard values.allSatisfy({ $0.min() >= 0 }), brightest.max() <= 65535 else { return false }
+    // An intensity in the thousands beside a return's number and a class is no 16-bit colour.
+    let isLopsided = brightest.max() > 300 && any(brightest .> 0 .& brightest .< 32)
+    return brightest.max() <= 1 || (!isLopsided && values.allSatisfy { $0 == $0.rounded(.down) })
   }
 
   private static func disagreement(_ values: [SIMD3<Double>]) -> Double {
@@ -104,5 +124,38 @@ struct ListColumns {
     return VertexLayout(
       position: triple(position), normal: normal.isEmpty ? nil : triple(normal),
       color: color.isEmpty ? nil : triple(color))
+  }
+}
+
+/// Some rows of a list, with nil for text.
+private struct Sample {
+  let rows: [[Double?]]
+
+  func values(_ column: Int) -> [Double] {
+    rows.compactMap { column < $0.count ? $0[column] : nil }
+  }
+
+  /// Each three of `columns` that lie side by side.
+  func triples(in columns: [Int]) -> [(columns: [Int], values: [SIMD3<Double>])] {
+    columns.indices.dropLast(2).filter { columns[$0 + 2] == columns[$0] + 2 }.map { start in
+      let triple = Array(columns[start..<start + 3])
+      let samples = rows.map { row in triple.compactMap { $0 < row.count ? row[$0] : nil } }
+      return (triple, samples.filter { $0.count == 3 }.map { SIMD3($0) }.filter(\.isFinite))
+    }
+  }
+
+  /// Surveyors number their points, with gaps and in any order. A grid's x is whole too, but it
+  /// repeats, or else its y stands still.
+  func startsWithNumbering(_ numeric: [Int], leadingRows: Int) -> Bool {
+    let labels = values(numeric[0])
+    guard numeric.count > 3, labels.count >= 2,
+      labels.allSatisfy({ $0 == $0.rounded() && $0 >= 0 }),
+      Set(values(numeric[1])).count > 1
+    else { return false }
+    let leading = labels.prefix(leadingRows)
+    let countsUp =
+      leading.count >= 3 && zip(leading, leading.dropFirst()).allSatisfy { $1 == $0 + 1 }
+    let precedesFractions = numeric[1...3].allSatisfy { values($0).contains { $0 != $0.rounded() } }
+    return 10 * Set(labels).count > 9 * labels.count && (countsUp || precedesFractions)
   }
 }

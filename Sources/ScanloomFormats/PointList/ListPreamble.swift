@@ -1,3 +1,4 @@
+import ScanloomCodecs
 import ScanloomCore
 
 /// What the start of a text list, and a few lines from the rest, tell about it.
@@ -12,8 +13,10 @@ struct ListPreamble {
   let start: Int
   /// The cells of the lines before it, which joined files repeat.
   let headings: [[[UInt8]]]
+  /// The offset of the first of those lines that has enough numbers to be a damaged point.
+  let doubtfulTitle: Int?
 
-  init(_ text: TextFile, isPTS: Bool) throws {
+  init(_ text: TextFile, kind: ListKind) throws {
     let leading = Self.lines(of: text, in: 0..<text.bytes.count, count: Self.sampleLines)
     let ranges = text.ranges(from: 0)
     let later = stride(from: 1, to: ranges.count, by: ranges.count / 100 + 1).flatMap {
@@ -32,19 +35,26 @@ struct ListPreamble {
     {
       (columns, first) = (named, next)
     } else {
-      let sample = points + later.map { Line($0.bytes, dialect) }.filter(\.couldBePoint)
+      let titleCount = points.prefix { $0.isNumericTitle(above: points.suffix(points.count / 2)) }
+        .count
+      let sample =
+        points[titleCount...] + later.map { Line($0.bytes, dialect) }.filter(\.couldBePoint)
       columns = ListColumns(
-        guessingFrom: sample.map(\.values), leadingRows: points.count, isPTS: isPTS)
-      let position = columns.position
+        guessingFrom: sample.map(\.values), leadingRows: points.count - titleCount, kind: kind)
+      let (position, titles) = (columns.position, points[..<titleCount].map(\.bytes))
       // A first point with a fault is to be reported, not taken for a title.
       first =
         lines.firstIndex {
-          $0.hasNumbers(at: position) || ($0.cells.count == width && $0.numberCount >= 2)
+          !titles.contains($0.bytes)
+            && ($0.hasNumbers(at: position) || $0.isFaultyPoint(at: position, width: width))
         } ?? 0
     }
     self.dialect = dialect
     start = leading[first].offset
     headings = lines[..<first].map(\.cells)
+    doubtfulTitle = lines[..<first].firstIndex {
+      $0.couldBePoint || ($0.cells.count == width && $0.numberCount >= 2)
+    }.map { leading[$0].offset }
   }
 
   /// The line that names the columns. Titles may hold numbers, so it may come after a few of those.
@@ -114,7 +124,8 @@ private struct Line {
   init(_ bytes: [UInt8], _ dialect: ListDialect) {
     self.bytes = bytes
     cells = dialect.cells(of: bytes)
-    values = bytes.first { $0 > 32 } == UInt8(ascii: "#") ? [] : cells.map(dialect.number)
+    let isComment = bytes.first { $0 > 32 } == UInt8(ascii: "#") && !cells[0].isSpreadsheetError
+    values = isComment ? [] : cells.map(dialect.number)
   }
 
   var numberCount: Int { values.count { $0 != nil } }
@@ -123,4 +134,23 @@ private struct Line {
   func hasNumbers(at columns: [Int]) -> Bool {
     columns.allSatisfy { $0 < values.count && values[$0] != nil }
   }
+
+  /// As "1 2o 3" is, and "Scan 12 2024" is not.
+  func isFaultyPoint(at position: [Int], width: Int) -> Bool {
+    guard cells.count == width, numberCount >= 2, position[0] < width else { return false }
+    let cell = cells[position[0]]
+    return cell.isEmpty || cell.isSpreadsheetError || cell.contains { (48...57).contains($0) }
+  }
+
+  /// A date or a grid's size: whole numbers in another shape than that of all the `points`, which
+  /// have fractions.
+  func isNumericTitle(above points: ArraySlice<Line>) -> Bool {
+    guard let shape = points.first?.shape, shape != self.shape else { return false }
+    return isWhole && points.allSatisfy { $0.shape == shape && !$0.isWhole }
+  }
+
+  private var isWhole: Bool { values.allSatisfy { $0 == $0?.rounded() } }
+
+  /// Which of the cells that are not empty hold numbers.
+  private var shape: [Bool] { zip(cells, values).filter { !$0.0.isEmpty }.map { $0.1 != nil } }
 }

@@ -1,3 +1,4 @@
+import ScanloomCodecs
 import ScanloomCore
 
 /// Reads XYZ, PTS and CSV: a point on each line, as programs, people and spreadsheets write them.
@@ -8,6 +9,11 @@ struct PointListReader {
     var declaredPoints = 0
     var skipped = 0
     var firstSkippedOffset: Int?
+
+    mutating func skip(lineAt offset: Int) {
+      skipped += 1
+      firstSkippedOffset = firstSkippedOffset ?? offset
+    }
   }
 
   private static let summaryWords = [
@@ -20,8 +26,9 @@ struct PointListReader {
   private let isUsed: [Bool]
 
   static func read(_ source: ModelSource, isPTS: Bool) throws -> ModelDraft {
+    let isColored = source.file.path.lowercased().hasSuffix(".xyzrgb")
     let text = try TextFile(source.file)
-    let preamble = try ListPreamble(text, isPTS: isPTS)
+    let preamble = try ListPreamble(text, kind: isPTS ? .pts : isColored ? .colored : .plain)
     let columns = preamble.columns
     let width = (columns.used.max() ?? 0) + 1
     let reader = PointListReader(
@@ -46,13 +53,8 @@ struct PointListReader {
     var row = [Double](repeating: 0, count: isUsed.count)
     try text.scan(piece.bytes) { scanner in
       for index in piece.rows {
-        var line = scanner
-        // Blank lines and comments go, but not a leading tab, which may end an empty cell.
-        while scanner.isAtLineEnd() {
-          scanner.skipLine()
-          line = scanner
-        }
-        scanner = line
+        skipToRow(&scanner, tally: &tally)
+        let line = scanner
         if readPlainRow(&scanner, into: &row) {
           tally.points += 1
         } else {
@@ -62,8 +64,20 @@ struct PointListReader {
         sink.store(row, at: index)
         scanner.skipLine()
       }
+      skipToRow(&scanner, tally: &tally)
     }
     return tally
+  }
+
+  /// Blank lines and comments go, but not a leading tab, which may end an empty cell.
+  @inline(__always) private func skipToRow(_ scanner: inout TextScanner, tally: inout Tally) {
+    var ahead = scanner
+    while ahead.remainingBytes > 0, ahead.isAtLineEnd() {
+      let offset = ahead.offset
+      if text.bytes[offset...].isSpreadsheetError { tally.skip(lineAt: offset) }
+      ahead.skipLine()
+      scanner = ahead
+    }
   }
 
   @inline(__always)
@@ -114,12 +128,12 @@ struct PointListReader {
       tally.points += 1
       if position.allSatisfy({ row[$0].isFinite }) { return }
     }
-    tally.skipped += 1
-    tally.firstSkippedOffset = tally.firstSkippedOffset ?? offset
+    tally.skip(lineAt: offset)
   }
 
   private static func meansNoValue(_ cell: String) -> Bool {
-    ["", "-", "na", "n/a", "#n/a", "null", "none"].contains(cell.lowercased())
+    ["", "-", "na", "n/a", "null", "none"].contains(cell.lowercased())
+      || cell.uppercased().utf8.isSpreadsheetError
   }
 
   /// The count on a line of its own, with which each scan of a PTS file starts.
@@ -143,6 +157,9 @@ struct PointListReader {
       let count = tallies.reduce(0) { $0 + $1.skipped }
       let line = text.scan(offset..<offset) { $0.lineNumber }
       warnings.append("left out \(count.counting("line")) without a point, first line \(line)")
+    }
+    if let offset = preamble.doubtfulTitle {
+      warnings.append("took line \(text.scan(offset..<offset) { $0.lineNumber }) for a title")
     }
     if preamble.columns.skipsNumbering {
       warnings.append(

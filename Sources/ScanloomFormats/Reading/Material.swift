@@ -38,12 +38,16 @@ extension ModelDraft {
     }
     warnings += loader.warnings
     guard loader.hasImage else {
-      if loader.pages.count > 1 {
-        warnings.append("the plain colours of its materials are not kept")
-      }
+      // One grey throughout is what exporters write for a model that has no colour.
+      let colors = loader.pages.map { $0[0, 0] }
+      if colors.count > 1 || colors.first?.isGray == false { noteUnreadMaterials() }
       return nil
     }
     return MeshTexture(pages: loader.pages, cornerUVs: uvs, trianglePages: pages)
+  }
+
+  mutating func noteUnreadMaterials() {
+    if !unreadValues.contains("material colours") { unreadValues.append("material colours") }
   }
 
   private func cornerUVs() -> [SIMD2<Float>] {
@@ -129,6 +133,8 @@ private struct PageLoader {
 }
 
 extension RGBA {
+  var isGray: Bool { r == g && g == b }
+
   /// The sRGB level for each 16-bit step of linear light.
   private static let levelByLinear = (0...65535).map {
     UInt8((255 * SRGB.encoded(fromLinear: Float($0) / 65535)).rounded())

@@ -16,7 +16,8 @@ struct ModelDraft {
   /// Whether the format marks gaps with NaN, so that they deserve no warning.
   var expectsGaps = false
 
-  consuming func finish(path: String, reporter: Reporter) throws -> Model {
+  consuming func finish(path: String, reporter: Reporter) throws -> (model: Model, unread: [String])
+  {
     faces.resolvePolygons(positions: mesh.positions)
     mesh.triangles = faces.triangles
     mesh.texture = loadTexture()
@@ -28,7 +29,7 @@ struct ModelDraft {
     if let warning = mesh.removeNonFiniteVertices(), !expectsGaps { warnings.append(warning) }
     guard !mesh.positions.isEmpty else { throw ScanloomError("it holds no points") }
     for warning in warnings { reporter.warn("\(path): \(warning)") }
-    return mesh.triangles.isEmpty ? .cloud(mesh.vertices) : .mesh(mesh)
+    return (mesh.triangles.isEmpty ? .cloud(mesh.vertices) : .mesh(mesh), unreadValues)
   }
 
   /// Brings normals to length one, and drops them if none has a direction. Where only some lack

@@ -56,6 +56,17 @@ struct STLReader {
       }
     }
     draft.faces = FaceList(triangles: triangles)
+    if try hasColors(count: count) { draft.unreadValues.append("face colours") }
+  }
+
+  /// Materialise marks colours in the title, and others by the top bit of a facet's last field.
+  private func hasColors(count: Int) throws -> Bool {
+    let head = try source.file.read(
+      offset: 0, count: Self.headerBytes + min(count, 100) * Self.facetBytes)
+    let lastBytes = stride(
+      from: Self.headerBytes + Self.facetBytes - 1, to: head.count, by: Self.facetBytes)
+    return head.prefix(Self.titleBytes).firstRange(of: "COLOR=".utf8) != nil
+      || lastBytes.contains { head[$0] >= 0x80 }
   }
 
   private mutating func readText(_ scanner: inout TextScanner) throws {

@@ -42,21 +42,10 @@ extension Recording {
       ($0, partner(of: $0))
     }
     let suspects = jumps.suspects(limit: pairCount / 2).map { ($0 - 1, $0) }
-    var views: [Int: DepthView] = [:]
-    let positions = Set((neighbours + suspects).flatMap { [$0, $1] }).sorted()
-    try forEachFrame(at: positions, photographs: .omitted, reporter: Reporter()) {
-      position, frame in
-      views[position] = DepthView(frame, position: position)
-    }
+    let views = try depthViews(at: (neighbours + suspects).flatMap { [$0, $1] })
     func pairs(_ positions: [(Int, Int)]) -> [FramePair] {
-      positions.compactMap { first, second in
-        guard let first = views[first], let second = views[second],
-          min(first.probes.count, second.probes.count) >= 50
-        else { return nil }
-        return FramePair(first: first, second: second)
-      }
+      positions.compactMap { FramePair(views[$0], views[$1]) }
     }
-    let asRead = Reinterpretation { headers[$0].worldFromCamera }
     let agreement = pairs(neighbours).compactMap { $0.mismatch(asRead)?.meters }.median
     // A pair that spans a jump would be blamed on something else.
     let jumped = jumps.confirmed(pairs(suspects), usual: pairs(neighbours), asRead)
@@ -66,6 +55,17 @@ extension Recording {
     let fault = FaultSearch(self, pairs: pairs(smooth.isEmpty ? neighbours : smooth)).finding()
     return Diagnosis(
       agreementMeters: agreement, findings: fault.map { [$0] } ?? jumped.map(jumps.finding))
+  }
+
+  var asRead: Reinterpretation { Reinterpretation { headers[$0].worldFromCamera } }
+
+  /// By position, for those of the frames that can be read.
+  func depthViews(at positions: [Int]) throws -> [Int: DepthView] {
+    var views: [Int: DepthView] = [:]
+    try forEachFrame(at: Set(positions).sorted(), photographs: .omitted, reporter: Reporter()) {
+      views[$0] = DepthView($1, position: $0)
+    }
+    return views
   }
 
   /// The first later frame with enough motion to show a fault, and still much overlap.

@@ -74,6 +74,21 @@ struct FramePair {
 
   let first, second: DepthView
 
+  /// Nil unless both frames have enough readings to judge by.
+  init?(_ first: DepthView?, _ second: DepthView?) {
+    guard let first, let second, min(first.probes.count, second.probes.count) >= 50 else {
+      return nil
+    }
+    (self.first, self.second) = (first, second)
+  }
+
+  /// The share of the readings that miss by over `tolerance` of their depth; nil if too few land.
+  func wrongShare(_ reading: Reinterpretation, tolerance: Float) -> Float? {
+    let differences = differences(reading)
+    guard !differences.isEmpty else { return nil }
+    return Float(differences.count { $0.x > tolerance * $0.y }) / Float(differences.count)
+  }
+
   /// Moves the first frame's readings into the second. Nil if too few land on its readings.
   func mismatch(_ reading: Reinterpretation) -> Mismatch? {
     let differences = differences(reading)

@@ -19,6 +19,21 @@ enum Upright {
       * first
   }
 
+  /// How oddly a phone was held if `up` is up: zero for one that turns and looks down but never
+  /// rolls, tips over or looks at the sky. Its pictures may be upright or on their side.
+  static func awkwardness(of rotations: [Matrix3], up: Vector3) -> Float {
+    func cost(top: (Matrix3) -> Vector3) -> Float {
+      let sum = rotations.reduce(Float(0)) { (sum, rotation) -> Float in
+        let roll = top(rotation).cross(rotation.z).dot(up)
+        let (tipping, rise) = (min(0, top(rotation).dot(up)), max(0, rotation.z.dot(up)))
+        return sum + roll * roll + tipping * tipping + rise * rise / 4
+      }
+      return sum / Float(max(rotations.count, 1))
+    }
+    // Panning with upright pictures can look like tilting with sideways ones, and is commoner.
+    return min(cost { -$0.y }, 0.01 + min(cost { $0.x }, cost { -$0.x }))
+  }
+
   /// For a recorder that does not know: floors and tables face up, walls face sideways, and a
   /// camera is held roughly upright and rarely rolled.
   static func estimateUp(_ source: some FrameSource, positions: [Int]) throws -> Vector3 {

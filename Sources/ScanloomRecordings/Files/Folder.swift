@@ -35,9 +35,8 @@ struct Folder: Sendable {
 
   init(zip file: StoredFile) throws {
     let archive = try ScanloomError.naming(file.path) {
-      let source = try file.open()
-      guard source.isSeekable else {
-        throw ScanloomError("it is a zip compressed inside a zip", remedy: "unpack the outer one")
+      guard let source = try file.open().forRandomAccess() else {
+        throw ScanloomError("it is a zip compressed too deeply", remedy: "unpack the outer one")
       }
       return try ZipArchive(source)
     }
@@ -107,12 +106,14 @@ struct Folder: Sendable {
 
   /// A file that should be here. If it is not, reading it throws.
   func expectedFile(_ name: String) -> StoredFile {
-    let error = missing(name)
-    return file(name) ?? StoredFile(path: path + "/" + name) { throw error }
+    file(name) ?? StoredFile(missing: missing(name))
   }
 
+  /// The warning for a recording that has lost the file or folder of its poses.
+  func lacksPoses(_ name: String) -> String { "no poses: \(missing(name))" }
+
   func missing(_ name: String) -> ScanloomError {
-    ScanloomError("it is missing", file: path + "/" + name)
+    .missing(path + "/" + name)
   }
 
   func hasFile(where isWanted: (FileName) -> Bool) -> Bool {

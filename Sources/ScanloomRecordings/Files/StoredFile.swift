@@ -16,6 +16,9 @@ struct StoredFile: Sendable {
 
   init(onDisk path: String) { self.init(path: path) { try InputFile(path: path) } }
 
+  /// A file that throws `error` when it is read.
+  init(missing error: ScanloomError) { self.init(path: error.file ?? "") { throw error } }
+
   var name: FileName { FileName(String(path.split(separator: "/").last ?? "")) }
 
   func open() throws -> any ByteSource { try ScanloomError.naming(path, opener) }
@@ -37,6 +40,12 @@ struct StoredFile: Sendable {
     guard byteCount <= maxBytes else {
       throw ScanloomError("it holds \(byteCount >> 20) MB, over the limit of \(maxBytes >> 20) MB")
     }
+  }
+}
+
+extension ScanloomError {
+  static func missing(_ path: String) -> ScanloomError {
+    ScanloomError("it is missing", file: path)
   }
 }
 

@@ -15,7 +15,8 @@ struct FrameLoader: Sendable {
   private static let maxWorkers = 16
 
   let contents: Contents
-  private let frames: [StoredFrame]
+  /// One for each of the recording's headers.
+  var frames: [StoredFrame]
   let survey: Survey
 
   init(_ contents: Contents, frames: [StoredFrame], options: Recording.Options) throws {
@@ -125,7 +126,7 @@ struct FrameLoader: Sendable {
       var longSide = wanted == .depth ? max(depthSize.width, depthSize.height) : nil
       if case .longSideAtLeast(let side) = wanted { longSide = side }
       let image = try payload.decode { try contents.decodePhotograph($0, longSide) }
-      guard survey.sharedRig != nil || image.size.hasShape(of: depthSize) else {
+      guard survey.sharedRig != nil || survey.showsDepthsView(image.size) else {
         throw ScanloomError(
           "its shape is not that of the \(depthSize) depth: was it turned or cropped?",
           file: payload.path)

@@ -14,11 +14,13 @@ struct Survey: Sendable {
   let units: DepthUnits
   private let givenCamera: StoredCamera?
   /// For a frame that has no camera of its own.
-  private let firstCamera: StoredCamera
+  private let typicalCamera: StoredCamera
   /// For a camera that states no size.
   private let cameraSize: PixelSize
   /// For a separate colour camera; it is the same for every frame.
   private(set) var sharedRig: CameraRig?
+  private let mayBeStretched: Bool
+  private(set) var warnings: [String] = []
 
   init(_ contents: Contents, frames: [StoredFrame], options: Recording.Options) throws {
     let fetcher = try FrameFetcher(contents)
@@ -31,24 +33,31 @@ struct Survey: Sendable {
     givenCamera = try options.intrinsics.map {
       try StoredCamera(fx: Double($0.x), fy: Double($0.y), cx: Double($0.z), cy: Double($0.w))
     }
-    let storedCamera = frames.lazy.compactMap(\.camera).first
+    let storedCamera = StoredCamera(typicalOf: frames.compactMap(\.camera))
     guard let camera = givenCamera ?? storedCamera else {
       var error = contents.missingIntrinsics ?? ScanloomError("none are stored")
       error.cause = "the camera's intrinsics are unknown: \(error.cause)"
       error.remedy = error.remedy ?? "give them with --intrinsics FX,FY,CX,CY"
       throw error
     }
-    firstCamera = camera
+    (typicalCamera, mayBeStretched) = (camera, contents.mayBeStretched)
     let candidates = [depthSize, photographSize, storedCamera?.size].compactMap { $0 }
     let arkit = [StoredCamera.arkitSize].filter { $0.hasShape(of: depthSize) }
+    let likely = camera.likelySize(among: candidates) ?? camera.likelySize(among: arkit)
     cameraSize =
-      camera.likelySize(among: candidates) ?? camera.likelySize(among: arkit)
-      ?? camera.impliedSize(depth: depthSize)
+      likely
+      ?? camera.doubtfulSize(among: candidates, like: depthSize, mayBeAbsent: givenCamera == nil)
+    if givenCamera != nil, likely == nil, candidates.contains(where: { $0 != cameraSize }) {
+      warnings.append(
+        "the given principal point is not near the middle of any image, so the intrinsics are "
+          + "taken to be for \(cameraSize) pixels")
+    }
     try checkCameras(of: frames)
     if let color = contents.colorCamera, let photographSize {
-      let size = color.camera.size ?? color.camera.likelySize(among: [photographSize])
       let pinhole = color.camera.intrinsics(
-        for: size ?? color.camera.impliedSize(depth: photographSize))
+        for: color.camera.size ?? color.camera.likelySize(among: [photographSize])
+          ?? color.camera.doubtfulSize(
+            among: [photographSize], like: photographSize, mayBeAbsent: true))
       sharedRig = try CameraRig(
         depth: lens(of: nil), color: Lens(pinhole, distortion: color.camera.distortion),
         colorFromDepth: color.colorFromDepth)
@@ -56,18 +65,24 @@ struct Survey: Sendable {
   }
 
   /// ICL-NUIM's negative fy makes its cameras, and so its world, left-handed.
-  var isMirrored: Bool { firstCamera.fy < 0 }
+  var isMirrored: Bool { typicalCamera.fy < 0 }
 
   /// At the depth's size, for a frame whose stored camera is `camera`.
   func lens(of camera: StoredCamera?) -> Lens {
     let pinhole = intrinsics(of: camera).resized(width: depthSize.width, height: depthSize.height)
-    return Lens(pinhole, distortion: (camera ?? firstCamera).distortion)
+    return Lens(pinhole, distortion: (camera ?? typicalCamera).distortion)
   }
 
   /// Nil where the frame's images already share one pinhole view.
   func rig(for lens: Lens) throws -> CameraRig? {
     try sharedRig
       ?? (lens.distortion == LensDistortion() ? nil : CameraRig(depth: lens, color: lens))
+  }
+
+  /// Whether an image of this size could show the same view as the depth, edge to edge.
+  func showsDepthsView(_ size: PixelSize) -> Bool {
+    let isTurned = (size.width - size.height) * (depthSize.width - depthSize.height) < 0
+    return size.hasShape(of: depthSize) || (mayBeStretched && !isTurned)
   }
 
   func meters(from stored: Raster<Float>) throws -> Raster<Float> {
@@ -78,7 +93,7 @@ struct Survey: Sendable {
   }
 
   private func intrinsics(of camera: StoredCamera?) -> Intrinsics {
-    let camera = givenCamera ?? camera ?? firstCamera
+    let camera = givenCamera ?? camera ?? typicalCamera
     return camera.intrinsics(for: camera.size ?? cameraSize)
   }
 
@@ -101,7 +116,7 @@ struct Survey: Sendable {
     func fits(_ frame: StoredFrame) -> Bool {
       let camera = intrinsics(of: frame.camera)
       let size = PixelSize(width: camera.width, height: camera.height)
-      return camera.isUsable && size.hasShape(of: depthSize)
+      return camera.isUsable && showsDepthsView(size)
     }
     guard !frames.contains(where: fits) else { return }
     let camera = intrinsics(of: frames[0].camera)

@@ -8,7 +8,10 @@ struct TextTable {
     let lineNumber: Int
     fileprivate let text: ArraySlice<UInt8>
 
-    var isComment: Bool { text.first == UInt8(ascii: "#") }
+    var isComment: Bool {
+      let start = text.drop { $0 <= 32 }
+      return start.first == UInt8(ascii: "#") && !start.isSpreadsheetError
+    }
 
     /// Fields are split when asked for, so that a long table takes little memory.
     var fields: [String] {
@@ -52,8 +55,9 @@ struct TextTable {
 
     /// Nil for white space. Commas come last, because beside the others they are decimal marks.
     private var separator: UInt8? {
+      let line = trimmed(text, alsoQuotes: false)
       var (found, isQuoted) = (Set<UInt8>(), false)
-      for byte in text {
+      for byte in line {
         switch Unicode.Scalar(byte) {
         case "\"": isQuoted.toggle()
         case ";", "|", "\t", ",": if !isQuoted { found.insert(byte) }
@@ -61,9 +65,16 @@ struct TextTable {
         }
       }
       if let mark = ";|".utf8.first(where: found.contains) { return mark }
-      guard found.contains(UInt8(ascii: ",")) else { return nil }
-      let commaEndsField = zip(text, text.dropFirst()).contains { $0 == 44 && $1 <= 32 }
-      return UInt8(ascii: found.contains(9) && !commaEndsField ? "\t" : ",")
+      let (tab, comma) = (UInt8(ascii: "\t"), UInt8(ascii: ","))
+      if found.contains(comma) {
+        let commaEndsField = zip(line, line.dropFirst()).contains { $0 == comma && $1 <= 32 }
+        return found.contains(tab) && !commaEndsField ? tab : comma
+      }
+      // Tabs alone keep their empty fields. Where spaces part numbers too, both are white space.
+      let spacesPartNumbers = line.split(separator: tab).contains { field in
+        field.split(separator: 32).dropLast().contains { (48...57).contains($0.last ?? 0) }
+      }
+      return found.contains(tab) && !spacesPartNumbers ? tab : nil
     }
   }
 
@@ -76,7 +87,7 @@ struct TextTable {
     let text = bytes.recodedAsUTF8
     let lineEnd = UInt8(ascii: text.contains(10) ? "\n" : "\r")
     let lines = text.split(separator: lineEnd, omittingEmptySubsequences: false).enumerated()
-      .map { Row(lineNumber: $0 + 1, text: trimmed($1, alsoQuotes: false)) }
+      .map { Row(lineNumber: $0 + 1, text: $1) }
       .filter { row in row.text.contains { $0 > 32 && !",;|\"".utf8.contains($0) } }
     (rows, comments) = (lines.filter { !$0.isComment }, lines.filter(\.isComment))
   }
@@ -89,10 +100,15 @@ struct TextTable {
   /// Every number in those rows, in order.
   func numbers() throws -> [Double] { try dataRows.flatMap { try $0.numbers() } }
 
-  /// Also reads a decimal comma and a typographic minus.
+  /// Also reads a decimal comma, marks between thousands beside it, and a typographic minus.
   static func number(_ field: String) -> Double? {
-    Double(field)
-      ?? Double(String(field.filter { !$0.isWhitespace }.map { ["−": "-", ",": "."][$0] ?? $0 }))
+    if let plain = Double(field) { return plain }
+    var text = field.filter { !$0.isWhitespace }
+    if text.contains("."), text.contains(",") {
+      let point = text.last { $0 == "." || $0 == "," }
+      text.removeAll { ($0 == "." || $0 == ",") && $0 != point }
+    }
+    return Double(String(text.map { ["−": "-", ",": "."][$0] ?? $0 }))
   }
 }
 

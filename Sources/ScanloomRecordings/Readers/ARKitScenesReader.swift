@@ -21,21 +21,45 @@ enum ARKitScenesReader: RecordingReader {
     let trajectory = try folder.files { $0.suffix == "traj" }.first.map {
       try Trajectory($0, pose: pose)
     }
-    var contents = Contents(framesFrom: Array(depths.entries.enumerated())) { number, depth in
-      let time = depth.time
-      let confidence =
-        confidences.nearest(to: time, within: sameFrameSeconds)
-        ?? folder.expectedFile("confidence/\(depth.value.name.stem).png")
+    // A photograph without depth stands for a frame that has lost it.
+    var moments = depths.entries
+    if Contents.expectsAll(having: depths.entries.count, of: photographs.entries.count) {
+      moments += photographs.entries.filter {
+        depths.nearest(to: $0.time, within: sameFrameSeconds) == nil
+      }
+    }
+    let frames = Timeline(moments).entries
+    var contents = Contents(framesFrom: Array(frames.enumerated())) { number, moment in
+      let (time, stem) = (moment.time, moment.value.name.stem)
+      func file(in stream: Timeline<StoredFile>, _ name: String, within seconds: Double)
+        -> StoredFile?
+      {
+        let isExpected = Contents.expectsAll(having: stream.entries.count, of: frames.count)
+        return stream.nearest(to: time, within: seconds)
+          ?? (isExpected ? folder.expectedFile("\(name)/\(stem).png") : nil)
+      }
+      guard let depth = depths.nearest(to: time, within: 0) else {
+        throw folder.missing("lowres_depth/\(stem).png")
+      }
       return StoredFrame(
         number: number, timeSeconds: time, worldFromCamera: try trajectory?.pose(at: time),
-        camera: try cameras.nearest(to: time, within: .infinity)?.parse(camera),
-        depth: depth.value.blob, confidence: confidences.entries.isEmpty ? nil : confidence.blob,
-        photograph: photographs.nearest(to: time)?.photograph)
+        camera: try cameras.nearest(to: time, within: .infinity)?.parse(camera), depth: depth.blob,
+        confidence: file(in: confidences, "confidence", within: sameFrameSeconds)?.blob,
+        photograph: file(in: photographs, "lowres_wide", within: Timeline<Pose>.pairingSeconds)?
+          .photograph)
     }
     contents.up = Vector3(0, 0, 1)
     contents.depthUnitsPerMeter = 1000
     contents.missingIntrinsics = folder.missing("lowres_wide_intrinsics")
-    contents.warnings = trajectory?.warnings ?? []
+    contents.warnings = trajectory?.warnings ?? [folder.lacksPoses("lowres_wide.traj")]
+    let uncalibrated = frames.filter {
+      cameras.nearest(to: $0.time, within: sameFrameSeconds) == nil
+    }
+    if let first = uncalibrated.first, !cameras.entries.isEmpty {
+      let missing = folder.missing("lowres_wide_intrinsics/\(first.value.name.stem).pincam")
+      contents.warnings.append(
+        "used a neighbour's intrinsics for \(uncalibrated.count.counting("frame")): \(missing)")
+    }
     return contents
   }
 

@@ -21,6 +21,8 @@ struct Contents: Sendable {
   var video: StoredVideo?
   /// Where the photographs were not taken through the depth's camera.
   var colorCamera: ColorCamera?
+  /// Whether images may have been resized to another shape, still showing the whole view.
+  var mayBeStretched = false
   /// What to say if the frames have no camera.
   var missingIntrinsics: ScanloomError?
   var warnings: [String] = []
@@ -102,15 +104,10 @@ struct StoredVideo: Sendable {
 }
 
 extension Contents {
-  private var poses: [Pose] { frames.compactMap { try? $0.get().worldFromCamera } }
+  var poses: [Pose] { frames.compactMap { try? $0.get().worldFromCamera } }
 
   /// The top of the pictures, on average, in the recorder's world.
-  var meanCameraUp: Vector3 { meanOfPoses { -$0.rotation.y } }
-
-  func meanOfPoses(_ vector: (Pose) -> Vector3) -> Vector3 {
-    let poses = poses
-    return poses.reduce(Vector3.zero) { $0 + vector($1) } / Float(max(poses.count, 1))
-  }
+  var meanCameraUp: Vector3 { poses.reduce(Vector3.zero) { $0 - $1.rotation.y }.normalized }
 
   /// For recorders that store one placeholder where they do not track the camera.
   mutating func dropPosesIfAllEqual() {
@@ -126,6 +123,10 @@ extension Contents {
       frames[index] = .success(frame)
     }
   }
+
+  /// Whether a stream that has files for `count` of the frames was meant to have one for each, so
+  /// that a frame without one deserves a warning.
+  static func expectsAll(having count: Int, of frameCount: Int) -> Bool { 2 * count > frameCount }
 
   /// Nil, with a warning, for a video that cannot be used: the depth is still worth having.
   static func video(_ file: StoredFile?, warnings: inout [String]) -> StoredVideo? {

@@ -25,17 +25,17 @@ enum DepthFolderReader: RecordingReader {
   static func read(_ location: Location, options: Recording.Options) throws -> Contents {
     let folder = location.folder
     let depths = try depthFiles(in: folder)
-    let photographs = pair(try photographFiles(in: folder), with: depths)
-    let confidenceFiles = try folder.folder("confidence")?.files { $0.suffix == "png" }
-    let confidences = pair(confidenceFiles ?? [], with: depths)
+    let confidenceFiles = try folder.folder("confidence")?.files { $0.suffix == "png" } ?? []
+    let images = ImageSequence(
+      depths: depths, photographs: try photographFiles(in: folder), confidences: confidenceFiles)
     let calibration = try CameraFile.find(in: folder)
     let log = try PoseLog(in: folder)
-    let places = places(of: depths, poseCount: log?.count ?? depths.count)
-    var contents = Contents(framesFrom: Array(depths.indices)) { index in
+    let places = log?.places(of: images.frames.map(\.label)) ?? Array(images.frames.indices)
+    var contents = Contents(framesFrom: Array(zip(places, images.frames))) { place, files in
       StoredFrame(
-        number: places[index], worldFromCamera: try log?.pose(places[index]),
-        camera: calibration?.depth, depth: depths[index].blob, confidence: confidences[index]?.blob,
-        photograph: photographs[index]?.photograph)
+        number: place, worldFromCamera: try log?.pose(place), camera: calibration?.depth,
+        depth: try files.depth.get().blob, confidence: files.confidence?.blob,
+        photograph: files.photograph?.photograph)
     }
     (contents.up, contents.colorCamera) = (nil, calibration?.color)
     contents.missingIntrinsics = ScanloomError("there is no camera file beside the images")
@@ -43,9 +43,13 @@ enum DepthFolderReader: RecordingReader {
       contents.format = Recording.Format(name: "Redwood")
       contents.missingIntrinsics?.remedy =
         "give them, as in --intrinsics 525,525,319.5,239.5 for Redwood"
-      if log.count > depths.count {
+      if log.count != places.count, let first = depths.first,
+        let index = images.frames.firstIndex(where: { (try? $0.depth.get()) != nil })
+      {
         contents.warnings.append(
-          "\(log.path): it has \(log.count) poses for \(depths.count.counting("depth image"))")
+          "\(log.path): it has \(log.count.counting("pose")) for \(places.count.counting("frame")); "
+            + "they are matched by number, \(first.path) with pose \(places[index]), counted from 0"
+        )
       }
     } else if calibration?.color != nil {
       contents.format = Recording.Format(name: "Calibrated depth and colour")
@@ -67,51 +71,5 @@ enum DepthFolderReader: RecordingReader {
       return try folder.requiredFolder(name).files(where: isPhotograph)
     }
     return folder.files { isPhotograph($0) && colorNames.contains(where: $0.stem.hasPrefix) }
-  }
-
-  /// In sorted order where the counts agree; otherwise by the number, or time, in their names.
-  private static func pair(_ files: [StoredFile], with depths: [StoredFile]) -> [StoredFile?] {
-    guard files.count != depths.count else { return files }
-    let byNumber = Timeline(files.compactMap { file in file.name.lastNumber.map { ($0, file) } })
-    return depths.map { $0.name.lastNumber.flatMap { byNumber.nearest(to: $0) } }
-  }
-
-  /// Each image's place in the log. Where some images are gone, their numbers still tell it.
-  private static func places(of depths: [StoredFile], poseCount: Int) -> [Int] {
-    let numbers = depths.compactMap { $0.name.lastNumber.flatMap { Int(exactly: $0) } }
-    guard poseCount > depths.count, Set(numbers).count == depths.count, let last = numbers.last,
-      last <= poseCount
-    else { return Array(depths.indices) }
-    return last == poseCount && numbers[0] > 0 ? numbers.map { $0 - 1 } : numbers
-  }
-}
-
-/// A Redwood `.log`: for each frame, a line of three integers and then a 4×4 matrix.
-private struct PoseLog {
-  let path: String
-  private let matrices: [ArraySlice<TextTable.Row>]
-
-  /// Open3D's pipeline leaves it in a folder for the scene.
-  init?(in folder: Folder) throws {
-    let scenes = try folder.folderNames.filter { $0.hasSuffix("scene") }.map(folder.requiredFolder)
-    let places = [folder] + scenes
-    let named = places.lazy.compactMap { $0.file("trajectory.log") }.first
-    guard let file = named ?? folder.files(where: { $0.suffix == "log" }).first else { return nil }
-    let rows = try file.parse { TextTable($0).dataRows }
-    // Any program may leave a log.
-    guard named != nil || rows.first?.fields.count == 3 else { return nil }
-    path = file.path
-    matrices = stride(from: 0, to: rows.count, by: 5).map { rows[($0 + 1)...].prefix(4) }
-  }
-
-  var count: Int { matrices.count }
-
-  func pose(_ number: Int) throws -> Pose {
-    try ScanloomError.naming(path) {
-      try ScanloomError.naming(frame: number) {
-        guard number < count else { throw ScanloomError("it has no pose") }
-        return try Pose(rows: matrices[number].flatMap { try $0.numbers() })
-      }
-    }
   }
 }

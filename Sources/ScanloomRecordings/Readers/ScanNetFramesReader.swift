@@ -33,17 +33,14 @@ enum ScanNetFramesReader: RecordingReader {
     let rigFromColor = try matrix("extrinsic_color", as: Pose.init(extrinsic:)) ?? .identity
     let depths = try folder.requiredFolder("depth").numberedFiles(suffixes: ["png", "pgm"])
     let poses = try folder.folder("pose")?.numberedFiles(suffixes: ["txt"]) ?? [:]
-    let photographs = try folder.folder("color")?.numberedFiles(
-      suffixes: Contents.photographSuffixes)
+    let photographs =
+      try folder.folder("color")?.numberedFiles(suffixes: Contents.photographSuffixes) ?? [:]
 
-    var contents = Contents(framesFrom: Set(depths.keys).union(poses.keys).sorted()) { number in
-      guard let depth = depths[number] else { throw folder.missing("depth/\(number).png") }
-      let poseFile =
-        poses.isEmpty ? nil : poses[number] ?? folder.expectedFile("pose/\(number).txt")
-      return StoredFrame(
-        number: number, worldFromCamera: try poseFile?.parse { try Pose(text: $0) * rigFromDepth },
-        camera: depthCamera, depth: depth.blob, photograph: photographs?[number]?.photograph)
+    let files = NumberedFrames(depths: depths, poses: poses, photographs: photographs)
+    var contents = files.contents(in: folder, camera: depthCamera, cameraInRig: rigFromDepth) {
+      ("depth/\($0).png", "pose/\($0).txt", "color/\($0).jpg")
     }
+    contents.mayBeStretched = true
     (contents.up, contents.depthUnitsPerMeter) = (Vector3(0, 0, 1), 1000)
     contents.missingIntrinsics = folder.missing("intrinsic/intrinsic_depth.txt")
     contents.colorCamera = try camera("color").map {

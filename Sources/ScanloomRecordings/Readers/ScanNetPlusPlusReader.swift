@@ -24,7 +24,8 @@ enum ScanNetPlusPlusReader: RecordingReader {
         FileName(member.key).number(after: "frame_").map { (number: $0, json: member.value) }
       }
     }.sorted { $0.number < $1.number }
-    let blocks = try blocks(in: depthFile.open())
+    let source = try depthFile.open()
+    let blocks = blocks(in: source)
     var warnings: [String] = []
     let video = Contents.video(folder.file("rgb.mkv", "rgb.mp4"), warnings: &warnings)
 
@@ -48,19 +49,21 @@ enum ScanNetPlusPlusReader: RecordingReader {
     // Only the aligned poses lie in the laser scan's world.
     contents.up = entries.first?.json["aligned_pose"] == nil ? nil : Vector3(0, 0, 1)
     (contents.video, contents.warnings, contents.depthUnitsPerMeter) = (video, warnings, 1)
-    if blocks == nil {
+    guard let blocks else {
       contents.container = StoredFile(path: depthFile.path) {
         InflatedSource(try depthFile.open(), byteCount: .max)
       }
       contents.decodeDepth = { try SampleType.float.image($0[...], width: width, height: height) }
-    } else {
-      (contents.container, contents.decodeDepth) = (depthFile, decodeBlock)
+      return contents
     }
+    let isMillimeters = blocks.prefix(8).contains { (try? millimeters(source.read($0))) != nil }
+    (contents.container, contents.depthUnitsPerMeter) = (depthFile, isMillimeters ? 1000 : 1)
+    contents.decodeDepth = { try isMillimeters ? millimeters($0) : meters($0) }
     return contents
   }
 
   /// Each frame's block, which follows its length; nil if the whole file is one deflate stream.
-  private static func blocks(in source: any ByteSource) throws -> [Range<Int>]? {
+  private static func blocks(in source: any ByteSource) -> [Range<Int>]? {
     var (blocks, offset) = ([Range<Int>](), 0)
     while var header = try? source.reader(at: offset, upTo: 4),
       let count = try? header.little(UInt32.self), (1...2 * floatBytes).contains(count)
@@ -70,16 +73,23 @@ enum ScanNetPlusPlusReader: RecordingReader {
     }
     guard let first = blocks.first else { return nil }
     if offset == source.byteCount { return blocks }
-    let depth = try? decodeBlock(source.read(offset: first.lowerBound, count: first.count))
-    return depth == nil ? nil : blocks
+    guard let block = try? source.read(first) else { return nil }
+    return (try? millimeters(block)) ?? (try? meters(block)) == nil ? nil : blocks
   }
 
-  /// LZ4 around millimetres, or deflate around metres.
-  private static func decodeBlock(_ block: [UInt8]) throws -> Raster<Float> {
-    if let bytes = try? LZ4.unpack(block[...], count: floatBytes / 2) {
-      return try SampleType.uint16.image(bytes[...], width: width, height: height).map { $0 / 1000 }
-    }
+  private static func millimeters(_ block: [UInt8]) throws -> Raster<Float> {
+    let bytes = try LZ4.unpack(block[...], count: floatBytes / 2)
+    return try SampleType.uint16.image(bytes[...], width: width, height: height)
+  }
+
+  private static func meters(_ block: [UInt8]) throws -> Raster<Float> {
     let bytes = try Deflate.unpack(block[...], wrapper: .raw, count: floatBytes)
     return try SampleType.float.image(bytes[...], width: width, height: height)
+  }
+}
+
+extension ByteSource {
+  fileprivate func read(_ range: Range<Int>) throws -> [UInt8] {
+    try read(offset: range.lowerBound, count: range.count)
   }
 }

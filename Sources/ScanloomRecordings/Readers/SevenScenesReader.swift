@@ -18,13 +18,11 @@ enum SevenScenesReader: RecordingReader {
     let photographs = folder.numberedFiles(
       "frame-", ending: ".color", suffixes: Contents.photographSuffixes)
     let camera = try CameraFile.find(in: folder, location.parent)?.depth
-    var contents = Contents(framesFrom: Set(depths.keys).union(poses.keys).sorted()) { number in
+    let files = NumberedFrames(depths: depths, poses: poses, photographs: photographs)
+    let suffix = photographs.values.map(\.name.suffix).min() ?? ""
+    var contents = files.contents(in: folder, camera: camera) { number in
       let stem = "frame-" + number.padded(to: 6)
-      guard let depth = depths[number] else { throw folder.missing(stem + ".depth.png") }
-      let poseFile = poses.isEmpty ? nil : poses[number] ?? folder.expectedFile(stem + ".pose.txt")
-      return StoredFrame(
-        number: number, worldFromCamera: try poseFile?.parse(Pose.init(text:)), camera: camera,
-        depth: depth.blob, photograph: photographs[number]?.photograph)
+      return (stem + ".depth.png", stem + ".pose.txt", stem + ".color." + suffix)
     }
     contents.up = up(in: folder) ?? location.parent.flatMap(up)
     contents.depthUnitsPerMeter = 1000

@@ -49,20 +49,40 @@ struct StoredCamera: Sendable, Equatable {
       cy: matrix[isByRows ? side + 2 : 2 * side + 1], size: size)
   }
 
+  /// The middle value of each number, so that a few bad cameras change nothing.
+  init?(typicalOf cameras: [StoredCamera]) {
+    guard let first = cameras.first else { return nil }
+    let width = cameras.map { $0.size?.width ?? 0 }.median
+    self = cameras.first { $0.size?.width ?? 0 == width } ?? first
+    for term in [\Self.fx, \.fy, \.cx, \.cy] {
+      self[keyPath: term] = cameras.map { $0[keyPath: term] }.median ?? 0
+    }
+  }
+
   /// The candidate whose middle the principal point lies in, if there is one.
   func likelySize(among candidates: [PixelSize]) -> PixelSize? {
+    nearest(among: candidates, within: 0.15)
+  }
+
+  /// For a principal point in the middle of none of `candidates`. Either the image was cropped, or
+  /// the numbers are for an image like `shape` that is not in the recording; only if `mayBeAbsent`
+  /// is that the first guess.
+  func doubtfulSize(among candidates: [PixelSize], like shape: PixelSize, mayBeAbsent: Bool)
+    -> PixelSize
+  {
+    let quarters = Int((8 * cx / Float(shape.width)).rounded().clamped(to: 1...1024))
+    let implied = PixelSize(
+      width: max(1, shape.width * quarters / 4), height: max(1, shape.height * quarters / 4))
+    return nearest(among: mayBeAbsent ? [implied] : [], within: 0.08)
+      ?? nearest(among: candidates, within: 0.9) ?? implied
+  }
+
+  /// `limit` is the principal point's distance from the middle, as a share of that of the edge.
+  private func nearest(among candidates: [PixelSize], within limit: Float) -> PixelSize? {
     func offset(_ size: PixelSize) -> Float {
       max(abs(2 * cx / Float(size.width) - 1), abs(2 * cy / Float(size.height) - 1))
     }
-    return candidates.filter { offset($0) < 0.15 }.min { offset($0) < offset($1) }
-  }
-
-  /// For images that are not in the recording: twice the principal point, to a quarter of the
-  /// depth's size.
-  func impliedSize(depth: PixelSize) -> PixelSize {
-    let quarters = Int((8 * cx / Float(depth.width)).rounded().clamped(to: 1...1024))
-    return PixelSize(
-      width: max(1, depth.width * quarters / 4), height: max(1, depth.height * quarters / 4))
+    return candidates.filter { offset($0) < limit }.min { offset($0) < offset($1) }
   }
 
   func intrinsics(for size: PixelSize) -> Intrinsics {

@@ -41,7 +41,7 @@ enum StrayReader: RecordingReader {
     }
     contents.depthUnitsPerMeter = 1000
     if case .failure(let error as ScanloomError) = lastCamera { contents.missingIntrinsics = error }
-    if file == nil { contents.warnings.append("no poses: \(folder.missing("odometry.csv"))") }
+    if file == nil { contents.warnings.append(folder.lacksPoses("odometry.csv")) }
     if let file, depths.count > rowCount {
       let extra = (depths.count - rowCount).counting("depth image")
       contents.warnings.append("\(file.path): it has no row for \(extra), which cannot be used")
@@ -77,7 +77,7 @@ private struct Odometry {
   private static let cameraNames = ["fx", "fy", "cx", "cy"]
 
   let rows: [TextTable.Row]
-  private let columns: [String: Int]
+  private let names: [String]
 
   init(_ table: TextTable) throws {
     func names(in row: TextTable.Row) -> [String] {
@@ -93,16 +93,29 @@ private struct Odometry {
     guard header != nil || firstCount == 7 || firstCount == 9 else {
       throw ScanloomError("it has no header naming the columns x, y, z, qx, qy, qz and qw")
     }
-    columns = Dictionary(zip(header.map(names) ?? implied, 0...)) { first, _ in first }
-    rows = table.rows.filter { $0.lineNumber > header?.lineNumber ?? 0 }
+    self.names = header.map(names) ?? implied
+    // A row of units above the frames, or a note below them, is not a frame.
+    func isText(_ row: TextTable.Row) -> Bool {
+      row.fields.allSatisfy { TextTable.number($0) == nil }
+    }
+    let below = table.rows.filter { $0.lineNumber > header?.lineNumber ?? 0 }.drop(while: isText)
+    rows = Array(below.reversed().drop(while: isText).reversed())
   }
 
   func entry(at position: Int) throws -> (
     number: Int, timeSeconds: Double?, pose: Pose, camera: StoredCamera?
   ) {
-    let (row, fields) = (rows[position], rows[position].fields)
+    let row = rows[position]
+    var (names, fields) = (names, row.fields)
+    // Tabs that line columns up by eye leave empty fields too. But an empty first name may
+    // stand over the row numbers that spreadsheets and pandas add.
+    if names.first != "" || fields.first == "",
+      names.count(where: { $0 != "" }) == fields.count(where: { $0 != "" })
+    {
+      (names, fields) = (names.filter { $0 != "" }, fields.filter { $0 != "" })
+    }
     func field(_ name: String) -> String? {
-      columns[name].map { $0 < fields.count ? fields[$0] : "" }
+      names.firstIndex(of: name).map { $0 < fields.count ? fields[$0] : "" }
     }
     return try row.naming {
       let stated = try field("frame").map(row.number) ?? Double(position)

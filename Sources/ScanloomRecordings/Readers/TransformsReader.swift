@@ -36,6 +36,7 @@ enum TransformsReader: RecordingReader {
     } else if json["keep_axes"]?.bool != true, !looksYUp(contents) {
       contents.up = Vector3(0, 0, 1)
     }
+    contents.mayBeStretched = true
     contents.depthUnitsPerMeter = json["integer_depth_scale"]?.float.map { 1 / $0 }
     if first["depth_map_width"] != nil { contents.depthUnitsPerMeter = 1 }
     contents.missingIntrinsics = ScanloomError("it has no 'fl_x', 'cx' and 'cy'", file: file.path)
@@ -51,11 +52,12 @@ enum TransformsReader: RecordingReader {
     return entries.indices.sorted { keys[$0] < keys[$1] }.map { entries[$0] }
   }
 
-  /// nerfstudio's world is meant to be +Z up, but some of its converters keep ARKit's +Y. A phone
-  /// is held either upright or on its side, so one of its axes shows which.
+  /// nerfstudio's world is meant to be +Z up, but some of its converters keep ARKit's +Y. Where
+  /// the cameras suit both about equally, it is +Z.
   private static func looksYUp(_ contents: Contents) -> Bool {
-    let (up, right) = (contents.meanCameraUp, contents.meanOfPoses { $0.rotation.x })
-    return up.y > 0.5 && up.z < up.y && abs(right.z) < 0.65
+    let rotations = contents.poses.map(\.rotation)
+    return Upright.awkwardness(of: rotations, up: Vector3(0, 1, 0)) + 0.002
+      < Upright.awkwardness(of: rotations, up: Vector3(0, 0, 1))
   }
 
   /// One version of the app stores bare floats; the original stores only a picture of the depth.

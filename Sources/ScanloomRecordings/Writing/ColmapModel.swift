@@ -42,12 +42,15 @@ struct ColmapModel {
     mutating func endLine() { text.append(UInt8(ascii: "\n")) }
   }
 
+  private static let tableNames = ["points3D", "cameras", "images"]
+  static let fileNames = tableNames.flatMap { [$0 + ".txt", $0 + ".bin"] }
+
   let views: [ExportedView]
   let cloud: PointCloud
 
   func write(to folder: URL) throws {
     try folder.createFolder()
-    for (name, table) in [("points3D", points), ("cameras", cameras), ("images", images)] {
+    for (name, table) in zip(Self.tableNames, [points, cameras, images]) {
       try OutputFile.write(table.text, to: folder.appendingPathComponent(name + ".txt"))
       try OutputFile.write(table.binary, to: folder.appendingPathComponent(name + ".bin"))
     }

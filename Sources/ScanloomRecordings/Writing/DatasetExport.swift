@@ -109,6 +109,29 @@ package struct DatasetExport {
       try ColmapModel(views: views, cloud: cloud).write(
         to: folder.appendingPathComponent("sparse/0"))
     }
+    try removeEarlierExport()
+  }
+
+  /// Tools train on every picture in `images`, and prefer whichever cameras they find first. Only
+  /// names that an export writes are touched.
+  private func removeEarlierExport() throws {
+    var stale = ["transforms.json", "points.ply"]
+    if layout == .nerfstudio { stale = ColmapModel.fileNames.map { "sparse/0/" + $0 } }
+    let current = Set(views.flatMap { [$0.imageName, $0.depthName] })
+    for (subfolder, suffix) in [("images", "jpg"), ("depth", "png")] {
+      let names = try? FileManager.default.contentsOfDirectory(
+        atPath: folder.path + "/" + subfolder)
+      for name in names ?? [] where !current.contains(name) {
+        let parts = FileName(name)
+        guard parts.suffix == suffix, parts.number(after: "frame_") != nil else { continue }
+        stale.append(subfolder + "/" + name)
+      }
+    }
+    for path in stale.map({ folder.path + "/" + $0 }) where unlink(path) != 0 && errno != ENOENT {
+      throw ScanloomError.system("cannot remove this part of an earlier export", file: path)
+    }
+    // These go only if they are empty.
+    for name in ["sparse/0", "sparse"] { rmdir(folder.path + "/" + name) }
   }
 
   private mutating func writeBatch() throws {

@@ -1,30 +1,30 @@
 import ScanloomCodecs
 import ScanloomCore
-import ScanloomRecordings
-import XCTest
 
 /// A recording's files by path.
-typealias Files = [String: [UInt8]]
+package typealias Files = [String: [UInt8]]
 
 /// The room as each recorder would store it, written from the formats' descriptions.
-struct Layouts {
-  static let zUpFromRoom = Pose(
+package struct Layouts {
+  package static let zUpFromRoom = Pose(
     rotation: Matrix3(rows: Vector3(1, 0, 0), Vector3(0, 0, -1), Vector3(0, 1, 0)))
 
-  let frames: [Frame]
+  package let frames: [Frame]
 
-  init(count: Int = 3, camera: Intrinsics = Room.camera) {
-    frames = (0..<count).map { Room.frame($0, camera: camera) }
+  package init(count: Int = 3, camera: Intrinsics = Room.camera) {
+    self.init(frames: (0..<count).map { Room.frame($0, camera: camera) })
   }
 
+  package init(frames: [Frame]) { self.frames = frames }
+
   /// By the name that `Recording` gives the format.
-  func all() throws -> [(format: String, files: Files)] {
+  package func all() throws -> [(format: String, files: Files)] {
     [
       ("Stray Scanner", try stray()), ("Record3D", try record3D()), ("Polycam", try polycam()),
       ("ARKitScenes", try arkitScenes()), ("ScanNet .sens", ["scene.sens": try sens()]),
       ("ScanNet frames", try scanNetFrames()), ("nerfstudio", try nerfstudio()),
       ("TUM RGB-D", try tum()), ("7-Scenes / 3DMatch", try sevenScenes()),
-      ("Redwood", try redwood()),
+      ("Redwood", try redwood()), ("3D Scanner App", try scannerApp()),
       (
         "ScanNet++",
         try Layouts(camera: Room.camera.resized(width: 256, height: 192)).scanNetPlusPlus()
@@ -37,7 +37,36 @@ struct Layouts {
     camera.resized(width: 2 * camera.width, height: 2 * camera.height)
   }
 
-  func stray() throws -> Files {
+  package func scannerApp() throws -> Files {
+    var files = Files()
+    for frame in frames {
+      let description: JSON = [
+        "time": JSON(frame.timeSeconds), "intrinsics": json(photoCamera.matrix),
+        "cameraPoseARFrame": json(frame.worldFromCamera.flippingCameraAxes.matrix),
+      ]
+      let digits = String(100_000 + frame.number).dropFirst()
+      files["frame_\(digits).json"] = text([description.text])
+      files["frame_\(digits).jpg"] = try frame.jpeg()
+      files["depth_\(digits).png"] = try frame.depthPNG()
+      files["conf_\(digits).png"] = try ImageCodec.encodePNG(frame.confidenceBytes)
+    }
+    return files
+  }
+
+  /// The first frame, with a calibration whose colour camera has distortion and stands aside.
+  package func calibratedPair() throws -> Files {
+    let matrices: KeyValuePairs = [
+      "IR_intrinsic_params": camera.matrix, "RGB_intrinsic_params": photoCamera.matrix,
+      "RGB_distortion_coefficients": [0.1, 0, 0, 0, 0], "Rotation": [1, 0, 0, 0, 1, 0, 0, 0, 1],
+      "Translation": [25, 0, 0],
+    ]
+    return [
+      "calib.xml": text(matrices.map { "<\($0)><data>\(joined($1))</data></\($0)>" }),
+      "depth_0.png": try frames[0].depthPNG(), "rgb_0.jpg": try frames[0].jpeg(),
+    ]
+  }
+
+  package func stray() throws -> Files {
     var files = ["camera_matrix.csv": text(photoCamera.matrix, perLine: 3, separator: ", ")]
     var lines = ["timestamp, frame, x, y, z, qx, qy, qz, qw"]
     for frame in frames {
@@ -50,7 +79,7 @@ struct Layouts {
     return files
   }
 
-  func record3D(statesDepthSize: Bool = true, isTracked: Bool = true) throws -> Files {
+  package func record3D(statesDepthSize: Bool = true, isTracked: Bool = true) throws -> Files {
     func lzfse(_ bytes: [UInt8]) -> [UInt8] {
       [Array("bvx-".utf8), raw([UInt32(bytes.count)]), bytes, Array("bvx$".utf8)].flatMap { $0 }
     }
@@ -74,7 +103,7 @@ struct Layouts {
     return files
   }
 
-  func polycam(prefix: String = "", shift: Vector3 = .zero) throws -> Files {
+  package func polycam(prefix: String = "", shift: Vector3 = .zero) throws -> Files {
     var files = Files()
     for frame in frames {
       let (time, lens) = (999_800_000 + 200_000 * frame.number, photoCamera)
@@ -94,7 +123,7 @@ struct Layouts {
     return files
   }
 
-  func arkitScenes() throws -> Files {
+  package func arkitScenes() throws -> Files {
     var (files, lines) = (Files(), [String]())
     for frame in frames {
       let time = 99.9 + 0.1 * Double(frame.number)
@@ -103,7 +132,7 @@ struct Layouts {
       lines.append(
         "\(time + 0.0006) " + joined([turn.x, turn.y, turn.z, shift.x, shift.y, shift.z]))
       files["7_frames/lowres_depth/\(name).png"] = try frame.depthPNG()
-      files["7_frames/lowres_wide/\(name).png"] = try ImageCodec.encodePNG(XCTUnwrap(frame.color))
+      files["7_frames/lowres_wide/\(name).png"] = try ImageCodec.encodePNG(frame.photograph)
       files["7_frames/lowres_wide_intrinsics/7_\((time + 0.001).fixed(3)).pincam"] = text([
         "\(camera.width) \(camera.height) " + joined([camera.fx, camera.fy, camera.cx, camera.cy])
       ])
@@ -112,7 +141,7 @@ struct Layouts {
     return files
   }
 
-  func scanNetPlusPlus(asOneStream: Bool = false) throws -> Files {
+  package func scanNetPlusPlus(asOneStream: Bool = false) throws -> Files {
     let lens = camera.resized(width: 1920, height: 1440)
     let entries = frames.map { frame -> JSON.Member in
       let pose = Self.zUpFromRoom * frame.worldFromCamera
@@ -131,9 +160,11 @@ struct Layouts {
   }
 
   /// The colour camera has a wider lens, and stands at `depthFromColor`.
-  func sens(depthFromColor: Pose = .identity) throws -> [UInt8] {
+  package func sens(depthFromColor: Pose = .identity) throws -> [UInt8] {
     var lens = camera
-    (lens.fx, lens.fy, lens.cx) = (45, 45, 32)
+    (lens.fx, lens.fy, lens.cx) = (
+      camera.fx * 15 / 16, camera.fx * 15 / 16, Float(camera.width) / 2
+    )
     let colorCamera = lens.resized(width: photoCamera.width, height: photoCamera.height)
     let sizes = [colorCamera.width, colorCamera.height, camera.width, camera.height]
     var parts = [raw([UInt32(4)]), raw([UInt64(3)]), Array("rig".utf8)]
@@ -153,7 +184,7 @@ struct Layouts {
     return parts.flatMap { $0 }
   }
 
-  func scanNetFrames() throws -> Files {
+  package func scanNetFrames() throws -> Files {
     var files = [
       "intrinsic/intrinsic_depth.txt": text(
         camera.resized(width: 640, height: 480).matrix4, perLine: 4),
@@ -171,7 +202,9 @@ struct Layouts {
   }
 
   /// The frames are listed backwards.
-  func nerfstudio(depthKey: String = "depth_file_path", world: Pose = zUpFromRoom) throws -> Files {
+  package func nerfstudio(depthKey: String = "depth_file_path", world: Pose = zUpFromRoom) throws
+    -> Files
+  {
     var files = Files()
     let entries = try frames.reversed().map { frame -> JSON in
       files["images/\(frame.number).jpg"] = try frame.jpeg()
@@ -191,7 +224,7 @@ struct Layouts {
   }
 
   /// No pose is at a frame's own time: each lies a quarter of the way between two.
-  func tum() throws -> Files {
+  package func tum() throws -> Files {
     var files = ["intrinsics.txt": text(camera.matrix, perLine: 3)]
     var (depths, colors, poses) = (["# depth maps"], ["# color images"], ["# ground truth"])
     for frame in frames {
@@ -212,7 +245,7 @@ struct Layouts {
   }
 
   /// +Y is down.
-  func sevenScenes() throws -> Files {
+  package func sevenScenes() throws -> Files {
     var files = ["camera-intrinsics.txt": text(camera.matrix, perLine: 3, separator: "\t")]
     for frame in frames {
       let pose = Pose.identity.flippingCameraAxes * frame.worldFromCamera
@@ -223,7 +256,9 @@ struct Layouts {
     return files
   }
 
-  func redwood(world: Pose = .identity, change: (inout Frame) -> Void = { _ in }) throws -> Files {
+  package func redwood(world: Pose = .identity, change: (inout Frame) -> Void = { _ in }) throws
+    -> Files
+  {
     var (files, log) = (Files(), [UInt8]())
     for var frame in frames {
       change(&frame)

@@ -1,18 +1,21 @@
+import ScanloomCodecs
 import ScanloomCore
 
-/// Small files from other programs' encoders: Apple's LZFSE, OpenEXR, libtiff and NumPy.
-enum Samples {
+/// Small files from other programs' encoders: Apple's LZFSE, OpenEXR, libtiff, NumPy,
+/// Python's zipfile and ffmpeg.
+package enum EncodedSamples {
   /// What the images hold.
-  static let depth = Raster(width: 10, height: 18) { (x: Int, y: Int) in
-    Float(1000 + 8 * x + y / 3 * 16)
+  package static let depth = Raster(width: 10, height: 18) { (x: Int, y: Int) -> Float in
+    let (across, down): (Int, Int) = (8 * x, y / 3 * 16)
+    return Float(1000 + across + down)
   }
 
   /// What `lzvn` holds 600 bytes of, and `lzfse` 6,000.
-  static func pattern(count: Int) -> [UInt8] {
+  package static func pattern(count: Int) -> [UInt8] {
     (0..<count).map { (index: Int) in UInt8(index * index / 7 % 23 + index / 1000) }
   }
 
-  static let halfZipEXR = decoded(
+  package static let halfZipEXR = decoded(
     """
     di8xAQIAAABjaGFubmVscwBjaGxpc3QAEwAAAFIAAQAAAAAAAAABAAAAAQAAAABjb21wcmVzc2lvbgBjb21wcmVzc2lv
     bgABAAAAA2RhdGFXaW5kb3cAYm94MmkAEAAAAAAAAAAAAAAACQAAABEAAABkaXNwbGF5V2luZG93AGJveDJpABAAAAAA
@@ -22,7 +25,7 @@ enum Samples {
     HR0GWFgeMEaHBRYWdWSTGxoaG8CgHhsLSmNn0QMAAFJXoOUQAAAAEgAAAHhes+iAAQs4K6UBEwAAlTcT5Q==
     """)
 
-  static let lzwTIFF = decoded(
+  package static let lzwTIFF = decoded(
     """
     SUkqAFgAAACAOgBggAQSDQWEQeCQKFQmHQeGQ+JQd8QOJxeKw2NQ6MxeNggCR+PSGPROSSKGhiTyWDyqURKXSyHCiVy+
     CTSbTOazIcTuXz2cwegTKDwEAAoAAAEDAAEAAAAKAAAAAQEDAAEAAAASAAAAAgEDAAEAAAAQAAAAAwEDAAEAAAAFAAAA
@@ -30,14 +33,14 @@ enum Samples {
     AAAAAAAAAA==
     """)
 
-  static let floatTIFF = decoded(
+  package static let floatTIFF = decoded(
     """
     SUkqAEQAAAB4nHNhgAEzJiYmRjCoYsAELjRTZwVVxchYQVd1tjBljGV0VWcPV1dCV3WOcHVFdFXnDFdXQAd1AOKUEgEL
     AAABAwABAAAACgAAAAEBAwABAAAAEgAAAAIBAwABAAAAIAAAAAMBAwABAAAACAAAAAYBAwABAAAAAQAAABEBBAABAAAA
     CAAAABYBAwABAAAAEgAAABcBBAABAAAAPAAAABwBAwABAAAAAQAAAD0BAwABAAAAAwAAAFMBAwABAAAAAwAAAAAAAAA=
     """)
 
-  static let numPy = decoded(
+  package static let numPy = decoded(
     """
     k05VTVBZAQB2AHsnZGVzY3InOiAnPnUyJywgJ2ZvcnRyYW5fb3JkZXInOiBUcnVlLCAnc2hhcGUnOiAoMTgsIDEwKSwg
     fSAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgIAoD6APoA+gD+AP4
@@ -49,14 +52,14 @@ enum Samples {
     gASABIA=
     """)
 
-  static let lzvn = decoded(
+  package static let lzvn = decoded(
     """
     YnZ4blgCAAC0AAAA4EAAAAABAgMFBwkLDhEUAQUJDRIABQsRAAYNFAQMFAUNFggRBA4BCxYKFQoWCwANAxAHFQwDEgoC
     EgsEFA4IAhQPCgUBFBANCgcEAgAVFBMSEQAB6xITFBUAAgQHCg0QAFLgBQoPFAIIDhQECxICChIDDBUHEAMNACBR4AYB
     DgQRCBYNBRQMBBQNBgARCwUAEg0JAFLqEQ4LCQcFAwIBAAgBOKHw//CI4xADDQYAAAAAAAAAYnZ4JA==
     """)
 
-  static let lzfse = decoded(
+  package static let lzfse = decoded(
     """
     YnZ4MnAXAAC4AiAaADkAcA48AAAIdwAgsQAAAD+IcAOXnJyIyBgAzUUEngD5AQAAgM05AAAA8BkAPwPnAAB/woCrMQAA
     AAAAALh9Al6Bn+AzeBD+gofgF/gFPoJf4Bv4CX6Cn+Ah+Aj+gnfgIfgIfoI/4Al4Ao42AAAAAAAAAAAAAAAAAAAAAAAA
@@ -70,6 +73,49 @@ enum Samples {
     4c+Y3c0InRQPelXamrwS0SAS2lw6kqndluBEzfvKhrb4ICCJw7TTwu6uWiUJUgO/2XhW8oYpP+h096oywiA18pmNZyVv
     WCYfs6r0ICucym3WkZ9hK3WKDypaqU4GYnZ4JA==
     """)
+
+  /// A stored and a deflated entry, with every size in its 64-bit field.
+  package static let zip64 = decoded(
+    """
+    UEsDBC0AAAAAAAAAIQDvOY5L//////////8BABQAYQEAEAAGAAAAAAAAAAYAAAAAAAAAYWJjZGVmUEsDBC0AAAAIAAAA
+    IQBaQBtz//////////8BABQAYgEAEAAoAAAAAAAAAAYAAAAAAAAAS0oiDgAAUEsBAi0DLQAAAAAAAAAhAO85jkv/////
+    /////wEAFAAAAAAAAAAAAIABAAAAAGEBABAABgAAAAAAAAAGAAAAAAAAAFBLAQItAy0AAAAIAAAAIQBaQBtz////////
+    //8BABwAAAAAAAAAAACAAf////9iAQAYACgAAAAAAAAABgAAAAAAAAA5AAAAAAAAAFBLBgYsAAAAAAAAAC0ALQAAAAAA
+    AAAAAAIAAAAAAAAAAgAAAAAAAACOAAAAAAAAAHIAAAAAAAAAUEsGBwAAAAAAAQAAAAAAAAEAAABQSwUGAAAAAAIAAgCO
+    AAAAcgAAAAAA
+    """)
+
+  /// Six pictures of H.264, some of them stored out of order.
+  package static let mp4 = decoded(
+    """
+    AAAAIGZ0eXBpc29tAAACAGlzb21pc28yYXZjMW1wNDEAAAAIZnJlZQAAAKBtZGF0AAAAKWWIhA9+JltNj/Ix/ywjuWK1
+    368B/tbtmWukGE/IgOd1rLP7hETcHQmBAAAADEGaKbH/9IyKBedygAAAAAcBnkXn/+SBAAAANmWIggP/fjDeJj790t6+
+    FKbDtyDy7b/UhCDgb7gFo892iWRJoq02y39csoBhr/NGY2YMBc9B0gAAAAdBmimx/8uBAAAABwGeRef/5IEAAANhbW9v
+    dgAAAGxtdmhkAAAAAAAAAAAAAAAAAAAD6AAAAGQAAQAAAQAAAAAAAAAAAAAAAAEAAAAAAAAAAAAAAAAAAAABAAAAAAAA
+    AAAAAAAAAABAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAgAAArB0cmFrAAAAXHRraGQAAAADAAAAAAAAAAAA
+    AAABAAAAAAAAAGQAAAAAAAAAAAAAAAAAAAAAAAEAAAAAAAAAAAAAAAAAAAABAAAAAAAAAAAAAAAAAABAAAAAACAAAAAY
+    AAAAAAAkZWR0cwAAABxlbHN0AAAAAAAAAAEAAABkAAABAAABAAAAAAIobWRpYQAAACBtZGhkAAAAAAAAAAAAAAAAAAA8
+    AAAABgBVxAAAAAAALWhkbHIAAAAAAAAAAHZpZGUAAAAAAAAAAAAAAABWaWRlb0hhbmRsZXIAAAAB021pbmYAAAAUdm1o
+    ZAAAAAEAAAAAAAAAAAAAACRkaW5mAAAAHGRyZWYAAAAAAAAAAQAAAAx1cmwgAAAAAQAAAZNzdGJsAAAAv3N0c2QAAAAA
+    AAAAAQAAAK9hdmMxAAAAAAAAAAEAAAAAAAAAAAAAAAAAAAAAACAAGABIAAAASAAAAAAAAAABDExhdmMgbGlieDI2NAAA
+    AAAAAAAAAAAAAAAAAAAAAAAAGP//AAAANWF2Y0MBZAAK/+EAGGdkAAqs5CX5cBEAAAMAAQAAAwB4DxIlEgEABmjr4GUs
+    i/34+AAAAAAQcGFzcAAAAAEAAAABAAAAFGJ0cnQAAAAAAAAvgAAAL4AAAAAYc3R0cwAAAAAAAAABAAAABgAAAQAAAAAY
+    c3RzcwAAAAAAAAACAAAAAQAAAAQAAABAY3R0cwAAAAAAAAAGAAAAAQAAAQAAAAABAAACAAAAAAEAAAAAAAAAAQAAAQAA
+    AAABAAACAAAAAAEAAAAAAAAAHHN0c2MAAAAAAAAAAQAAAAEAAAAGAAAAAQAAACxzdHN6AAAAAAAAAAAAAAAGAAAALQAA
+    ABAAAAALAAAAOgAAAAsAAAALAAAAFHN0Y28AAAAAAAAAAQAAADAAAAA9dWR0YQAAADVtZXRhAAAAAAAAACFoZGxyAAAA
+    AAAAAABtZGlyYXBwbAAAAAAAAAAAAAAAAAhpbHN0
+    """)
+
+  /// `depth` in every kind of file.
+  package static func depthFiles() throws -> [[UInt8]] {
+    let whole = depth.map { UInt16($0) }
+    let upsideDown = Raster(width: 10, height: 18) { depth[$0, 17 - $1] }
+    return [
+      halfZipEXR, lzwTIFF, floatTIFF, numPy, try ImageCodec.encodePNG(whole),
+      Array("Pf\n10 18\n-1.0\n".utf8) + raw(upsideDown.pixels),
+      Array("P5\n# depth\n10 18\n65535\n".utf8) + raw(whole.pixels.map(\.bigEndian)),
+    ]
+  }
 
   private static func decoded(_ text: String) -> [UInt8] {
     Array(Data(base64Encoded: text.filter { !$0.isNewline }) ?? Data())
