@@ -14,7 +14,8 @@ SWIFT_FLAGS := -c release -debug-info-format none $(TUNING) $(LINKER) \
 STATIC := $(if $(filter Linux,$(shell uname)),--static-swift-stdlib)
 SWIFT_CODE := Package.swift Sources Tests Examples
 
-.PHONY: build demo test test-races test-shipping lint format bench shaders install dist check-tools
+.PHONY: build demo test test-races test-shipping fuzz fuzz-check
+.PHONY: lint format bench shaders install dist check-tools
 
 build:
 	@scripts/install_packages.sh build
@@ -36,6 +37,16 @@ test-races:
 # The tarball, the installed program, and packages that depend on this one.
 test-shipping: build check-tools
 	$(PYTHON) -m pytest -q -rs Tests/Shipping
+
+# make fuzz [ONLY="target target"] [DURATION=seconds for each target]
+fuzz:
+	@scripts/install_packages.sh build
+	scripts/fuzz.sh -max_total_time=$(or $(DURATION),30) $(ONLY)
+
+# A short, seeded run. It is not optimised, since building would then take most of its time.
+fuzz-check:
+	@scripts/install_packages.sh build
+	SEED=1 LEVEL=-Onone scripts/fuzz.sh -runs=300
 
 lint: check-tools
 	swift format lint --strict --recursive --parallel $(SWIFT_CODE)
