@@ -46,7 +46,7 @@ fuzz:
 # A short, seeded run. It is not optimised, since building would then take most of its time.
 fuzz-check:
 	@scripts/install_packages.sh build
-	SEED=1 LEVEL=-Onone scripts/fuzz.sh -runs=300
+	SEED=1 LEVEL=-Onone scripts/fuzz.sh -runs=1000
 
 lint: check-tools
 	swift format lint --strict --recursive --parallel $(SWIFT_CODE)

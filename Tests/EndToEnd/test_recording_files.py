@@ -38,12 +38,20 @@ def opencv(image, *settings):
     return lambda path: cv2.imwrite(str(path), image, settings)
 
 
-def magick(*settings):
+def ffmpeg_png(mark, *settings):
+    """`mark` is bytes that the file must hold, to show that the settings took effect."""
+
     def write(path):
-        cv2.imwrite(str(path.with_name("plain.png")), DEPTH_MM)
-        subprocess.run(["convert", path.with_name("plain.png"), *settings, path], check=True)
+        command = "ffmpeg -v error -f rawvideo -pix_fmt gray16le -s 60x45 -i -"
+        subprocess.run([*command.split(), *settings, path], input=DEPTH_MM.tobytes(), check=True)
+        assert mark in path.read_bytes()
 
     return write
+
+
+def big_endian_tiff(path):
+    Image.frombytes("I;16B", (60, 45), DEPTH_MM.astype(">u2").tobytes()).save(path)
+    assert path.read_bytes().startswith(b"MM")
 
 
 DEPTH_FILES = {
@@ -53,12 +61,12 @@ DEPTH_FILES = {
     "plain.exr": exr(OpenEXR.NO_COMPRESSION, np.float16),
     "millimetres.tiff": opencv(HOLED_MM),
     "lzw.tif": opencv(DEPTH_MM, cv2.IMWRITE_TIFF_COMPRESSION, 5),
-    "big-endian.tif": magick("-define", "tiff:endian=msb", "-compress", "zip"),
+    "big-endian.tif": big_endian_tiff,
     "metres.pfm": opencv(HOLED_MM / 1000),
     "depth.pgm": opencv(DEPTH_MM),
     "doubles.npy": lambda path: np.save(path, HOLED_MM[..., None].astype(float) / 1000),
-    "interlaced.png": magick("-interlace", "PNG"),
-    "gamma.png": magick("-set", "gamma", "0.3", "-define", "png:compression-filter=3"),
+    "interlaced.png": ffmpeg_png(b"\x10\0\0\0\x01", "-flags", "+ildct"),
+    "gamma.png": ffmpeg_png(b"gAMA", "-vf", "setparams=color_trc=bt470bg", "-pred", "avg"),
 }
 
 
