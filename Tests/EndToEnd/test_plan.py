@@ -101,3 +101,21 @@ def test_the_sample_flat_matches_its_truth(scanloom, shared_sample, tmp_path):
 def test_the_sample_chair_has_no_walls(scanloom, shared_sample, tmp_path):
     chair = shared_sample("recordings/3dscanner-chair")
     assert "no walls" in scanloom.run("plan", chair, "-o", tmp_path / "p.svg", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("sample", "up", "has_ceiling"),
+    [
+        ("recordings/arkitscenes-kitchen", [0, 1, 0], True),
+        ("recordings/3dscanner-corridor", [0, 1, 0], False),
+        ("clouds/pcl_room_scan1.pcd", [0, 0, 1], True),
+    ],
+)
+def test_real_partial_scans_say_what_is_unknown(
+    scanloom, shared_sample, tmp_path, sample, up, has_ceiling
+):
+    plan = scanloom.json("plan", shared_sample(sample), "-o", tmp_path / "plan.svg")["plan"]
+    assert plan["up"] == up
+    assert (plan["ceiling_height"] is not None) == has_ceiling
+    assert not plan["rooms"][0]["complete"]
+    assert "Not scanned" in (tmp_path / "plan.svg").read_text()

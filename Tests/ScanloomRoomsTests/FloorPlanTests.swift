@@ -108,6 +108,14 @@ final class FloorPlanTests: XCTestCase {
     XCTAssertEqual(plan.doors.count, 2)
   }
 
+  func testAChimneyBreastIsKeptThoughItsSidesWereMissed() throws {
+    let plan = try planOfFlat(with: [([2.5, 0, 3.52], [3.5, 2.6, 3.8])]) {
+      abs($0.x - 3) > 0.55 || !(3.5...3.79).contains($0.z)
+    }
+    XCTAssertEqual(plan.rooms[1].outline.count + plan.rooms[0].outline.count, 4 + 8)
+    XCTAssertEqual(plan.areaSquareMeters, 7.7 + 3.78 * (3.4 + 3.48) - 0.28, accuracy: 0.06)
+  }
+
   func testAPillarIsLeftOutOfTheArea() throws {
     let room = try planOfFlat(with: [([2.8, 0, 5], [3.3, 2.6, 5.5])]).rooms[0]
     XCTAssertEqual(room.islands.map(\.count), [4])

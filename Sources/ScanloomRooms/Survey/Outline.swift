@@ -22,7 +22,8 @@ private struct Stretch {
   func isFolded(against next: Stretch) -> Bool {
     let (short, long) = wall.length < next.wall.length ? (wall, next.wall) : (next.wall, wall)
     return wall.direction.dot(next.wall.direction) < -0.98
-      && long.distance(to: short.middle) < 0.05 && wall.end.distance(to: next.wall.start) < 0.3
+      && min(long.distance(to: short.start), long.distance(to: short.end)) < 0.05
+      && wall.end.distance(to: next.wall.start) < 0.3
   }
 
   /// Whether it is too short to be a wall unless it is square to its neighbours, and is not.
@@ -36,7 +37,7 @@ private struct Stretch {
 func straightened(_ loop: [Side], in storey: Storey) -> [Side] {
   // Fitting can bring two pieces into line, and joining them calls for another fit.
   var stretches = (0..<2).reduce(wallStretches(of: loop)) { pieces, _ in
-    joined(unfolded(pieces)).map { Stretch(wall: refitted($0.wall, in: storey), detour: $0.detour) }
+    unfolded(joined(pieces)).map { Stretch(wall: refitted($0.wall, in: storey), detour: $0.detour) }
   }
   var links: [[Point]] = []
   for index in stretches.indices {

@@ -53,9 +53,10 @@ struct WallFace {
       face.isPlain || plain.contains { $0.line.direction.isSquare(to: face.line.direction) }
     }
     let walls = plausible.filter { !$0.isFurniture(in: storey, among: plausible) }
-    return walls.map {
+    let whole = walls.map {
       $0.followingItsBack(among: walls, in: storey).closingDoors(among: walls, in: storey)
     }
+    return whole + walls.flatMap { $0.missingSteps(among: walls) }
   }
 
   /// Gathers the samples on the seed's plane, refitting it as it lengthens.
@@ -102,6 +103,40 @@ struct WallFace {
     let flatness = members.map { abs($0.facing.cross(line.direction)) }.quantile(0.5) ?? 0
     isPlain = area > 1 && longestRun > 0.5 && solidity > 0.4 && flatness > 0.985
     guard solidity > 0.15, longestRun > 0.22, top > 1.3 else { return nil }
+  }
+
+  private init(step: Segment, heights: ClosedRange<Double>) {
+    (line, runs, self.heights) = (step.line, [0...step.length], heights)
+    (area, isPlain) = (step.length * heights.length, false)
+  }
+
+  /// The sides of a chimney breast, or of a step in the wall, that were too narrow to be found:
+  /// where this face ends and a parallel one takes over.
+  private func missingSteps(among faces: [WallFace]) -> [WallFace] {
+    guard isBarrier, isPlain else { return [] }
+    let ends = runs.filter { $0.length > 0.4 }.flatMap {
+      [(end: $0.lowerBound, outward: -1.0), (end: $0.upperBound, outward: 1.0)]
+    }
+    return ends.compactMap { end, outward in
+      let corner = line.point(at: end)
+      let next = faces.first { other in
+        func isSeen(_ from: Double, _ to: Double) -> Bool {
+          let stretch = line.segment(ClosedRange(between: end + outward * from, end + outward * to))
+          return other.seenLength(within: other.line.span(of: stretch)) > 0.1
+        }
+        return other.isBarrier && other.isPlain && other.area > area
+          && abs(other.line.direction.dot(line.direction)) > 0.995
+          && (0.1...0.6).contains(abs(other.line.local(corner).y))
+          && isSeen(0, 0.5) && !isSeen(-0.4, -0.1)
+      }
+      guard let next else { return nil }
+      let step = Segment(start: corner, end: next.line.point(at: next.line.local(corner).x))
+      let isJoined = faces.contains { other in
+        other.isBarrier && abs(other.line.direction.dot(line.direction)) < 0.995
+          && other.runs.contains { other.line.segment($0).distance(to: corner) < 0.15 }
+      }
+      return isJoined ? nil : WallFace(step: step, heights: heights)
+    }
   }
 
   /// Furniture stops short of the ceiling, which is seen above it, or of a wall close behind it.
