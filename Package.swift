@@ -57,7 +57,7 @@ let package = Package(
     tests(of: "ScanloomMeshEditing"),
     module("ScanloomTriangulation", ["ScanloomSurface"]),
     tests(of: "ScanloomTriangulation", ["ScanloomMeshEditing"]),
-    module("ScanloomSurface"),
+    module("ScanloomSurface", ["ScanloomMeshEditing"]),
     tests(of: "ScanloomSurface", ["ScanloomMeshEditing", "ScanloomSimulation"]),
 
     // Engine: texturing

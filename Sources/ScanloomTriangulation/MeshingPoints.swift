@@ -12,14 +12,9 @@ struct MeshingPoints {
   let unitMeters: Double
   /// Between typical points, and between those of the sparsest tenth.
   let spacingMeters, sparseSpacingMeters: Float
-  /// How estimated normals were turned, or nil if the cloud's own were used.
-  let facing: Facing?
 
   /// Points merge where they are nearer than the cloud's spacing warrants, or `mergeMeters` allows.
-  init(
-    _ source: PointCloud, facing: Facing, mergeMeters: ClosedRange<Float>, reporter: Reporter
-  ) throws {
-    let oriented = try OrientedCloud(source, facing: facing, reporter: reporter)
+  init(_ oriented: OrientedCloud, mergeMeters: ClosedRange<Float>, reporter: Reporter) {
     let stopwatch = Stopwatch()
     let unit = Double(oriented.spacingMeters.binade)
     let center = oriented.cloud.bounds.center.widened
@@ -33,7 +28,7 @@ struct MeshingPoints {
       limits: limits)
     positions = local(cloud)
     tree = KDTree(positions)
-    (unitMeters, self.facing) = (unit, oriented.facing)
+    unitMeters = unit
     let gaps = Self.gaps(among: positions, in: tree).map { Float(Double($0) * unit) }
     spacingMeters = max(oriented.spacingMeters, gaps[gaps.count / 2])
     sparseSpacingMeters = gaps[gaps.count * 9 / 10]
@@ -49,14 +44,10 @@ struct MeshingPoints {
   }
 
   /// The mesh of these faces, without the points that they leave out.
-  func mesh(of triangles: [Triangle], remedy: String) throws -> Mesh {
-    guard !triangles.isEmpty else {
-      throw ScanloomError("no three points are near enough to form a triangle", remedy: remedy)
-    }
+  func mesh(of triangles: [Triangle]) -> Mesh {
     var mesh = Mesh(
       positions: cloud.positions, triangles: triangles, colors: cloud.colors, origin: cloud.origin)
     mesh.keepTriangles { _ in true }
-    mesh.computeNormals()
     return mesh
   }
 

@@ -8,7 +8,8 @@ public struct TriangulatedSurface: Sendable {
   public var mesh: Mesh
   /// The typical distance between the points.
   public let spacingMeters: Float
-  /// The radii of the balls, ascending; for an alpha shape, alpha alone.
+  /// The radii of the balls, ascending; for an alpha shape, alpha alone. Separate objects that are
+  /// much sparser than the rest get larger ones, unless radii were given.
   public let radiiMeters: [Float]
   /// How estimated normals were turned, or nil if the cloud's own were used.
   public let facing: Facing?
@@ -33,19 +34,19 @@ extension PointCloud {
     }
     // The work at each point grows with the number of others in the ball's reach.
     let merging = radiiMeters?.min().map { $0 / 8...$0 / 2 } ?? 0...Float.infinity
-    let points = try MeshingPoints(self, facing: facing, mergeMeters: merging, reporter: reporter)
-    let radii =
-      radiiMeters?.sorted()
-      ?? [1, 2, 4, 8].map { $0 * points.spacingMeters }.filter {
-        $0 <= 4 * max(points.spacingMeters, points.sparseSpacingMeters)
+    return try triangulated(
+      facing: facing, mergeMeters: merging, choosesScales: radiiMeters == nil, reporter: reporter
+    ) { points in
+      let radii =
+        radiiMeters?.sorted()
+        ?? [1, 2, 4, 8].map { $0 * points.spacingMeters }.filter {
+          $0 <= 4 * max(points.spacingMeters, points.sparseSpacingMeters)
+        }
+      let triangles = try reporter.timing("pivot") {
+        try RollingBall.triangles(over: points, radii: radii.map(points.units), reporter: reporter)
       }
-    let mesh = try reporter.timing("pivot") {
-      let triangles = try RollingBall.triangles(
-        over: points, radii: radii.map(points.units), reporter: reporter)
-      return try points.mesh(of: triangles, remedy: "try radii near \(points.spacingMeters)")
+      return (triangles, radii, "try radii near \(points.spacingMeters)")
     }
-    return TriangulatedSurface(
-      mesh: mesh, spacingMeters: points.spacingMeters, radiiMeters: radii, facing: points.facing)
   }
 
   /// The surface that is left when a ball of radius alpha carves away all the space it fits in.
@@ -65,19 +66,50 @@ extension PointCloud {
       throw ScanloomError("alpha must be above 0, not \(alphaMeters)")
     }
     let merging = 0...(alphaMeters ?? .infinity) / 2
-    let points = try MeshingPoints(self, facing: facing, mergeMeters: merging, reporter: reporter)
-    let fitting = (2 * points.sparseSpacingMeters).clamped(
-      to: 3 * points.spacingMeters...5 * points.spacingMeters)
-    let alpha = alphaMeters ?? fitting
-    let delaunay = try reporter.timing("delaunay") {
-      try Tetrahedralization(points.positions, reporter: reporter)
+    return try triangulated(
+      facing: facing, mergeMeters: merging, choosesScales: alphaMeters == nil, reporter: reporter
+    ) { points in
+      let fitting = (2 * points.sparseSpacingMeters).clamped(
+        to: 3 * points.spacingMeters...5 * points.spacingMeters)
+      let alpha = alphaMeters ?? fitting
+      let delaunay = try reporter.timing("delaunay") {
+        try Tetrahedralization(points.positions, reporter: reporter)
+      }
+      let triangles = reporter.timing("carve") {
+        AlphaBoundary(of: delaunay, alpha: points.units(fromMeters: alpha)).skin(over: points)
+      }
+      return (triangles, [alpha], "try an alpha near \(fitting)")
     }
-    let mesh = try reporter.timing("carve") {
-      let boundary = AlphaBoundary(of: delaunay, alpha: points.units(fromMeters: alpha))
-      return try points.mesh(
-        of: boundary.skin(over: points), remedy: "try an alpha near \(fitting)")
+  }
+
+  /// Prepares the cloud and has `join` make its faces. Where `join` chooses the scales, it gets
+  /// sparse objects apart from the rest, in which their larger balls would bridge openings.
+  private func triangulated(
+    facing: Facing, mergeMeters: ClosedRange<Float>, choosesScales: Bool, reporter: Reporter,
+    join: (MeshingPoints) throws -> (faces: [Triangle], radiiMeters: [Float], remedy: String)
+  ) throws -> TriangulatedSurface {
+    let oriented = try OrientedCloud(self, facing: facing, reporter: reporter)
+    func surface(of part: OrientedCloud) throws -> (TriangulatedSurface, remedy: String) {
+      let points = MeshingPoints(part, mergeMeters: mergeMeters, reporter: reporter)
+      let (faces, radii, remedy) = try join(points)
+      let surface = TriangulatedSurface(
+        mesh: points.mesh(of: faces), spacingMeters: points.spacingMeters, radiiMeters: radii,
+        facing: part.facing)
+      return (surface, remedy)
     }
-    return TriangulatedSurface(
-      mesh: mesh, spacingMeters: points.spacingMeters, radiiMeters: [alpha], facing: points.facing)
+    let parts = choosesScales ? oriented.partsByDensity : [oriented]
+    var (whole, remedy) = try surface(of: parts[0])
+    for part in parts.dropFirst() {
+      let mesh = try surface(of: part).0.mesh
+      let first = UInt32(whole.mesh.positions.count)
+      whole.mesh.triangles += mesh.triangles.map { $0 &+ first }
+      whole.mesh.positions += mesh.positions
+      whole.mesh.colors += mesh.colors
+    }
+    guard !whole.mesh.triangles.isEmpty else {
+      throw ScanloomError("no three points are near enough to form a triangle", remedy: remedy)
+    }
+    whole.mesh.computeNormals()
+    return whole
   }
 }

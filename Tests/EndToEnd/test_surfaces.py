@@ -1,5 +1,7 @@
 """`filter`, `mesh` and `compare`, checked with trimesh and Open3D."""
 
+import re
+
 import numpy as np
 import open3d as o3d
 import pytest
@@ -131,3 +133,20 @@ def test_clumped_and_uneven_scans_are_covered(scanloom, shared_sample, tmp_path,
     assert scanloom.json("mesh", cloud, "-o", output)["facing"] == "in"
     gaps = distances(trimesh.load_mesh(output), np.loadtxt(points)[:, :3])
     assert (gaps < gap).mean() > 0.9
+
+
+@pytest.mark.parametrize("words", ["filter --normals", "mesh", "mesh --method alpha"])
+def test_work_beyond_the_memory_limit_is_refused_with_a_voxel_size_that_fits(
+    scanloom, tmp_path, words
+):
+    cloud, output = tmp_path / "dense.ply", tmp_path / "out.ply"
+    trimesh.PointCloud(sphere_points(400_000)).export(cloud)
+    command, *options = words.split()
+    job = [command, cloud, "-o", output, *options, "--max-memory", "110M"]
+    refusal = scanloom.run(*job, status=1).stderr
+    assert "dense.ply" in refusal
+    assert not output.exists()
+    voxel = re.search(r"a voxel size of (\S+) m would fit", refusal)
+    assert voxel
+    assert scanloom.json(*job, "--voxel", voxel[1])["vertices"] > 10_000
+    assert "do not fit in 1 MB" in scanloom.run(*job[:-1], "1M", status=1).stderr

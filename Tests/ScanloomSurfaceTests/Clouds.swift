@@ -48,6 +48,23 @@ enum Clouds {
       normals: Array(repeating: Vector3(0, 1, 0), count: count))
   }
 
+  /// The six sides of an empty room of 4 × 2.5 × 5 m, facing in, with a door 0.9 m wide at `door`.
+  static func room(spacing: Float, isOnLattice: Bool) -> PointCloud {
+    var random = SeededRandom(seed: 5)
+    let size = Vector3(4, 2.5, 5)
+    var cloud = box(SIMD3(size / spacing, rounding: .toNearestOrEven))
+    for (index, normal) in cloud.normals.enumerated() {
+      let anywhere = Vector3(random.uniform(), random.uniform(), random.uniform()) * size
+      let point = cloud.positions[index] * spacing
+      cloud.positions[index] =
+        isOnLattice ? point : point.replacing(with: anywhere, where: normal .== 0)
+      cloud.normals[index] = -normal
+    }
+    return cloud.keeping { $0.z > 0 || abs($0.x - door.x) > 0.45 || $0.y > 2.05 }
+  }
+
+  static let door = Vector3(2, 1, 0)
+
   /// What a walk through a furnished flat sees, with noise, far from the coordinates' zero.
   static func flat(seed: UInt64, roomCount: Int) -> PointCloud {
     let scene = SimulatedScene.generatedFlat(seed: seed, roomCount: roomCount)

@@ -24,6 +24,36 @@ final class NormalTests: XCTestCase {
     }
   }
 
+  func testOutliersDoNotTurnAnObjectInsideOut() throws {
+    var box = Clouds.box([50, 30, 40])
+    box.positions = box.positions.map { $0 / 25 - 1 }
+    var random = SeededRandom(seed: 9)
+    for cloud in [Clouds.sphere(9000), Clouds.torus(12_000), box] {
+      for (percent, reach): (Int, Float) in [(1, 3), (3, 1.6), (3, 3), (10, 2)] {
+        let outliers = (0..<cloud.count * percent / 100).map { _ in
+          Vector3(random.uniform(-1...1), random.uniform(-1...1), random.uniform(-1...1)) * reach
+        }
+        let found = try normals(of: PointCloud(positions: cloud.positions + outliers))
+        XCTAssertGreaterThan(cloud.share(of: found), 0.995, "\(percent)% within \(reach)")
+      }
+    }
+  }
+
+  func testOneDoorTellsARoomFromABox() throws {
+    for spacing: Float in [0.05, 0.1] {
+      for isOnLattice in [true, false] {
+        let room = Clouds.room(spacing: spacing, isOnLattice: isOnLattice)
+        XCTAssertGreaterThan(room.share(of: try normals(of: room)), 0.99, "\(spacing)")
+      }
+    }
+    // The same room with its door walled up.
+    var box = Clouds.room(spacing: 0.05, isOnLattice: false).keeping { $0.z > 0 }
+    let wall = box.keeping { $0.z == 5 }
+    box.positions += wall.positions.map { $0 - [0, 0, 5] }
+    box.normals += wall.normals.map { -$0 }
+    XCTAssertLessThan(box.share(of: try normals(of: box)), 0.01)
+  }
+
   func testBumpsDoNotHideADenseObjectFromOutside() throws {
     var bumpy = Clouds.sphere(300_000)
     bumpy.positions = bumpy.positions.map { point in

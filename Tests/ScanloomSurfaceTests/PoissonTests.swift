@@ -83,6 +83,64 @@ final class PoissonTests: XCTestCase {
       trimmed.densities.min() ?? 0, whole.densities.sorted()[whole.densities.count / 10 - 1])
   }
 
+  func testASheetEndsAtItsCorners() throws {
+    for side in [50, 75, 100, 140] {
+      let lattice = Clouds.box([side, 1, side]).keeping { $0.y == 1 }
+      var scattered = Clouds.square(side * side)
+      scattered.positions = scattered.positions.map { $0 * Float(side) }
+      for cloud in [lattice, scattered] {
+        let (bounds, inner) = (try cloud.poissonSurface().mesh.bounds, cloud.bounds)
+        XCTAssertLessThan(
+          (bounds.max - inner.max).greater(inner.min - bounds.min).max(), 2.5, "\(side)")
+      }
+    }
+  }
+
+  func testADoorwayStaysOpenAmongSparsePoints() throws {
+    for (spacing, isOnLattice): (Float, Bool) in [(0.1, true), (0.1, false), (0.125, true)] {
+      let mesh = try Clouds.room(spacing: spacing, isOnLattice: isOnLattice).poissonSurface().mesh
+      XCTAssertGreaterThan(try XCTUnwrap(TriangleTree(mesh).nearest(to: Clouds.door)).distance, 0.3)
+      XCTAssertEqual(try mesh.measures().areaSquareMeters, 85 - 0.9 * 2.05, accuracy: 3)
+    }
+  }
+
+  func testASuddenChangeOfDensityLeavesNoCrack() throws {
+    var random = SeededRandom(seed: 10)
+    let cloud = Clouds.sphere(100_000).keeping { $0.y > 0.3 || random.uniform() < 0.04 }
+    XCTAssertEqual(EdgeAdjacency(try cloud.poissonSurface().mesh).borderEdgeCount, 0)
+  }
+
+  func testASmallObjectFarFromTheRestIsKept() throws {
+    var cloud = Clouds.sphere(40_000)
+    let small = Clouds.sphere(380)
+    cloud.positions += small.positions.map { $0 * 0.1 + [12, 0, 0] } + [[-30, 0, 0]]
+    cloud.normals += small.normals + [[1, 0, 0]]
+    let log = WarningLog()
+    let mesh = try cloud.poissonSurface(reporter: log.reporter).mesh
+    XCTAssertEqual(mesh.bounds.max.x, 12.1, accuracy: 0.01)
+    XCTAssertEqual(log.warnings, ["ignored 1 point far from the rest"])
+  }
+
+  func testAskingForMoreDepthNeverGivesLessDetail() throws {
+    for count in [3000, 5000, 7000, 10_000] {
+      let cloud = Clouds.sphere(count)
+      let (plain, deep) = (try cloud.poissonSurface(), try cloud.poissonSurface(.init(depth: 9)))
+      XCTAssertLessThanOrEqual(deep.cellMeters, plain.cellMeters)
+      XCTAssertGreaterThanOrEqual(deep.mesh.triangles.count, plain.mesh.triangles.count)
+      XCTAssertTrue(deep.isLimitedByPoints && !plain.isLimitedByPoints)
+    }
+  }
+
+  func testADepthThatCannotFitIsRefusedWithOneThatCan() throws {
+    let cloud = Clouds.sphere(60_000)
+    var options = PoissonOptions(depth: 9, maxMemoryBytes: 64 << 20)
+    assertError(mentions: "a depth of 6 or a voxel size of") { try cloud.poissonSurface(options) }
+    options.depth = 6
+    XCTAssertEqual(try cloud.poissonSurface(options).depth, 6)
+    options.maxMemoryBytes = 1 << 20
+    assertError(mentions: "points alone") { try cloud.poissonSurface(options) }
+  }
+
   func testWatertightClosesOpenAndSparseCloudsFacingOutward() throws {
     var room = Clouds.box([30, 20, 40]).keeping { $0.y < 20 }
     room.normals = room.normals.map { -$0 }

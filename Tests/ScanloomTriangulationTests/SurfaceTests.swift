@@ -95,6 +95,23 @@ final class SurfaceTests: XCTestCase {
     }
   }
 
+  func testSeparateObjectsAreKeptHoweverFarOrSparse() throws {
+    let objects: [(count: Int, radius: Float, distance: Float)] = [
+      (100, 0.1, 40), (300, 1, 3), (110, 2, 500),
+    ]
+    for (count, radius, distance) in objects {
+      let other = spherePoints(count).map { $0 * radius + [distance, 0, 0] }
+      try forEachMethod(PointCloud(positions: spherePoints(12_000) + other)) { mesh, measures in
+        XCTAssertEqual(measures.pieceCount, 2)
+        XCTAssertEqual(mesh.triangles.count, 2 * (12_000 + count) - 8, "\(count)")
+      }
+    }
+    let log = WarningLog()
+    _ = try PointCloud(positions: spherePoints(500) + [[90, 0, 0]]).alphaShape(
+      reporter: log.reporter)
+    XCTAssertTrue(log.warnings.contains("ignored 1 point far from the rest"))
+  }
+
   func testALargerBallBridgesWhatTheSmallerLeaves() throws {
     let cloud = PointCloud(positions: grid(30, 30).filter { abs($0.x - 15) > 1 })
     let narrow = try cloud.ballPivotingSurface(radiiMeters: [1]).mesh.measures()

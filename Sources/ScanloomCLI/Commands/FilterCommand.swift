@@ -24,8 +24,10 @@ struct FilterCommand: Command {
       radiusMeters: try arguments.length("normal-radius"), facing: input.facing)
     let output = try ModelOutput(arguments, example: "clean.ply")
     try output.requireCloudFormats()
-    var cloud = try input.load(console: console)
-    if arguments.has("normals") || arguments.has("facing") || normalOptions != NormalOptions() {
+    let needsNormals =
+      arguments.has("normals") || arguments.has("facing") || normalOptions != NormalOptions()
+    var cloud = try input.load(for: needsNormals ? .normals : .nothing, console: console)
+    if needsNormals {
       let estimate = try ScanloomError.naming(input.url.path) {
         try NormalEstimate(of: cloud, options: normalOptions, reporter: console.reporter)
       }

@@ -26,10 +26,10 @@ struct MeshCommand: Command {
 
   func run(_ arguments: Arguments, console: Console) throws {
     let input = try CloudInput(arguments)
-    let method = try Self.method(in: arguments).init(arguments, facing: input.facing)
+    let method = try Self.method(in: arguments).init(arguments, input: input)
     let output = try ModelOutput(arguments, example: "scan.glb")
     let mesh = try ScanloomError.naming(input.url.path) {
-      try method.mesh(from: input.load(console: console), console: console)
+      try method.mesh(from: input.load(for: method.work, console: console), console: console)
     }
     try output.write(.mesh(mesh), console: console)
   }
@@ -53,7 +53,10 @@ protocol MeshingMethod {
   /// The options that only this method takes.
   static var options: [Option] { get }
 
-  init(_ arguments: Arguments, facing: Facing) throws
+  /// What to allow memory for.
+  var work: MemoryForecast.Work { get }
+
+  init(_ arguments: Arguments, input: CloudInput) throws
 
   /// Makes the mesh, and says and records the scales that were chosen.
   func mesh(from cloud: PointCloud, console: Console) throws -> Mesh
@@ -70,7 +73,9 @@ private struct PoissonMeshing: MeshingMethod {
 
   private let settings: PoissonOptions
 
-  init(_ arguments: Arguments, facing: Facing) throws {
+  var work: MemoryForecast.Work { .poisson(depth: settings.depth) }
+
+  init(_ arguments: Arguments, input: CloudInput) throws {
     let quantile = try arguments.parsed("trim", expecting: "a share from 0 to under 1") { text in
       Float(text).flatMap { $0 >= 0 && $0 < 1 ? $0 : nil }
     }
@@ -81,7 +86,7 @@ private struct PoissonMeshing: MeshingMethod {
     settings = PoissonOptions(
       depth: try arguments.integer("depth", in: PoissonOptions.depths),
       gaps: isWatertight ? .watertight : quantile.map { .trimmed(quantile: $0) } ?? .open,
-      facing: facing)
+      facing: input.facing, maxMemoryBytes: input.maxMemoryBytes)
   }
 
   func mesh(from cloud: PointCloud, console: Console) throws -> Mesh {
@@ -91,7 +96,7 @@ private struct PoissonMeshing: MeshingMethod {
       console.reportNormals(
         facing: facing, neighborhood: "neighbourhoods of about \(surface.radiusMeters.asLength)")
     }
-    let limit = surface.depth < settings.depth ?? 0 ? "; the points support no more" : ""
+    let limit = surface.isLimitedByPoints ? "; the points support no more" : ""
     console.say(
       "Poisson at depth \(surface.depth), cells of \(surface.cellMeters.asLength)\(limit)")
     console.record("method", "poisson")

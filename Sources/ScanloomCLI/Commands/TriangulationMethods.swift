@@ -11,8 +11,10 @@ struct BallPivotingMeshing: MeshingMethod {
   private let radiiMeters: [Float]?
   private let facing: Facing
 
-  init(_ arguments: Arguments, facing: Facing) throws {
-    self.facing = facing
+  var work: MemoryForecast.Work { .ballPivoting }
+
+  init(_ arguments: Arguments, input: CloudInput) throws {
+    facing = input.facing
     let expectation = "numbers above 0 with commas between them"
     radiiMeters = try arguments.parsed("radii", expecting: expectation) { text in
       let radii = text.split(separator: ",", omittingEmptySubsequences: false)
@@ -42,8 +44,10 @@ struct AlphaMeshing: MeshingMethod {
   private let alphaMeters: Float?
   private let facing: Facing
 
-  init(_ arguments: Arguments, facing: Facing) throws {
-    self.facing = facing
+  var work: MemoryForecast.Work { .alphaShape }
+
+  init(_ arguments: Arguments, input: CloudInput) throws {
+    facing = input.facing
     alphaMeters = try arguments.length("alpha")
   }
 

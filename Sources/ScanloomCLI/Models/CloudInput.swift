@@ -17,10 +17,12 @@ struct CloudInput {
     Option("viewpoint", value: "X,Y,Z", help: "Turn normals toward the scanner's position"),
     Option(
       "facing", value: "SIDE", help: "Turn normals in (rooms), out (objects) or auto (default)"),
+    .maxMemory,
   ]
 
   let url: URL
   let facing: Facing
+  let maxMemoryBytes: Int?
   private let box: [Double]?
   private let voxelMeters: Float
   private let outlierNeighbors: Int?
@@ -28,6 +30,7 @@ struct CloudInput {
 
   init(_ arguments: Arguments) throws {
     url = arguments.input
+    maxMemoryBytes = try arguments.maxMemoryBytes()
     box = try arguments.numbers("crop", count: 6)
     voxelMeters = try arguments.number("voxel", in: 0...Float.infinity) ?? 0
     outlierNeighbors = try arguments.integer("outlier-neighbors", in: 1...1000)
@@ -47,8 +50,10 @@ struct CloudInput {
   }
 
   /// Reads the file's points, then crops them, merges them and removes outliers, as asked.
-  func load(console: Console) throws -> PointCloud {
+  /// Throws early if that and the `work` to follow cannot fit in memory.
+  func load(for work: MemoryForecast.Work, console: Console) throws -> PointCloud {
     let reporter = console.reporter
+    try checkFileSize()
     var cloud = try reporter.timing("read") {
       let model = try Model(contentsOf: url, reporter: reporter)
       if model.mesh != nil {
@@ -57,7 +62,7 @@ struct CloudInput {
       return model.points
     }
     guard cloud.count > 0 else { throw ScanloomError("it has no points", file: url.path) }
-    console.record("format", JSON(try ModelFormat(of: url).rawValue))
+    console.record("format", JSON(try ModelFormat(reading: url).rawValue))
     console.record("input_points", JSON(cloud.count))
     console.say("Read \(cloud.count.counting("point"))")
     func apply(_ stage: String, _ title: String, _ filter: () throws -> PointCloud) throws {
@@ -70,6 +75,13 @@ struct CloudInput {
       try apply("crop", "cropping") {
         try cloud.cropped(from: SIMD3(box[..<3]), to: SIMD3(box[3...]))
       }
+    }
+    try ScanloomError.naming(url.path) {
+      let removesOutliers = outlierDeviations != nil || outlierRadiusMeters != nil
+      try MemoryForecast(
+        for: cloud, voxelMeters: voxelMeters, removesOutliers: removesOutliers, work: work
+      )
+      .check(limit: maxMemoryBytes)
     }
     if voxelMeters > 0 {
       try apply("downsample", "voxels of \(voxelMeters.asLength)") {
@@ -89,6 +101,15 @@ struct CloudInput {
       }
     }
     return cloud
+  }
+
+  /// The points are not counted until they are read, but take about as much room as their file.
+  private func checkFileSize() throws {
+    let (size, limit) = (try InputFile(path: url.path).byteCount, maxMemoryBytes ?? .max)
+    guard size > limit else { return }
+    throw ScanloomError(
+      "its \((size >> 20).grouped) MB do not fit in \((limit >> 20).grouped) MB of memory",
+      file: url.path, remedy: "allow more, or split the cloud")
   }
 }
 

@@ -1,27 +1,51 @@
 import ScanloomCore
 
-/// The numbers `0..<count` grouped by a small key, ascending within each group: a counting sort.
+/// The numbers `0..<count` grouped by a small key, ascending within each group: a counting sort,
+/// in parallel where the keys are few.
 package struct Buckets: Sendable {
-  /// Every number, by key.
+  /// The numbers, by key.
   package let members: [UInt32]
   private let starts: [UInt32]
 
-  /// `keys` holds one key below `keyCount` for each number.
+  /// `keys` holds a key for each number. One that is not below `keyCount` leaves its number out.
   package init(keys: [UInt32], keyCount: Int) {
-    var starts = [UInt32](repeating: 0, count: keyCount + 2)
-    for key in keys { starts[Int(key) + 2] &+= 1 }
-    for key in 0..<keyCount { starts[key + 2] &+= starts[key + 1] }
-    var members = [UInt32](repeating: 0, count: keys.count)
-    for (number, key) in keys.enumerated() {
-      members[Int(starts[Int(key) + 1])] = UInt32(truncatingIfNeeded: number)
-      starts[Int(key) + 1] &+= 1
+    let size = max(1 << 16, 8 * keyCount, keys.count / 64)
+    var cursors = Parallel.mapRanges(keys.count, size: size) { range in
+      var tally = [UInt32](repeating: 0, count: keyCount)
+      for key in keys[range] where key < keyCount { tally[Int(key)] &+= 1 }
+      return tally
     }
-    self.members = members
+    var starts = [UInt32](repeating: 0, count: keyCount + 1)
+    for tally in cursors {
+      for key in 0..<keyCount { starts[key + 1] &+= tally[key] }
+    }
+    for key in 0..<keyCount { starts[key + 1] &+= starts[key] }
+    var places = starts
+    for part in cursors.indices {
+      cursors[part].withUnsafeMutableBufferPointer { tally in
+        for key in 0..<keyCount {
+          (tally[key], places[key]) = (places[key], places[key] &+ tally[key])
+        }
+      }
+    }
     self.starts = starts
+    members = [UInt32](unsafeUninitializedCapacity: Int(starts[keyCount])) { buffer, initialized in
+      let members = buffer
+      Parallel.forEachRange(keys.count, size: size) { [cursors] range in
+        var next = cursors[range.lowerBound / size]
+        for number in range where keys[number] < keyCount {
+          members[Int(next[Int(keys[number])])] = UInt32(truncatingIfNeeded: number)
+          next[Int(keys[number])] &+= 1
+        }
+      }
+      initialized = Int(starts[keyCount])
+    }
   }
 
-  /// Where the numbers with this key lie in `members`.
-  package func places(of key: Int) -> Range<Int> { Int(starts[key])..<Int(starts[key + 1]) }
+  /// The numbers with this key.
+  package subscript(key: Int) -> ArraySlice<UInt32> { members[places(of: key)] }
+
+  private func places(of key: Int) -> Range<Int> { Int(starts[key])..<Int(starts[key + 1]) }
 
   /// Calls `body` with each run of numbers that share both their key and their `subkey`, ascending.
   func forEachRun(

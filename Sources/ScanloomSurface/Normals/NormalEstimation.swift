@@ -40,7 +40,7 @@ package struct NormalEstimate {
     facing = try reporter.timing("orient") {
       try samples.orient(options.facing, origin: cloud.origin)
     }
-    radiusMeters = Float(Double(samples.patches.map(\.radius).roughQuantile(0.5)) * samples.unit)
+    radiusMeters = Float(Double(samples.typicalRadius) * samples.unit)
     var normals = samples.sampleOfPoint.map { $0 < 0 ? Vector3(0, 1, 0) : samples.normals[Int($0)] }
     if let count = options.neighborLimit {
       try reporter.timing("normals") {

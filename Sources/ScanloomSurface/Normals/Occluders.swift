@@ -1,13 +1,14 @@
 import ScanloomCore
 
 /// A stand-in for the surface that rays can hit: a triangle in the plane of each of some samples,
-/// large enough for them to leave no gaps.
+/// large enough for them to leave few gaps.
 struct Occluders {
   private let tree: TriangleTree
   private let centers: [Vector3]
 
-  init(_ samples: SurfaceSamples, chosen: [Int]) {
-    let samplesPerTriangle = Float(samples.count) / Float(chosen.count)
+  init(_ samples: SurfaceSamples, surface: [Int]) {
+    let chosen = surface.thinned(to: 24_000)
+    let samplesPerTriangle = Float(surface.count) / Float(chosen.count)
     var mesh = Mesh()
     for sample in chosen {
       let (point, patch) = (samples.positions[sample], samples.patches[sample])

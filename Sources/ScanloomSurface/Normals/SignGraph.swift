@@ -1,4 +1,5 @@
 import ScanloomCore
+import ScanloomMeshEditing
 
 /// Chooses a sign for every node so that linked nodes agree and each follows its own vote.
 ///
@@ -99,7 +100,8 @@ struct SignGraph {
 
   /// Turns single nodes for as long as that pays.
   private func improve(_ signs: inout [Float]) {
-    let ends = Groups(labels: links.flatMap { [$0.first, $0.second] }, count: votes.count)
+    let ends = Buckets(
+      keys: links.flatMap { [UInt32($0.first), UInt32($0.second)] }, keyCount: votes.count)
     for _ in 0..<8 {
       var hasChanged = false
       for node in votes.indices {

@@ -8,32 +8,40 @@ import ScanloomCore
 struct Visibility {
   /// What the rays from one side of a probe met.
   private struct View {
-    /// The share that left the scene.
-    var escapes: Float = 0
+    /// The directions of those that left the scene.
+    var exits: [Vector3] = []
     /// The mean length of the rays, those that left being measured to the hull.
     var depth: Float = 0
+
+    /// The share that left.
+    var escapes: Float { Float(exits.count) / Float(raysPerSide) }
   }
+
+  /// `sight` is 1 or -1 where the front or the back is in plain view of the coordinates' zero.
+  private typealias Views = (front: View, back: View, sight: Float)
 
   /// The samples from which rays were cast.
   let probes: [Int]
-  private let flatShare: Float
+  /// Whether the cloud is a place seen from within, rather than a thing seen from without.
+  let isInterior: Bool
   private let patches: [Patch]
-  /// `sight` is 1 or -1 where the front or the back is in plain view of the coordinates' zero.
-  private let views: [(front: View, back: View, sight: Float)]
+  private let views: [Views]
 
   private static let raysPerSide = 4
   /// Space in the hull that a ray leaves by may be a room without a ceiling, or a yard outside.
   private static let escapeWeight: Float = 0.3
 
   init(_ samples: SurfaceSamples) {
-    let order = (0..<samples.count).map(samples.tree.index(atPlace:))
-    let occluders = Occluders(samples, chosen: order.thinned(to: 24_000))
-    let probes = order.thinned(to: 8000)
+    let surface = (0..<samples.count).lazy.map(samples.tree.index(atPlace:)).reduce(into: [Int]()) {
+      if !samples.isLitter($1) { $0.append($1) }
+    }
+    let occluders = Occluders(samples, surface: surface)
+    let probes = surface.thinned(to: 8000)
     self.probes = probes
     let few = probes.thinned(to: 2000)
     let hull = SceneHull(
       points: few.map { samples.positions[$0] }, normals: few.map { samples.patches[$0].normal })
-    (flatShare, patches) = (hull.flatShare, probes.map { samples.patches[$0] })
+    patches = probes.map { samples.patches[$0] }
     let zero = (-samples.center / samples.unit).narrowed
     views = Parallel.map(probes.count, size: 64) { number in
       let (point, patch) = (samples.positions[probes[number]], samples.patches[probes[number]])
@@ -48,17 +56,24 @@ struct Visibility {
       let isHidden = occluders.distance(from: start, along: zero - start, leaving: toward) ?? 1 < 1
       return (view(along: patch.normal), view(along: -patch.normal), isHidden ? 0 : side)
     }
+    isInterior = Self.isInterior(views, from: probes, of: samples, in: hull)
   }
 
-  /// Whether the cloud is a place seen from within, rather than a thing seen from without.
-  ///
   /// A place either hides much of itself from outside, or is mostly flat along a few axes. So is a
   /// box, but a box is closed and can be seen all over.
-  var isInterior: Bool {
+  private static func isInterior(
+    _ views: [Views], from probes: [Int], of samples: SurfaceSamples, in hull: SceneHull
+  ) -> Bool {
     let total = Float(views.count)
     let hidden = Float(views.count { $0.front.escapes == 0 && $0.back.escapes == 0 }) / total
-    let open = views.reduce(0) { $0 + min($1.front.escapes, $1.back.escapes) } / total
-    return hidden > 0.15 || flatShare > 0.45 && (hidden > 0.03 || open > 0.03)
+    guard hidden <= 0.15, hull.flatShare > 0.45 else { return hidden > 0.15 }
+    let inner = views.map { $0.front.escapes < $0.back.escapes ? $0.front : $0.back }
+    if hidden > 0.03 || inner.reduce(0, { $0 + $1.escapes }) > 0.03 * total { return true }
+    // A single door lets out no more rays than slip between the occluders, so each is followed.
+    let throughOpenings = zip(probes, inner).reduce(0) { count, probe in
+      count + probe.1.exits.count { samples.isClear(from: probe.0, along: $0, to: hull) }
+    }
+    return Float(throughOpenings) > 0.0015 * total * Float(raysPerSide)
   }
 
   /// For each probe, from -1 to 1, the evidence that its patch's normal points the right way.
@@ -101,10 +116,34 @@ struct Visibility {
       if let distance = occluders.distance(from: start, along: direction, leaving: normal) {
         view.depth += share * distance
       } else {
-        view.escapes += share
+        view.exits.append(direction)
         view.depth += share * escapeWeight * hull.exitDistance(from: start, along: direction)
       }
     }
     return view
+  }
+}
+
+extension SurfaceSamples {
+  /// Stricter than `isStray`: rays can do without a sparse corner, but a few outliers would stop them.
+  fileprivate func isLitter(_ sample: Int) -> Bool {
+    let patch = patches[sample]
+    return patch.radius > 2 * typicalRadius && patch.doubt > 0.35 || isStray(sample)
+  }
+
+  /// Whether a ray from a sample crosses some room and leaves the hull well clear of any surface.
+  fileprivate func isClear(from sample: Int, along direction: Vector3, to hull: SceneHull) -> Bool {
+    let (start, radius) = (positions[sample], patches[sample].radius)
+    let exit = hull.exitDistance(from: start, along: direction)
+    guard exit > 4 * radius else { return false }
+    var travelled = 2 * radius
+    for _ in 0..<200 {
+      guard travelled < exit + radius, let near = tree.nearest(to: start + direction * travelled)
+      else { return true }
+      let distance = near.distanceSquared.squareRoot()
+      if distance < 0.8 * patches[near.index].discRadius && !isLitter(near.index) { return false }
+      travelled += max(distance - 0.4 * radius, 0.4 * radius)
+    }
+    return false
   }
 }

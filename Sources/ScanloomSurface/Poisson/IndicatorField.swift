@@ -22,10 +22,11 @@ package struct IndicatorField {
 
   /// Solves on `levelCount` levels. Beyond the coarsest, the field is `farValue`.
   package init(
-    _ samples: [PoissonSample], levelCount: Int, farValue: Float, reporter: Reporter = .init()
+    _ samples: [PoissonSample], levelCount: Int, farValue: Float, maxMemoryBytes: Int? = nil,
+    reporter: Reporter = .init()
   ) throws {
     let grids = Self.grids(around: samples, levelCount: levelCount)
-    try Self.checkMemory(blockCount: grids.reduce(0) { $0 + $1.count })
+    try Self.checkMemory(blockCount: grids.reduce(0) { $0 + $1.count }, limit: maxMemoryBytes)
     let total = grids.reduce(0) { $0 + $1.count * Self.steps(on: $1) }
     var done = 0
     // The divergence of the samples that have stopped, which finer levels inherit.
@@ -87,13 +88,14 @@ package struct IndicatorField {
     return grids
   }
 
-  private static func checkMemory(blockCount: Int) throws {
-    // Four fields of 512 floats while solving, and as much again for samples and the mesh.
-    let bytes = blockCount * 16_384
-    guard bytes > SystemMemory.totalBytes || blockCount >= 1 << 22 else { return }
+  /// `MemoryForecast` takes the points for a surface. Points that fill a volume need more blocks.
+  private static func checkMemory(blockCount: Int, limit: Int?) throws {
+    // Four fields of 512 floats.
+    let bytes = blockCount * 8192
+    guard bytes > limit ?? SystemMemory.totalBytes || blockCount >= 1 << 22 else { return }
     throw ScanloomError(
-      "meshing at this depth needs about \((Double(bytes) / 1e9).fixed(1)) GB of memory",
-      remedy: "use a smaller depth")
+      "meshing at this depth needs more than \(bytes >> 20) MB of memory",
+      remedy: "each step down in depth needs a quarter as much")
   }
 
   /// Interpolates the coarser solution, and sets the residual of its Laplacian.

@@ -1,4 +1,5 @@
 import ScanloomCore
+import ScanloomMeshEditing
 
 /// An oriented piece of surface, in cells of the finest level.
 package struct PoissonSample {
@@ -46,10 +47,11 @@ struct LevelSamples {
     _ samples: [PoissonSample], on grid: BlockGrid, coarseness: Int32, stopping: CellField,
     passing: CellField
   ) {
-    let homes: [Int32] = Parallel.map(samples.count, size: 1 << 13) {
-      Int32(grid.number(ofBlock: samples[$0].lattice(coarseness: coarseness).cell &>> 3) ?? -1)
+    let homes: [UInt32] = Parallel.map(samples.count, size: 1 << 13) {
+      let block = samples[$0].lattice(coarseness: coarseness).cell &>> 3
+      return UInt32(grid.number(ofBlock: block) ?? grid.count)
     }
-    let residents = Groups(labels: homes, count: grid.count)
+    let residents = Buckets(keys: homes, keyCount: grid.count)
     var blocksByParity = [[Int]](repeating: [], count: 8)
     for (number, block) in grid.blocks.enumerated() where !residents[number].isEmpty {
       blocksByParity[Int(((block & 1) &* GridCell(1, 2, 4)).wrappedSum())].append(number)

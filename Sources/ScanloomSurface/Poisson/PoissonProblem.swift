@@ -5,7 +5,8 @@ struct PoissonProblem {
   let depth: Int
   /// The side of the finest cells, in the samples' units like every length here.
   let cellSize: Float
-  let typicalRadius: Float
+  /// Whether the cells are larger than was asked for, because the samples support no finer ones.
+  let isLimitedBySamples: Bool
   /// How far each sample's evidence reaches, or 0 if it was left out as a stray.
   let radii: [Float]
   private let corner: Vector3
@@ -16,29 +17,34 @@ struct PoissonProblem {
   /// A sample goes down to the last level at which its neighbourhood is this many cells in radius.
   private static let maxCellsPerRadius: Float = 4
   /// The level at which the cloud fits in one block.
-  private static let coarsestDepth = 3
+  private static let coarsestDepth = PoissonOptions.depths.lowerBound
+  private static let finestDepth = PoissonOptions.depths.upperBound
+  /// Distant objects are taken in while the finest level can still resolve the points.
+  static let maxSpacingsAcross = Double(1 << finestDepth) / 1.1
 
   /// The size of the voxels in which points are merged, in the cloud's units. Detail below the
   /// finest cell would be lost anyway, but a few dozen samples across are needed to find normals.
   static func sampleUnit(for outline: CloudOutline, depth: Int?) -> Double {
-    let finestCell = 1.1 * outline.extent / Double(1 << max(depth ?? 11, 7))
+    let finestCell = 1.1 * outline.extent / Double(1 << max(depth ?? finestDepth, 7))
     let affordable = depth == nil ? (outline.area / automaticCellCount).squareRoot() : 0
     return max(outline.spacing, finestCell, affordable)
   }
 
   init(_ samples: SurfaceSamples, outline: CloudOutline, depth asked: Int?, reporter: Reporter) {
-    let allRadii = samples.patches.map(\.radius)
-    typicalRadius = allRadii.roughQuantile(0.5)
-    let (depth, cell) = Self.finestLevel(
-      side: Float(1.1 * outline.extent / samples.unit), radii: allRadii, depth: asked)
+    let side = Float(1.1 * outline.extent / samples.unit)
+    let cell = Self.cellSize(
+      side: side, radii: samples.patches.thinned(to: 4096).map(\.radius), depth: asked)
+    let depth =
+      PoissonOptions.depths.first { cell * Float(1 << $0) >= 0.999 * side } ?? Self.finestDepth
     (self.depth, cellSize) = (depth, cell)
+    isLimitedBySamples = asked.map { cell * Float(1 << $0) > 1.001 * side } ?? false
     let low = ((outline.bounds.min.widened - samples.center) / samples.unit).narrowed
     let high = ((outline.bounds.max.widened - samples.center) / samples.unit).narrowed
     // The odd offset keeps a symmetrical shape off the borders between cells.
     let corner: Vector3 = (low + high - cell * Float(1 << depth)) / 2 - cell * 0.137
     self.corner = corner
     let box = Bounds(min: low - 1, max: high + 1)
-    let (typicalRadius, maxCoarseness) = (typicalRadius, Int32(max(0, depth - 5)))
+    let maxCoarseness = Int32(max(0, depth - 5))
     var radii = [Float](repeating: 0, count: samples.count)
     var kept: [PoissonSample] = []
     kept.reserveCapacity(samples.count)
@@ -49,41 +55,53 @@ struct PoissonProblem {
         farPoints += Int(samples.counts[index])
         continue
       }
-      guard !samples.isStray(index, typicalRadius: typicalRadius) else { continue }
+      guard !samples.isStray(index) else { continue }
       let patch = samples.patches[index]
-      let excess = patch.radius / (cell * Self.maxCellsPerRadius)
-      let coarseness = min(excess > 1 ? Int32(excess.exponent) + 1 : 0, maxCoarseness)
-      radii[index] = max(patch.radius, 2 * cell)
+      let coarseness = min(Self.coarseness(forRadius: patch.radius, cell: cell), maxCoarseness)
+      radii[index] = max(patch.discRadius, 2 * cell)
       kept.append(
         PoissonSample(
           position: (samples.positions[index] - corner) / cell, normal: samples.normals[index],
           area: patch.area / (cell * cell), coarseness: coarseness))
     }
-    if farPoints > 0 { reporter.warn("ignored \(farPoints.counting("point")) far from the rest") }
+    reporter.warn(ofFarPoints: farPoints)
     (self.samples, self.radii) = (kept, radii)
   }
 
-  /// The depth and the cell for a cube of this side. A surface is at least 32 cells across unless
-  /// fewer are asked for, however few its samples.
-  private static func finestLevel(side: Float, radii: [Float], depth asked: Int?) -> (Int, Float) {
-    var depth = asked ?? PoissonOptions.depths.upperBound
-    var cell = side / Float(1 << depth)
-    if asked == nil { cell = max(cell, min(max(1, radii.roughQuantile(0.25) / 3.2), side / 32)) }
-    // Levels that would resolve only noise, or that lie above the cloud, are not made.
-    let leastCell = min(max(0.45, radii.roughQuantile(0.05) / maxCellsPerRadius), side / 32)
-    while cell < 0.999 * leastCell { cell *= 2 }
-    while depth > coarsestDepth && cell * Float(1 << (depth - 1)) >= 0.999 * side { depth -= 1 }
-    return (depth, cell)
+  /// The finest cell for a cube of this side. A surface is at least 32 cells across unless fewer are
+  /// asked for, however few its samples.
+  private static func cellSize(side: Float, radii: [Float], depth: Int?) -> Float {
+    let asked = side / Float(1 << (depth ?? finestDepth))
+    let automatic = max(asked, min(max(1, radii.roughQuantile(0.25) / 3.2), side / 32))
+    guard depth != nil else { return automatic }
+    // Cells too fine for most samples would leave those a level up, and so coarser than by default.
+    func detail(_ cell: Float) -> Float {
+      radii.reduce(0) { sum, radius in
+        let cells = radius / (cell * Float(1 << coarseness(forRadius: radius, cell: cell)))
+        return sum + cells * cells
+      }
+    }
+    // Cells that would resolve only noise are not made.
+    let least = min(max(0.45, radii.roughQuantile(0.05) / maxCellsPerRadius), side / 32)
+    let finer = sequence(first: asked) { $0 * 1.189207 }.prefix { $0 < automatic }
+    return (finer.filter { $0 >= 0.999 * least } + [automatic]).max { detail($0) < detail($1) }
+      ?? automatic
+  }
+
+  /// How many levels above the finest a sample with this neighbourhood stops.
+  private static func coarseness(forRadius radius: Float, cell: Float) -> Int32 {
+    let excess = radius / (cell * maxCellsPerRadius)
+    return excess > 1 ? Int32(min(excess.exponent + 1, finestDepth)) : 0
   }
 
   /// The whole zero set, in the samples' units.
-  func surface(isClosed: Bool, reporter: Reporter) throws -> Mesh {
+  func surface(isClosed: Bool, maxMemoryBytes: Int?, reporter: Reporter) throws -> Mesh {
     // A closed surface needs the far field to be outside, so rooms are turned inside out.
     let samples = isClosed && enclosedVolume < 0 ? reversedSamples : samples
     let field = try reporter.timing("solve") {
       try IndicatorField(
         samples, levelCount: depth - Self.coarsestDepth + 1, farValue: isClosed ? 0.5 : 0,
-        reporter: reporter)
+        maxMemoryBytes: maxMemoryBytes, reporter: reporter)
     }
     var mesh = try reporter.timing("extract") { try field.zeroSet(reporter: reporter).relaxed() }
     for index in mesh.positions.indices {
@@ -110,25 +128,5 @@ struct PoissonProblem {
       PoissonSample(
         position: $0.position, normal: -$0.normal, area: $0.area, coarseness: $0.coarseness)
     }
-  }
-}
-
-extension SurfaceSamples {
-  /// Whether a sample floats by itself. Its wide neighbourhood would give it a great area, and the
-  /// surface would bulge out to meet it. Sparse surface differs: it is flat, and evenly sparse.
-  fileprivate func isStray(_ index: Int, typicalRadius: Float) -> Bool {
-    let patch = patches[index]
-    guard patch.radius > 1.5 * typicalRadius else { return false }
-    let around = (1...3).map { Int(patch.links[$0]) }
-    // A patch that was widened to see through noise is large, but its sample is in good company.
-    let hasCompany = (positions[around[0]] - positions[index]).length < typicalRadius
-    if hasCompany && patch.doubt < 0.35 && patch.radius < 12 * typicalRadius { return false }
-    let doubts = around.map { patches[$0].doubt } + [patch.doubt]
-    let sparseness = patch.radius / typicalRadius
-    if sparseness > 3 && patch.doubt > 0.35 && doubts.reduce(0, +) > 4 * 0.5 { return true }
-    if sparseness > 8 && doubts.contains(where: { $0 > 0.4 }) { return true }
-    // Near a surface, a stray has neighbours that do not have it as theirs.
-    let reaches = around.map { (positions[$0] - positions[index]).length / patches[$0].radius }
-    return min(reaches[0], reaches[1]) > 1.5 || reaches[2] > 4
   }
 }

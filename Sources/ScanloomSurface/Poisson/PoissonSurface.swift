@@ -22,10 +22,15 @@ public struct PoissonOptions: Sendable, Equatable {
   public var gaps: Gaps
   /// Which way the surface faces. With `.automatic`, a cloud's own normals are used if they are sound.
   public var facing: Facing
+  /// Work that would need more, the cloud included, is refused. Nil means the machine's memory.
+  public var maxMemoryBytes: Int?
 
   /// Makes options.
-  public init(depth: Int? = nil, gaps: Gaps = .open, facing: Facing = .automatic) {
+  public init(
+    depth: Int? = nil, gaps: Gaps = .open, facing: Facing = .automatic, maxMemoryBytes: Int? = nil
+  ) {
     (self.depth, self.gaps, self.facing) = (depth, gaps, facing)
+    self.maxMemoryBytes = maxMemoryBytes
   }
 
   fileprivate func validate() throws {
@@ -50,6 +55,8 @@ public struct PoissonSurface: Sendable {
   public let depth: Int, cellMeters: Float
   /// How estimated normals were turned, or nil if the cloud's own were used.
   public let facing: Facing?
+  /// Whether the points are too sparse or noisy for the depth that was asked for.
+  package let isLimitedByPoints: Bool
 }
 
 extension PointCloud {
@@ -60,7 +67,11 @@ extension PointCloud {
     throws -> PoissonSurface
   {
     try options.validate()
-    let outline = try reporter.timing("sample") { try CloudOutline(self) }
+    let outline = try reporter.timing("sample") {
+      try MemoryForecast(for: self, work: .poisson(depth: options.depth)).check(
+        limit: options.maxMemoryBytes)
+      return try CloudOutline(self, maxSpacingsAcross: PoissonProblem.maxSpacingsAcross)
+    }
     var samples = try reporter.timing("normals") {
       let unit = PoissonProblem.sampleUnit(for: outline, depth: options.depth)
       return try SurfaceSamples(self, around: outline.center, unit: unit, reporter: reporter)
@@ -71,15 +82,18 @@ extension PointCloud {
     }
     let problem = PoissonProblem(
       samples, outline: outline, depth: options.depth, reporter: reporter)
-    var mesh = try problem.surface(isClosed: options.gaps == .watertight, reporter: reporter)
+    var mesh = try problem.surface(
+      isClosed: options.gaps == .watertight, maxMemoryBytes: options.maxMemoryBytes,
+      reporter: reporter)
     try reporter.timing("trim") {
       try mesh.finish(gaps: options.gaps, samples: samples, problem: problem, reporter: reporter)
     }
     mesh.origin = origin
     return PoissonSurface(
       mesh: mesh, spacingMeters: Float(outline.spacing),
-      radiusMeters: Float(Double(problem.typicalRadius) * samples.unit), depth: problem.depth,
-      cellMeters: Float(Double(problem.cellSize) * samples.unit), facing: facing)
+      radiusMeters: Float(Double(samples.typicalRadius) * samples.unit), depth: problem.depth,
+      cellMeters: Float(Double(problem.cellSize) * samples.unit), facing: facing,
+      isLimitedByPoints: problem.isLimitedBySamples)
   }
 }
 

@@ -12,8 +12,9 @@ struct CloudOutline {
   /// The longest side of `bounds`.
   var extent: Double { (bounds.max.widened - bounds.min.widened).max() }
 
+  /// Objects far from the bulk are within `bounds` as long as it stays `maxSpacingsAcross` wide.
   /// Throws unless the cloud's finite points spread in at least two directions.
-  init(_ cloud: PointCloud) throws {
+  init(_ cloud: PointCloud, maxSpacingsAcross: Double = 0) throws {
     try cloud.validate()
     let subset = cloud.positions.thinned(to: 250_000).filter(\.isFinite)
     guard subset.count >= 3 else {
@@ -28,8 +29,9 @@ struct CloudOutline {
     let reach = (high - low).max() > 0 ? 2 * (high - low).max() : .infinity
     let inliers = Bounds(min: (low - reach).narrowed, max: (high + reach).narrowed)
     var bounds = Bounds.empty
-    for point in cloud.positions where inliers.contains(point) && point.isFinite {
-      bounds.include(point)
+    var far: [Vector3] = []
+    for point in cloud.positions where point.isFinite {
+      if inliers.contains(point) { bounds.include(point) } else { far.append(point) }
     }
     let extent = (bounds.max.widened - bounds.min.widened).max()
     guard extent > 0 else { throw Self.noSurface("all lie at one place") }
@@ -41,12 +43,52 @@ struct CloudOutline {
       throw Self.noSurface("lie on one line")
     }
     let scale = SurfaceScale(thinnedPoints: unitPoints, totalCount: cloud.count)
-    (self.center, self.bounds) = (center, bounds)
     (spacing, area) = (max(scale.spacing, 1e-6) * extent, scale.area * extent * extent)
+    let maxExtent = maxSpacingsAcross * spacing
+    let reachable = far.filter {
+      ($0.widened - center).greater(center - $0.widened).max() < maxExtent
+    }
+    for point in Self.surfaces(among: reachable, around: center, unit: extent) {
+      let wider = Bounds(min: bounds.min.lesser(point), max: bounds.max.greater(point))
+      if (wider.max.widened - wider.min.widened).max() <= maxExtent { bounds = wider }
+    }
+    (self.center, self.bounds) = (center, bounds)
+  }
+
+  /// The points in neighbourhoods that are flat, as are most of those around. Strays never are.
+  private static func surfaces(among points: [Vector3], around center: SIMD3<Double>, unit: Double)
+    -> [Vector3]
+  {
+    guard points.count >= 32 else { return [] }
+    // Merging sees through noise, and makes one point of a heap of failed readings.
+    let local = points.map { (($0.widened - center) / unit).narrowed }
+    let clusters = VoxelClusters(
+      PointCloud(positions: local), size: 1.0 / 256, corner: .zero, tracksPoints: true)
+    let places = clusters.means.positions
+    let tree = KDTree(places)
+    func neighbors(of place: Int) -> [Neighbor] {
+      var found: [Neighbor] = []
+      tree.nearest(16, to: places[place], into: &found)
+      return found
+    }
+    let isFlat = Parallel.map(places.count, size: 1024) { place in
+      let found = neighbors(of: place)
+      return found.count == 16 && LocalPlane(found[...], in: places) { _ in 1 }.thickness < 0.35
+    }
+    let isSurface = Parallel.map(places.count, size: 1024) { place in
+      neighbors(of: place).count { isFlat[$0.index] } >= 8
+    }
+    return zip(points, clusters.voxelOfPoint).filter { $1 >= 0 && isSurface[Int($1)] }.map { $0.0 }
   }
 
   private static func noSurface(_ cause: String) -> ScanloomError {
     ScanloomError("the cloud's points \(cause), so they form no surface")
+  }
+}
+
+extension Reporter {
+  func warn(ofFarPoints count: Int) {
+    if count > 0 { warn("ignored \(count.counting("point")) far from the rest") }
   }
 }
 

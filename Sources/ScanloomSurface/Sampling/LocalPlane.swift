@@ -6,6 +6,8 @@ struct LocalPlane {
   let normal: Vector3
   /// The standard deviation across the plane, then along its shorter and its longer axis.
   let spread: Vector3
+  /// From the first neighbour to the centroid.
+  let offset: Vector3
 
   /// Fits the neighbours' points, each with the weight that `weight` gives it.
   @inline(__always)
@@ -22,6 +24,7 @@ struct LocalPlane {
     let (values, vectors) = scatter.eigen
     let variances = (values / total).greater(.zero)
     normal = vectors.x
+    offset = total > 0 ? (sum / total).narrowed : .zero
     spread = total > 0 ? variances.squareRoot().narrowed : .zero
   }
 

@@ -2,18 +2,27 @@ import ScanloomCore
 
 /// What a sample's neighbourhood says about the surface there.
 struct Patch {
-  /// A unit normal of either sign.
-  var normal = Vector3.zero
+  /// Apart, since a `Vector3` would take the room of four.
+  private var x: Float = 0, y: Float = 0, z: Float = 0
   /// The sample's share of the surface.
   var area: Float = 0
   /// The radius of the neighbourhood.
   var radius: Float = 0
+  /// The same, were the neighbours all around. At a rim they lie on one side and so reach farther,
+  /// although the surface is no sparser there.
+  var discRadius: Float = 0
   /// The neighbourhood's standard deviation from its plane.
   var roughness: Float = 0
   /// How unlike a disc the neighbourhood is: near 0 for a clean sheet, 1 for a ball or a thread.
   var doubt: Float = 0
   /// Four of the neighbours, from near to far.
   var links = SIMD4<Int32>.zero
+
+  /// A unit normal of either sign.
+  var normal: Vector3 {
+    get { Vector3(x, y, z) }
+    set { (x, y, z) = (newValue.x, newValue.y, newValue.z) }
+  }
 }
 
 /// Fits a patch around each of a set of samples, which lie about one unit apart where densest.
@@ -67,7 +76,7 @@ struct PatchFitter {
       var wide = wider[parent]
       guard wide.radius > 0, wide.doubt < Self.maxDoubt else { return nil }
       // Most voxels are empty, although the nearest samples are close: those are one clump.
-      let isClumped = wide.radius > max(3.6 * merged.voxel, 1.6 * near.radius)
+      let isClumped = wide.discRadius > max(3.6 * merged.voxel, 1.6 * near.discRadius)
       // Seen from afar a thin plate is a sheet too, but in a clean cloud an unusually thick one.
       let isClearer =
         near.doubt > Self.maxDoubt
@@ -118,11 +127,16 @@ struct PatchFitter {
     }
     let kernelArea = .pi / 2 * reach
     func link(_ rank: Int) -> Int32 { Int32(found[rank.clamped(to: 0...last)].index) }
-    return Patch(
-      normal: plane.normal, area: kernelArea * weights[sample] / total,
-      radius: squared.squareRoot(), roughness: plane.spread.x,
-      doubt: max(plane.thickness, 1 - 2 * plane.roundness),
-      links: SIMD4(link(1), link(3), link(6), link(last - 2 * (sample & 3))))
+    var patch = Patch()
+    (patch.normal, patch.roughness) = (plane.normal, plane.spread.x)
+    (patch.radius, patch.area) = (squared.squareRoot(), kernelArea * weights[sample] / total)
+    // The centroid is 0.36 radii off at an edge and 0.52 at a corner, where the radius is √2 and 2
+    // times too large.
+    let offCenter = plane.offset.cross(plane.normal).length
+    patch.discRadius = patch.radius * (1.12 * (1 - offCenter / patch.radius)).clamped(to: 0.5...1)
+    patch.doubt = max(plane.thickness, 1 - 2 * plane.roundness)
+    patch.links = SIMD4(link(1), link(3), link(6), link(last - 2 * (sample & 3)))
+    return patch
   }
 }
 

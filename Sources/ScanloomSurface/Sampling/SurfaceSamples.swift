@@ -17,6 +17,8 @@ struct SurfaceSamples {
   /// The cloud's own normals, if it has any, until `orient` replaces them.
   var normals: [Vector3]
   let patches: [Patch]
+  /// The median of the patches' radii.
+  let typicalRadius: Float
 
   /// An odd offset keeps points on a lattice away from the voxels' borders.
   static let gridPhase = SIMD3(0.381, 0.414, 0.447)
@@ -37,6 +39,7 @@ struct SurfaceSamples {
     let fitter = PatchFitter(positions: positions, counts: counts)
     tree = fitter.tree
     patches = try fitter.patches(reporter: reporter)
+    typicalRadius = patches.thinned(to: 4096).map(\.radius).roughQuantile(0.5)
   }
 
   var count: Int { positions.count }

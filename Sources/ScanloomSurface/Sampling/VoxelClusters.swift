@@ -1,4 +1,5 @@
 import ScanloomCore
+import ScanloomMeshEditing
 
 /// The finite points of a cloud, merged voxel by voxel.
 struct VoxelClusters {
@@ -21,11 +22,11 @@ struct VoxelClusters {
     let grid = Grid(corner: corner, inverseSize: 1 / size)
     // Sharing bricks of voxels among buckets keeps each bucket's table small enough for the cache.
     let bucketCount = 1 << (Int.bitWidth - (cloud.count >> 13).leadingZeroBitCount)
-    let labels: [Int32] = Parallel.map(cloud.count, size: 1 << 14) { index in
+    let keys: [UInt32] = Parallel.map(cloud.count, size: 1 << 14) { index in
       let point = cloud.positions[index]
-      return point.isFinite ? Int32(Int(grid.brickKey(point) >> 40) & (bucketCount - 1)) : -1
+      return point.isFinite ? UInt32(Int(grid.brickKey(point) >> 40) & (bucketCount - 1)) : .max
     }
-    let buckets = Groups(labels: labels, count: bucketCount)
+    let buckets = Buckets(keys: keys, keyCount: bucketCount)
     let parts = Parallel.map(bucketCount) {
       VoxelClusters(cloud, members: buckets[$0], grid: grid, tracksPoints: tracksPoints)
     }
@@ -35,7 +36,7 @@ struct VoxelClusters {
       colors: Array(joining: parts.map(\.means.colors)), origin: cloud.origin)
     counts = Array(joining: parts.map(\.counts))
     guard tracksPoints else { return }
-    voxelOfPoint = labels
+    voxelOfPoint = Array(repeating: -1, count: cloud.count)
     var first: Int32 = 0
     for (bucket, part) in parts.enumerated() {
       for (point, voxel) in zip(buckets[bucket], part.voxelOfPoint) {
@@ -43,6 +44,25 @@ struct VoxelClusters {
       }
       first += Int32(part.counts.count)
     }
+  }
+
+  /// About how many voxels of this size hold a point, in one pass and little memory: only the voxels
+  /// with certain keys are counted.
+  static func roughCount(of points: [Vector3], size: Double) -> Int {
+    let grid = Grid(corner: SurfaceSamples.gridPhase * size, inverseSize: 1 / size)
+    let share = UInt64(points.count >> 18 + 1)
+    let lastKey = UInt64.max / share
+    let parts: [[UInt64]] = Parallel.mapRanges(points.count, size: 1 << 18) { range in
+      var keys: [UInt64] = []
+      for point in points[range] where point.isFinite {
+        let key = grid.voxelKey(point)
+        if key <= lastKey { keys.append(key) }
+      }
+      return keys
+    }
+    var voxels = KeyIndex()
+    for key in parts.joined() { voxels.insert(key) }
+    return min(voxels.count * Int(share), points.count)
   }
 
   private init(_ cloud: PointCloud, members: ArraySlice<UInt32>, grid: Grid, tracksPoints: Bool) {

@@ -15,10 +15,10 @@ struct Pieces {
     for vertex in roots.indices { roots[vertex] = roots[Int(roots[vertex])] }
   }
 
-  /// For each vertex, how many vertices of its piece pass the test.
-  func tallies(where counts: (_ vertex: Int) -> Bool) -> [Int32] {
-    var totals = [Int32](repeating: 0, count: roots.count)
-    for vertex in roots.indices where counts(vertex) { totals[Int(roots[vertex])] += 1 }
+  /// For each vertex, the sum of `value` over the vertices of its piece.
+  func sums<Value: AdditiveArithmetic>(of value: (_ vertex: Int) -> Value) -> [Value] {
+    var totals = [Value](repeating: .zero, count: roots.count)
+    for vertex in roots.indices { totals[Int(roots[vertex])] += value(vertex) }
     return roots.map { totals[Int($0)] }
   }
 
@@ -37,7 +37,9 @@ extension Mesh {
   mutating func removePieces(
     smallerThan minimum: Int, counting counts: (Int) -> Bool = { _ in true }
   ) {
-    let tallies = Pieces(of: triangles, vertexCount: positions.count).tallies(where: counts)
+    let tallies = Pieces(of: triangles, vertexCount: positions.count).sums {
+      counts($0) ? Int32(1) : 0
+    }
     let limit = min(minimum, Int(tallies.max() ?? 0))
     removeVertices(tallies.map { $0 < limit })
   }
