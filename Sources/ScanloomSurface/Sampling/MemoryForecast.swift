@@ -3,7 +3,7 @@ import ScanloomCore
 /// Foretells the memory that work on a cloud will take, so that what cannot fit is refused at once.
 ///
 /// The costs for each point, sample and cell are measured peaks, rounded up.
-package struct MemoryForecast {
+package final class MemoryForecast {
   /// What is done after the filters.
   package enum Work {
     case nothing, normals, ballPivoting, alphaShape
@@ -14,6 +14,8 @@ package struct MemoryForecast {
   private let work: Work
   private let voxelMeters: Double
   private let removesOutliers: Bool
+  /// By voxel size; each takes a pass over the cloud.
+  private var voxelCounts: [Double: Int] = [:]
 
   /// The program itself, and work whose size is fixed.
   private static let baseBytes = 48e6
@@ -80,8 +82,10 @@ package struct MemoryForecast {
     -> Double
   {
     func occupied(_ size: Double) -> Double {
-      margin
-        * Double(size > 0 ? VoxelClusters.roughCount(of: cloud.positions, size: size) : cloud.count)
+      guard size > 0 else { return margin * Double(cloud.count) }
+      let count = voxelCounts[size] ?? VoxelClusters.roughCount(of: cloud.positions, size: size)
+      voxelCounts[size] = count
+      return margin * Double(count)
     }
     let kept = occupied(voxelMeters)
     var (unit, cell) = (outline?.spacing ?? 0, 0.0)
