@@ -102,6 +102,28 @@ final class PaintingTests: XCTestCase {
     XCTAssertLessThan(mixed, best + (worst - best) / 8)
   }
 
+  func testDistantPhotographsDoNotBlurWhatANearOneShows() throws {
+    let scene = SimulatedScene.wall(
+      paint: .checker(RGBA(40, 40, 40), RGBA(220, 220, 220), cellMeters: 0.12))
+    let near = sweep(scene, frameCount: 1)
+    let far = SimulatedScan(
+      scene, poses: CameraPath.sweep(distance: 3.6, frameCount: 6), depthWidth: 128,
+      photographWidth: 320
+    ).frames().map { frame in
+      // All are a little off in the same direction, so they agree with one another.
+      var frame = frame
+      frame.worldFromCamera.translation.x += 0.03
+      return frame
+    }
+    func error(_ frames: [Frame]) throws -> Float {
+      let options = TextureOptions(alignsPhotographs: false)
+      return try Mesh.wall.textured(from: FrameArray(frames), options: options)
+        .colorError(against: scene) { abs($0.point.x) < 0.6 }
+    }
+    let (best, worst, mixed) = (try error(near), try error(far), try error(near + far))
+    XCTAssertLessThan(mixed, best + (worst - best) / 8)
+  }
+
   func testTheResultIsTheSameOnAnyNumberOfThreads() throws {
     let mesh = Mesh.joining([.wall, .cube(center: [0, 0, 0.5], side: 0.4)])
     let source = FrameArray(Self.mottledFrames.withPoseErrors(radians: 0.005, meters: 0))

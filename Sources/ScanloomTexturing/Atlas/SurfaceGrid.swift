@@ -1,6 +1,6 @@
 import ScanloomCore
 
-/// A point of the surface at a corner of tiles. Visibility, weights and the low band of colour are
+/// A point of the surface at a corner of tiles. Visibility, weights and the broad band of colour are
 /// worked out at nodes only, and interpolated over the texels between them.
 struct Node {
   var position: Vector3

@@ -5,7 +5,9 @@ import ScanloomCore
 /// Each round averages the photographs at every node, then moves each towards that average by one
 /// Gauss-Newton step, as in Zhou and Koltun's colour map optimisation (2014).
 struct Alignment {
-  private static let roundsPerBand = 4
+  private static let maxRoundsPerBand = 8
+  /// A round that moves the grid points by less than this on average, in pixels, is the last.
+  private static let settledPixels: Float = 0.02
   private static let maxGridSide = 17
   private static let probesPerView = 8000
   /// Only the photographs that may give a node its detail have to agree there.
@@ -18,6 +20,8 @@ struct Alignment {
     let spot: Vector2
     let node: Int32
     let weight: Float
+    /// How many bands coarser this photograph is read, to show the surface at the others' scale.
+    let bandOffset: Int8
   }
 
   /// What a photograph's detail is at a probe, and its change per pixel.
@@ -38,7 +42,14 @@ struct Alignment {
     for stage in 0..<bandCount {
       try reporter.progress("align", stage, of: bandCount)
       if stage > 0 { warps = warps.map { $0.side < maxGridSide ? $0.refined : $0 } }
-      for _ in 0..<roundsPerBand { warps = alignment.improved(warps, stage: stage) }
+      let pixels = survey.thumbnails[0].bands[bandCount - 1 - stage].scale.max()
+      for _ in 0..<maxRoundsPerBand {
+        let before = warps.flatMap(\.shifts)
+        warps = alignment.improved(warps, stage: stage)
+        let steps: [Vector2] = zip(before, warps.flatMap(\.shifts)).map { $1 - $0 }
+        let moved: Float = steps.reduce(0) { $0 + ($1 * $1).sum().squareRoot() }
+        if moved * pixels < settledPixels * Float(before.count) { break }
+      }
     }
     return warps
   }
@@ -53,13 +64,17 @@ struct Alignment {
     for node in nodes.indices where random.uniform() < share {
       let slots = sightings.range(of: node).prefix(Self.viewsPerNode)
       guard slots.count > 1 else { continue }
-      for sighting in sightings.slots[slots] {
-        let camera = survey.views[Int(sighting.view)].camera
+      func camera(_ slot: Int) -> Camera { survey.views[Int(sightings.slots[slot].view)].camera }
+      let usualZoom = camera(slots.lowerBound + 1).zoom(on: nodes[node])
+      for slot in slots {
+        let (sighting, camera) = (sightings.slots[slot], camera(slot))
+        let octaves = log2(camera.zoom(on: nodes[node]) / usualZoom)
         probes[Int(sighting.view)].append(
           Probe(
             spot: camera.spot(of: camera.cameraFromMesh * nodes[node].position),
             node: Int32(nodeCount),
-            weight: (sighting.quality / sightings.slots[slots.lowerBound].quality).squareRoot()))
+            weight: (sighting.quality / sightings.slots[slots.lowerBound].quality).squareRoot(),
+            bandOffset: Int8(octaves.clamped(to: -4...4).rounded())))
       }
       nodeCount += 1
     }
@@ -67,14 +82,15 @@ struct Alignment {
   }
 
   private func improved(_ warps: [Warp], stage: Int) -> [Warp] {
-    let bands = thumbnails.map { $0.bands[$0.bands.count - 1 - stage] }
     let readings = Parallel.map(warps.count) { view -> [Reading] in
-      let (band, warp) = (bands[view], warps[view])
+      let (bands, warp) = (thumbnails[view].bands, warps[view])
+      let usual = bands.count - 1 - stage
       return probes[view].map { probe in
-        guard let (value, slope) = band.sample(at: probe.spot + warp.shift(at: probe.spot)) else {
-          return Reading()
-        }
-        return Reading(slope: slope, value: value, weight: probe.weight)
+        let band = (usual + Int(probe.bandOffset)).clamped(to: 0...bands.count - 1)
+        guard let (value, slope) = bands[band].sample(at: probe.spot + warp.shift(at: probe.spot))
+        else { return Reading() }
+        return Reading(
+          slope: slope * bands[band].scale / bands[usual].scale, value: value, weight: probe.weight)
       }
     }
     var totals = [(value: Float, weight: Float)](repeating: (0, 0), count: nodeCount)
@@ -85,7 +101,8 @@ struct Alignment {
       }
     }
     return Parallel.map(warps.count) { view in
-      var fit = WarpFit(warps[view], scale: bands[view].scale)
+      let bands = thumbnails[view].bands
+      var fit = WarpFit(warps[view], scale: bands[bands.count - 1 - stage].scale)
       for (probe, reading) in zip(probes[view], readings[view]) where reading.weight > 0 {
         let total = totals[Int(probe.node)]
         let error = total.value / total.weight - reading.value

@@ -12,6 +12,9 @@ struct Blend {
   private static let detailViews = 3
   /// Sightings whose colours differ by more than this probably show different things.
   private static let agreementLevels: Float = 25
+  /// A sighting keeps its whole weight if this share of the quality agrees with it. At an edge the
+  /// distant views agree in their blur, and must not outvote the near one.
+  private static let ampleSupport: Float = 0.4
 
   /// For each node, by slot. They add up to one, or to zero where nothing saw the node.
   let broad, detail: [Shares]
@@ -37,7 +40,7 @@ struct Blend {
     views.indices.map { view in
       let nearby = views[max(view - 3, 0)..<min(view + 4, views.count)].map(\.sharpness).sorted()
       let share = views[view].sharpness / nearby[nearby.count * 2 / 3]
-      return pow(share.clamped(to: 0.3...1), 3)
+      return pow(share.clamped(to: 0.3...1), 2)
     }
   }
 
@@ -57,9 +60,12 @@ struct Blend {
       let (r, g, b) = (red - red[place], green - green[place], blue - blue[place])
       let redGreen: Shares = r * r + g * g
       let distances: Shares = redGreen + b * b
-      support += qualities[place].squareRoot() / (1 + distances)
+      support += qualities[place] / (1 + distances)
     }
-    return normalized(qualities * support * support)
+    let trust = (support / max(ampleSupport * qualities.sum(), .leastNormalMagnitude))
+      .clamped(lowerBound: .zero, upperBound: .one)
+    let squared: Shares = trust * trust
+    return normalized(qualities * squared * squared)
   }
 
   /// What the best few have above the next best.

@@ -31,9 +31,18 @@ struct Painter {
     paintedSums = Array(repeating: .zero, count: grid.nodes.count)
   }
 
-  /// Each node's colour in the broad band; nil where nothing saw it.
+  /// Each node's colour: as painted, but with the broad shading that all views give it. Nil where
+  /// nothing saw it.
   var broadColors: [Vector3?] {
-    broadSums.map { $0.w > 0 ? Vector3($0.x, $0.y, $0.z) / $0.w : nil }
+    let differences = zip(broadSums, paintedSums).map { broad, painted in
+      broad.w > 0 ? Vector3(broad.x, broad.y, broad.z) / broad.w - painted : nil
+    }
+    // Taken node by node, the difference would blur edges that distant views barely resolve.
+    let spacings = stride(from: 0, to: grid.nodes.count, by: grid.nodes.count / 999 + 1)
+      .map { grid.nodes[$0].spacingMeters }.sorted()
+    let shading = SurfaceBlur.blurred(
+      differences, at: grid.nodes, cellMeters: 2 * spacings[spacings.count / 2])
+    return zip(shading, paintedSums).map { shade, painted in shade.map { $0 + painted } }
   }
 
   /// What must be added to the canvas at each node to give it these broad colours.

@@ -22,6 +22,13 @@ struct Camera {
   @inline(__always)
   func spot(of local: Vector3) -> Vector2 { Vector2(local.x, local.y) / local.z * focal + center }
 
+  /// How far the spot moves for a metre along the surface at a node, on average over directions.
+  func zoom(on node: Node) -> Float {
+    let local = cameraFromMesh * node.position
+    let facing = abs((cameraFromMesh.rotation * node.normal).dot(local))
+    return (focal.x * focal.y * facing / (local.z * local.z * local.z)).squareRoot()
+  }
+
   /// Whether a point in camera axes is in the picture, if nothing hides it.
   @inline(__always)
   func sees(_ local: Vector3) -> Bool {

@@ -10,7 +10,7 @@ struct Occlusion {
   private static let poseErrorRadians: Float = 0.012
 
   /// A photograph fades out over this share of its width and height.
-  private static let borderShare: Float = 0.1
+  private static let borderShare: Float = 0.15
 
   /// The nearest outline to a pixel.
   private struct Outline {
@@ -62,7 +62,7 @@ struct Occlusion {
 
     // A node speaks for the texels around it, so its margin includes them.
     let outline = outlines[x, y]
-    let marginRadians = Self.poseErrorRadians + 1.2 * node.spacingMeters / local.z
+    let marginRadians = Self.poseErrorRadians + 0.7 * node.spacingMeters / local.z
     let clearance =
       outline.distancePixels / (marginRadians * camera.focal.x * Float(outlines.width))
     if clearance < 1, facing < 0 || (local.z * 0.97 - 0.03) * outline.inverseDepth > 1 { return 0 }
