@@ -116,6 +116,15 @@ final class FloorPlanTests: XCTestCase {
     XCTAssertEqual(plan.areaSquareMeters, 7.7 + 3.78 * (3.4 + 3.48) - 0.28, accuracy: 0.06)
   }
 
+  func testGroundSeenThroughAWindowIsNotARoom() throws {
+    var mesh = Self.mesh
+    let first = UInt32(mesh.positions.count)
+    mesh.positions += [[0, 0, -0.3], [4.3, 0, -0.3], [4.3, 0, -4], [0, 0, -4]]
+    mesh.triangles += [Triangle(0, 1, 2) &+ first, Triangle(0, 2, 3) &+ first]
+    (mesh.normals, mesh.colors) = ([], [])
+    assertMatches(try Model.mesh(mesh).floorPlan(), Self.room)
+  }
+
   func testAPillarIsLeftOutOfTheArea() throws {
     let room = try planOfFlat(with: [([2.8, 0, 5], [3.3, 2.6, 5.5])]).rooms[0]
     XCTAssertEqual(room.islands.map(\.count), [4])

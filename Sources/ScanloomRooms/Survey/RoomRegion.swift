@@ -23,11 +23,16 @@ struct RoomRegion {
     }
     let largest = areas.max() ?? 0
     return areas.indices.filter { areas[$0] > minArea }.compactMap { label in
-      let borders = layout.cells.borders { labels[$0] == label }.map(layout.sides)
+      let borders = layout.cells.borders { labels[$0] == label }
+      // Ground seen through a window is bounded only by the backs of other rooms' faces.
+      let own = borders.joined().filter { edge in
+        edge.outer.map { labels[$0] < 0 || areas[labels[$0]] <= minArea } ?? true
+      }
+      let hasOwnWall = own.reduce(0) { $0 + layout.seenLength(of: $1) } > 1
       // The smaller a space, the more of its walls it must show to count as a room.
       let area = areas[label]
       let minWallShare = area == largest ? 0.25 : area > 6 ? 0.5 : area > 2 ? 0.65 : 0.85
-      return RoomRegion(borders, minWallShare: minWallShare)
+      return RoomRegion(borders.map(layout.sides), minWallShare: hasOwnWall ? minWallShare : 0.85)
     }
   }
 
@@ -78,7 +83,7 @@ private struct CellLayout {
     faces.indices.contains(edge.line) ? faces[edge.line] : nil
   }
 
-  private func seenLength(of edge: Arrangement.Edge) -> Double {
+  func seenLength(of edge: Arrangement.Edge) -> Double {
     face(of: edge).map { $0.seenLength(within: $0.line.span(of: edge.segment)) } ?? 0
   }
 
