@@ -47,6 +47,16 @@ final class DiagnosisTests: XCTestCase {
       "not in metres; divide them by 100")
   }
 
+  func testAFewPercentOfScaleAreNotBlamedOnUnits() throws {
+    let drifting = try findings { $0.depthMeters = $0.depthMeters.map { 1.05 * $0 } }
+    XCTAssertFalse(drifting.contains { $0.cause == .units }, "\(drifting)")
+    var options = Recording.Options()
+    options.frameStep = 10
+    let sparse = try Recording(
+      contentsOf: sharedSample("recordings/stray-glassroom"), options: options)
+    XCTAssertEqual(try sparse.diagnose(pairCount: 40).findings.map(\.message), [])
+  }
+
   func testWrongPoses() throws {
     assert(try findings { $0.worldFromCamera = $0.worldFromCamera.inverse }, .invertedPoses)
     assert(try findings { $0.worldFromCamera = $0.worldFromCamera.flippingCameraAxes }, .cameraAxes)
@@ -93,6 +103,19 @@ final class DiagnosisTests: XCTestCase {
     }
     let findings = try open(Layouts(frames: frames).redwood()).diagnose(pairCount: 8).findings
     assert(findings, .poseJump, "at frame 9 ")
+  }
+
+  func testAJumpAlongARealCorridorIsFound() throws {
+    let corridor = try Recording(contentsOf: sharedSample("recordings/3dscanner-corridor"))
+    let folder = try temporaryFolder()
+    let writer = try ScannerAppWriter(folder: folder)
+    try corridor.forEachFrame(at: Array(45..<75), photographs: .omitted, reporter: .init()) {
+      var frame = $1
+      if frame.number >= 60 { frame.worldFromCamera.translation.z += 0.3 }
+      try writer.append(frame)
+    }
+    let findings = try Recording(contentsOf: folder).diagnose(pairCount: 8).findings
+    assert(findings, .poseJump, "at frame 60 ")
   }
 
   func testWildPosesAreLeftOut() throws {

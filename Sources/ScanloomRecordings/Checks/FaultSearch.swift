@@ -112,9 +112,11 @@ struct FaultSearch {
   private var unitsSuspect: Suspect {
     var reading = asRead
     let usual: [Float] = [1000, 100, 10, 5, 4, 2, 1 / 0.3048, 1 / 0.0254]
-    let factor = bestFactor(among: usual + usual.map { 1 / $0 }) { reading, factor in
+    let best = bestFactor(among: usual + usual.map { 1 / $0 }) { reading, factor in
       reading.depthFactor = factor
     }
+    // No two units lie this close; between frames far apart, drift can look like such a factor.
+    let factor = max(best, 1 / best) < 1.09 ? 1 : best
     reading.depthFactor = factor
     let depth = pairs.flatMap { $0.first.probes.map(\.z) }.median ?? 1
     let size =

@@ -9,6 +9,7 @@ struct PoseJumps {
   private let headers: [FrameHeader]
   /// From each frame to the next, in the first one's axes.
   private let steps: [Pose]
+  private let intervals: [Double]
   /// How far each step differs from the steps around it.
   private let surprises: [Float]
   private let usualStep, usualSurprise: Float
@@ -18,6 +19,7 @@ struct PoseJumps {
       $0.worldFromCamera.inverse * $1.worldFromCamera
     }
     (self.headers, self.steps) = (headers, steps)
+    intervals = zip(headers, headers.dropFirst()).map { $1.timeSeconds - $0.timeSeconds }
     usualStep = steps.map { $0.separation(from: .identity) }.median ?? 0
     surprises = steps.indices.map { index in
       let around = [index - 1, index + 1].filter(steps.indices.contains)
@@ -29,7 +31,6 @@ struct PoseJumps {
   /// Positions of the frames just after each suspected jump, the likeliest first.
   func suspects(limit: Int) -> [Int] {
     let least = max(Self.minJumpMeters, 1.5 * usualSurprise)
-    let intervals = zip(headers, headers.dropFirst()).map { $1.timeSeconds - $0.timeSeconds }
     let longest = 2.5 * (intervals.median ?? 0)
     // While a recording is paused, or its frames are missing, the camera may go anywhere.
     let odd = surprises.indices.filter { surprises[$0] > least && intervals[$0] <= longest }
@@ -66,7 +67,10 @@ struct PoseJumps {
       let reading = Reinterpretation { $0 == index ? .identity : step }
       return (pair.wrongShare(reading, tolerance: tolerance) ?? 1, shift)
     }
-    let around = [index - 1, index + 1].filter(steps.indices.contains).map { steps[$0].translation }
+    let around = [index - 1, index + 1].filter(steps.indices.contains).map {
+      // The same speed, where a frame was dropped.
+      steps[$0].translation * (intervals[$0] > 0 ? Float(intervals[index] / intervals[$0]) : 1)
+    }
     var best = misfit(around.reduce(.zero, +) / Float(max(around.count, 1)))
     let axes = [Vector3(1, 0, 0), Vector3(0, 1, 0), Vector3(0, 0, 1)]
     for meters: Float in [0.02, 0.02, 0.01] {
@@ -75,8 +79,12 @@ struct PoseJumps {
         if tried.share < best.share { best = tried }
       }
     }
-    return (best.shift - stored.translation).length > Self.minJumpMeters
-      && wrongShare > max(best.share + 0.05, 2 * best.share)
+    let meters = (best.shift - stored.translation).length
+    // Between two steps that are alike, so sudden a one needs little more evidence.
+    let isSudden =
+      around.count == 2 && meters > max(0.1, 5 * (around[0] - around[1]).length)
+    return meters > Self.minJumpMeters
+      && wrongShare > (isSudden ? best.share + 0.01 : max(best.share + 0.05, 2 * best.share))
   }
 
   func finding(at position: Int) -> Diagnosis.Finding {
