@@ -29,9 +29,11 @@ struct SurfaceSupport {
 
   /// `radii` has the reach of each sample, or 0 for one that was left out.
   init(of mesh: Mesh, by samples: SurfaceSamples, radii: [Float], reporter: Reporter) throws {
-    // Beside a dense part the nearest samples are all its own, yet sparse ones may reach there.
+    // Beside a dense part the nearest samples are all its own, yet a sparse sheet may reach there.
     let denseRadius = radii.thinned(to: 4096).filter { $0 > 0 }.roughQuantile(0.1)
-    let sparse = radii.indices.filter { radii[$0] > 2.5 * denseRadius }
+    let sparse = radii.indices.filter {
+      radii[$0] > 2.5 * denseRadius && samples.patches[$0].doubt < 0.15
+    }
     let sparseTree = KDTree(sparse.map { samples.positions[$0] })
     let parts: [[Vertex]] = try reporter.mapRanges("trim", mesh.positions.count) { range in
       var found: [Neighbor] = []
