@@ -11,6 +11,7 @@ import pytest
 import trimesh
 
 ROOT = Path(__file__).resolve().parents[2]
+SYSTEM_MODULES = {"CDeflate", "CLZ4", "CTurboJPEG", "CVulkan", "CZlib"}
 
 
 def run(*words, status=0, **options):
@@ -22,6 +23,12 @@ def run(*words, status=0, **options):
 
 def libraries(program):
     return set(re.findall(r"^\s*lib([^.\s]+)\.so", run("ldd", program).stdout, re.MULTILINE))
+
+
+def imported_headers(program):
+    """The C modules that the compiler has read for this program's package."""
+    cache = program.resolve().parent.glob("ModuleCache/*/*.pcm")
+    return {path.name.split("-")[0] for path in cache}
 
 
 @pytest.fixture(scope="module")
@@ -87,9 +94,7 @@ def test_each_shell_completes_commands_and_flags(installed):
     offered = run("fish", "-c", fish, share / "fish/vendor_completions.d/scanloom.fish").stdout
     assert offered.startswith("--keep-axes\tKeep the recorder's axes")
 
-    zsh = (
-        '_describe() { print -l ${(P)2} }; words=(scanloom cloud); CURRENT=3; PREFIX=-; source "$1"'
-    )
+    zsh = '_describe() { print -l -- ${(P)2} }; words=(scanloom cloud); CURRENT=3; PREFIX=-; source "$1"'
     offered = run("zsh", "-fc", zsh, "zsh", share / "zsh/site-functions/_scanloom").stdout
     assert "--keep-axes:Keep the recorder's axes" in offered
 
@@ -119,11 +124,11 @@ def test_a_package_that_uses_only_the_engine_needs_no_system_library(consumer):
     program = consumer("EngineOnly")
     assert run(program).stdout == "a wall at 150 cm\n"
     assert not libraries(program) & {"deflate", "lz4", "turbojpeg", "vulkan", "z"}
-    assert not list(program.resolve().parent.glob("ModuleCache/*/C[DLTVZ]*.pcm"))
+    assert not imported_headers(program) & SYSTEM_MODULES
 
 
 def test_a_package_reconstructs_a_recording(consumer, recording, tmp_path):
     program = consumer("WholeLibrary")
     run(program, recording, tmp_path / "room.glb")
     assert trimesh.load_mesh(tmp_path / "room.glb").area > 2
-    assert list(program.resolve().parent.glob("ModuleCache/*/C[DLTVZ]*.pcm"))
+    assert imported_headers(program) >= SYSTEM_MODULES
