@@ -26,12 +26,8 @@ package struct Diagnosis: Sendable {
 }
 
 extension Recording {
-  /// Warns, with the likely cause, if neighbouring frames do not line up. It reads the depth of
-  /// about twenty frames, so it is cheap to call before long work.
-  public func warnIfFramesDisagree(reporter: Reporter) throws {
-    for finding in try quickFindings() { reporter.warn(finding.message) }
-  }
-
+  /// Why neighbouring frames do not line up, if they do not. It reads the depth of about twenty
+  /// frames, so it is cheap to call before long work.
   package func quickFindings() throws -> [Diagnosis.Finding] { try diagnose(pairCount: 8).findings }
 
   /// Frames that cannot be read are passed over in silence: whoever uses them will say so.
