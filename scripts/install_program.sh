@@ -4,6 +4,10 @@
 set -eu
 
 program=$1 prefix=$2
+# `sudo make install` would build as root, who may not have Swift; so only this step asks for sudo.
+if ! { mkdir -p "$prefix/bin" 2>/dev/null && [ -w "$prefix/bin" ]; } && [ "$(id -u)" != 0 ]; then
+  exec sudo "$0" "$@"
+fi
 mkdir -p "$prefix/bin"
 install -s -m 755 "$program" "$prefix/bin/scanloom"
 

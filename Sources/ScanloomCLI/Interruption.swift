@@ -16,12 +16,14 @@ enum Interruption {
     DispatchQueue(label: "interruption").async {
       var number: Int32 = 0
       while read(pipeOutput, &number, 4) != 4 { guard errno == EINTR else { return } }
-      // The lock is never released, so no new file can start.
-      OutputFile.unfinishedPaths.withLock { paths in
-        for path in paths { try? FileManager.default.removeItem(atPath: path) }
-        signal(number, SIG_DFL)
-        kill(getpid(), number)
-        while true { pause() }
+      // The locks are never released, so no new file can start.
+      OutputFile.replacingSet.withLock { _ in
+        OutputFile.unfinishedPaths.withLock { paths in
+          for path in paths { try? FileManager.default.removeItem(atPath: path) }
+          signal(number, SIG_DFL)
+          kill(getpid(), number)
+          while true { pause() }
+        }
       }
     }
     for number in [SIGINT, SIGTERM, SIGHUP] {

@@ -81,7 +81,7 @@ import ScanloomCore
 
   /// Files appear whole or not at all, so one that exists is finished. A folder may not be.
   private static func skipsFinishedWork(_ arguments: Arguments, console: Console) -> Bool {
-    let outputs = arguments.files("output")
+    let outputs = arguments.files("output") + arguments.files("cloud")
     func isFinished(_ url: URL) -> Bool {
       var status = stat()
       return stat(url.path, &status) == 0 && status.st_mode & S_IFMT == S_IFREG

@@ -8,7 +8,7 @@ public struct CloudOptions: Sendable, Equatable {
   public var limits: DepthLimits
   /// Which frames to use.
   public var keyframes: KeyframeSpacing
-  /// The call throws rather than grow beyond this. By default, the machine's memory.
+  /// The call throws rather than grow beyond this. By default, most of the machine's memory.
   public var maxMemoryBytes: Int?
 
   /// Makes options; the defaults suit a room.
@@ -31,7 +31,7 @@ public struct FusionOptions: Sendable, Equatable {
   public var keyframes: KeyframeSpacing
   /// Whether to read the photographs and colour the vertices.
   public var usesColor: Bool
-  /// The call throws rather than grow beyond this. By default, the machine's memory.
+  /// The call throws rather than grow beyond this. By default, most of the machine's memory.
   public var maxMemoryBytes: Int?
 
   /// Makes options; the defaults suit a room.

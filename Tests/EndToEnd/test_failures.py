@@ -134,17 +134,31 @@ def test_the_voxel_size_that_a_refusal_names_does_fit(scanloom, demo, tmp_path, 
     assert int(peak.read_text()) <= 250 * 1024
 
 
+def test_the_voxel_size_named_for_a_plan_can_be_given(scanloom, demo, tmp_path):
+    words = ["plan", demo / "recording", "-o", tmp_path / "plan.json"]
+    refusal = scanloom.json(*words, "--voxel", 0.002, "--max-memory", "250M", status=1)
+    fitting = re.search(r"--voxel ([\d.]+) would fit", refusal["error"])[1]
+    assert len(scanloom.json(*words, "--voxel", fitting)["plan"]["rooms"]) == 1
+
+
+def test_only_a_job_with_every_output_written_is_skipped(scanloom, recording, outputs):
+    mesh, cloud = earlier_file(outputs, "mesh.ply"), outputs / "cloud.ply"
+    words = ["replay", recording, "--speed", 0, "-o", mesh, "--cloud", cloud, "--skip-existing"]
+    assert "skipped" not in scanloom.json(*words)
+    assert len(trimesh.load(cloud).vertices) > 1000
+    assert scanloom.json(*words)["skipped"] is True
+
+
 def test_a_batch_survives_a_bad_recording_and_resumes(scanloom, recording, tmp_path):
-    """Runs the command line that docs/installing.md shows."""
+    """Runs the commands that docs/installing.md shows."""
     page = (Path(__file__).resolve().parents[2] / "docs/installing.md").read_text()
-    (line,) = re.findall(r"^parallel .*", page, re.MULTILINE)
-    for name in ("hall", "guest's room", "café"):
+    (lines,) = re.findall(r"^mkdir .*\nparallel .*", page, re.MULTILINE)
+    for name in ("flat.1", "flat.2", "guest's café"):
         shutil.copytree(recording, tmp_path / "scans" / name)
     (tmp_path / "scans/broken").mkdir()
-    (tmp_path / "models").mkdir()
 
     def run_batch():
-        script = f"PATH={shlex.quote(str(scanloom.path.parent))}:$PATH; {line}"
+        script = f"PATH={shlex.quote(str(scanloom.path.parent))}:$PATH; {lines}"
         return subprocess.run(
             ["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True, check=False
         )
@@ -153,7 +167,7 @@ def test_a_batch_survives_a_bad_recording_and_resumes(scanloom, recording, tmp_p
     assert first.returncode == 1, "parallel's status counts the failed jobs"
     assert "scans/broken" in first.stderr
     models = sorted((tmp_path / "models").iterdir())
-    assert [path.name for path in models] == ["café.glb", "guest's room.glb", "hall.glb"]
+    assert [path.name for path in models] == ["flat.1.glb", "flat.2.glb", "guest's café.glb"]
     assert len({path.read_bytes() for path in models}) == 1
     assert len(trimesh.load_mesh(models[0]).faces) > 50
 

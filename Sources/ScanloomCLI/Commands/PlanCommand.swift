@@ -9,7 +9,7 @@ struct PlanCommand: Command {
       Option.output(help: "Write this .svg, .dxf or .json file. May be repeated"),
       Option("units", value: "UNITS", help: "metres (default) or feet; JSON is always in metres"),
       Option("up", value: "AXIS", help: "x, y, z, -x, -y or -z (default: y or z, from the data)"),
-      .backend, .maxMemory, PoseInput.option,
+      .voxel(default: FusionOptions().voxelMeters), .backend, .maxMemory, PoseInput.option,
     ] + RecordingInput.options.filter { $0.name != "keep-axes" }
   let examples = [
     "scanloom plan MyScan -o plan.svg",
@@ -57,13 +57,15 @@ struct PlanCommand: Command {
     var options = ReconstructionOptions()
     options.color = .none
     options.backend = try arguments.backend()
+    options.fusion.voxelMeters = try arguments.fusionVoxelMeters()
     options.fusion.maxMemoryBytes = try arguments.maxMemoryBytes()
     let poses = try PoseInput(arguments)
     let input = try RecordingInput(arguments, console: console)
     options.fusion.limits = input.limits
     options.fusion.keyframes = input.keyframes
-    let source = try poses.frames(of: input, console: console)
-    let fused = try Reconstruction(of: source, options: options, reporter: console.reporter)
+    let fused = try Reconstruction(
+      of: input.recording, options: options, reporter: console.reporter,
+      posing: { try poses.frames(of: input, console: console) })
     console.record("backend", JSON(fused.backendName))
     input.report(fused.frames, verb: "Fused", console: console)
     return try Model.mesh(fused.mesh)

@@ -11,6 +11,10 @@ package final class OutputFile {
   /// Temporary files that exist now, for a front end to delete when it is interrupted.
   package static let unfinishedPaths = Locked<Set<String>>([])
 
+  /// Held while several files replace their earlier ones. A front end that is interrupted waits
+  /// for it.
+  package static let replacingSet = Locked(())
+
   /// Starts a file. Unless `commit` is called, it vanishes and any earlier file stays as it was.
   package init(_ url: URL) throws {
     // Follow a link, so that its target is replaced and the link survives.

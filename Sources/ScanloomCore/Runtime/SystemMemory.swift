@@ -7,6 +7,9 @@ package enum SystemMemory {
     return min(physical, limit ?? physical)
   }
 
+  /// What a job may use: no more than was asked, and less than all, since the system needs a share.
+  package static func limitBytes(asked: Int?) -> Int { min(asked ?? .max, totalBytes / 8 * 7) }
+
   /// The most that this process has had resident.
   package static var peakResidentBytes: Int {
     // On Linux, `getrusage` also counts the program that started this one.

@@ -37,7 +37,9 @@ package final class OutputSet {
   }
 
   /// Puts every file in place, the model last. If one fails, the earlier files come back.
-  package func commit() throws {
+  package func commit() throws { try OutputFile.replacingSet.withLock { _ in try replaceAll() } }
+
+  private func replaceAll() throws {
     var replaced: [(path: String, backup: String?)] = []
     do {
       for (target, file) in companions {

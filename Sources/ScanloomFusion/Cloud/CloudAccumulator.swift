@@ -41,7 +41,7 @@ public final class CloudAccumulator {
     }
     self.voxelMeters = voxelMeters
     self.limits = limits
-    self.maxMemoryBytes = maxMemoryBytes ?? SystemMemory.totalBytes
+    self.maxMemoryBytes = maxMemoryBytes ?? SystemMemory.limitBytes(asked: nil)
   }
 
   /// Each with storage of its own, since different threads fill them.

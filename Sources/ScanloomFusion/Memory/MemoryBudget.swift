@@ -22,12 +22,12 @@ package struct MemoryBudget {
 
   package init(_ options: CloudOptions) {
     (product, voxelMeters, limits) = (.cloud, options.voxelMeters, options.limits)
-    (keyframes, limitBytes) = (options.keyframes, Self.limit(options.maxMemoryBytes))
+    (keyframes, limitBytes) = (options.keyframes, SystemMemory.limitBytes(asked: options.maxMemoryBytes))
   }
 
   package init(_ options: FusionOptions) {
     (product, voxelMeters, limits) = (.mesh, options.voxelMeters, options.limits)
-    (keyframes, limitBytes) = (options.keyframes, Self.limit(options.maxMemoryBytes))
+    (keyframes, limitBytes) = (options.keyframes, SystemMemory.limitBytes(asked: options.maxMemoryBytes))
   }
 
   /// The limit for `CloudAccumulator` or `TSDFVolume`, which count their own storage alone.
@@ -54,11 +54,6 @@ package struct MemoryBudget {
       of: source, at: keyframes.positions(in: source.headers), limits: limits)
     try survey.refine()
     return try refusal(continuing: survey)
-  }
-
-  private static func limit(_ askedBytes: Int?) -> Int {
-    // The system and other programs need a share too.
-    min(askedBytes ?? .max, SystemMemory.totalBytes / 8 * 7)
   }
 
   private func refusal(continuing start: SceneSurvey) throws -> ScanloomError {

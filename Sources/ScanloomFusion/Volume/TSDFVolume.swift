@@ -40,7 +40,7 @@ public final class TSDFVolume {
     blockRevisions = Array(repeating: revision, count: blocks.count)
     self.model = model
     self.backend = backend
-    self.maxMemoryBytes = maxMemoryBytes ?? SystemMemory.totalBytes
+    self.maxMemoryBytes = maxMemoryBytes ?? SystemMemory.limitBytes(asked: nil)
     batch = FrameBatch(model: model)
   }
 

@@ -22,7 +22,7 @@ public struct PoissonOptions: Sendable, Equatable {
   public var gaps: Gaps
   /// Which way the surface faces. With `.automatic`, a cloud's own normals are used if they are sound.
   public var facing: Facing
-  /// Work that would need more, the cloud included, is refused. Nil means the machine's memory.
+  /// Work that would need more, the cloud included, is refused. Nil means most of the machine's.
   public var maxMemoryBytes: Int?
 
   /// Makes options.

@@ -33,7 +33,7 @@ package final class MemoryForecast {
   /// Throws if the work needs more than `limit` bytes, or by default than the machine has. The
   /// error names a voxel size or a depth that would fit.
   package func check(limit: Int?) throws {
-    let limit = Double(limit ?? SystemMemory.totalBytes)
+    let limit = Double(SystemMemory.limitBytes(asked: limit))
     let count = Double(cloud.count)
     // Most work fits even if no points merge, and then the cloud need not be looked at.
     guard bytes(work, kept: count, samples: count, cells: 3 * count) > limit else { return }
