@@ -40,6 +40,7 @@ package struct Replay {
       for index in seconds.indices {
         let time = Double(lap) * lapSeconds + seconds[index]
         try reporter.progress("replay", lap * seconds.count + index, of: laps * seconds.count)
+        Self.outrankOtherThreads()
         try reel.withBuffers(at: index) { makeFrame in
           try wait(until: time, for: session, clock: clock)
           do {
@@ -55,6 +56,22 @@ package struct Replay {
     try session.pause()
     try waitFor { await listener.value }
     return figures.withLock { $0 }
+  }
+
+  /// On a phone the camera's thread outranks the session's queues. Linux ignores their quality of
+  /// service, so there the process's other threads are made nicer instead.
+  private static func outrankOtherThreads() {
+    #if os(Linux)
+      let files = FileManager.default
+      let own = try? files.destinationOfSymbolicLink(atPath: "/proc/thread-self")
+      let nicer = getpriority(__priority_which_t(PRIO_PROCESS.rawValue), 0) + 10
+      for thread in (try? files.contentsOfDirectory(atPath: "/proc/self/task")) ?? []
+      where own?.hasSuffix("/" + thread) == false {
+        if let id = id_t(thread) {
+          setpriority(__priority_which_t(PRIO_PROCESS.rawValue), id, nicer)
+        }
+      }
+    #endif
   }
 
   private func wait(until seconds: Double, for session: ScanSession, clock: Stopwatch) throws {
