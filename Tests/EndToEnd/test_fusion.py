@@ -63,6 +63,13 @@ def test_bench_times_each_stage(scanloom, recording):
     assert {"integrate", "extract", "total"} <= report["seconds"].keys()
 
 
+def test_bench_times_the_same_cloud_that_cloud_makes(scanloom, recording, tmp_path):
+    timed = scanloom.json("bench", recording, "--cloud", "--voxel", 0.01)
+    words = ["-o", tmp_path / "a.ply", "--all-frames", "--refine", "off"]
+    assert timed["vertices"] == scanloom.json("cloud", recording, *words)["vertices"]
+    assert "accumulate" in timed["seconds"]
+
+
 def test_bad_frames_are_named_and_counted(scanloom, recording, tmp_path):
     (recording / "depth_00002.png").unlink()
     truncated = recording / "depth_00005.png"

@@ -1,11 +1,16 @@
 import Scanloom
 
 struct BenchCommand: Command {
+  private static let cloudOption = Option("cloud", help: "Time merging into a point cloud instead")
+
   let name = "bench"
   let summary = "Time fusion on a recording whose frames are all decoded first"
   let operands = ["RECORDING"]
   let options =
-    [.voxel(default: FusionOptions().voxelMeters), .backend, FilterBenchmark.option]
+    [
+      .voxel(default: FusionOptions().voxelMeters), .backend, Self.cloudOption,
+      FilterBenchmark.option,
+    ]
     + RecordingInput.options
   let examples = ["scanloom bench MyScan --voxel 0.01 --backend cpu"]
 
@@ -15,6 +20,9 @@ struct BenchCommand: Command {
     let (recording, reporter) = (input.recording, console.reporter)
     if arguments.has(FilterBenchmark.option.name) {
       return try FilterBenchmark.run(on: recording, console: console)
+    }
+    if arguments.has(Self.cloudOption.name) {
+      return try timeCloud(of: input, voxelMeters: voxelMeters, console: console)
     }
     let fusion = FusionOptions(voxelMeters: voxelMeters, limits: input.limits)
     try ScanloomError.naming(arguments.input.path) { try MemoryBudget(fusion).check(recording) }
@@ -48,6 +56,17 @@ struct BenchCommand: Command {
       \(rate.fixed(0)) frames/s, \(volume.blocks.count.counting("block"))
       extract    \(extractSeconds.fixed(3)) s: \(mesh.triangles.count.counting("triangle"))
       """)
+  }
+
+  private func timeCloud(of input: RecordingInput, voxelMeters: Float, console: Console) throws {
+    let frames = FrameArray(try decodeEveryFrame(of: input.recording, reporter: console.reporter))
+    let options = CloudOptions(
+      voxelMeters: voxelMeters, limits: input.limits, keyframes: .everyFrame)
+    let stopwatch = Stopwatch()
+    let (cloud, counts) = try frames.countedPointCloud(options, reporter: console.reporter)
+    console.answer("accumulate \(stopwatch.seconds.fixed(3)) s: \(cloud.count.counting("point"))")
+    console.record("frames", ["read": JSON(counts.used), "used": JSON(counts.used)])
+    console.record(.cloud(cloud))
   }
 
   private func decodeEveryFrame(of recording: Recording, reporter: Reporter) throws -> [Frame] {
