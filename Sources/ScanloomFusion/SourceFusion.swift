@@ -88,7 +88,7 @@ extension FrameSource {
     } catch is ScanloomError where accumulator.isFull {
       throw try budget.refusal(for: self)
     }
-    return (reporter.timing("accumulate", accumulator.cloud), counts)
+    return (reporter.timing("accumulate", accumulator.finishedCloud), counts)
   }
 
   package func countedMesh(

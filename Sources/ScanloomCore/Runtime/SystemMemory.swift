@@ -10,6 +10,14 @@ package enum SystemMemory {
   /// What a job may use: no more than was asked, and less than all, since the system needs a share.
   package static func limitBytes(asked: Int?) -> Int { min(asked ?? .max, totalBytes / 8 * 7) }
 
+  /// Asks glibc, which hoards freed memory, to hand it back. Other allocators need no asking.
+  package static func returnFreedPages() {
+    #if os(Linux)
+      guard let trim = dlsym(nil, "malloc_trim") else { return }
+      _ = unsafeBitCast(trim, to: (@convention(c) (Int) -> Int32).self)(0)
+    #endif
+  }
+
   /// The most that this process has had resident.
   package static var peakResidentBytes: Int {
     // On Linux, `getrusage` also counts the program that started this one.

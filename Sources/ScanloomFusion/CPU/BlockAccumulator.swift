@@ -29,9 +29,9 @@ struct BlockAccumulator {
   private let model: FusionModel
   private let sums = Scratch<Sums>(count: rowCount)
   private let projections = Scratch<Projection>(count: rowCount)
-  /// For each voxel, its pixel's record, and then a copy of that record.
-  private let recordIndices = Scratch<LaneBits>(count: rowCount)
-  private let staged = Scratch<UInt64>(count: 2 * FusionModel.voxelsPerBlock)
+  /// For each voxel, the byte offset of its pixel's record, and then a copy of that record.
+  private let recordOffsets = Scratch<LaneBits>(count: rowCount)
+  private let staged = Scratch<LaneRecords.Record>(count: FusionModel.voxelsPerBlock)
   private let samples = Scratch<Sample>(count: rowCount)
 
   init(model: FusionModel) { self.model = model }
@@ -57,33 +57,48 @@ struct BlockAccumulator {
     let firstRow = LaneVector(x: .ramp * axes.x.x, y: .ramp * axes.x.y, z: .ramp * axes.x.z)
     let (lastColumn, lastRow) = (Float(camera.width + 1), Float(camera.height + 1))
     let rowStride = UInt32(truncatingIfNeeded: SurfelImage.rowStride(width: camera.width))
-    let (projections, recordIndices) = (projections.base, recordIndices.base)
-    for z in 0..<8 {
-      var point = firstRow.shifted(by: corner + axes.z * Float(z))
-      for row in 8 &* z..<8 &* z &+ 8 {
-        let inverseDepth = 1 / point.z
-        projections[row] = Projection(
-          depthMeters: point.z.replacing(
-            with: .infinity, where: point.z.isBelow(DepthLimits.minDepthMeters)),
-          offsetX: point.x * inverseDepth, offsetY: point.y * inverseDepth)
-        point = point.shifted(by: axes.y)
+    let (projections, recordOffsets) = (projections.base, recordOffsets.base)
+    @inline(__always) func projectRows(clamping: Bool) {
+      for z in 0..<8 {
+        var point = firstRow.shifted(by: corner + axes.z * Float(z))
+        for row in 8 &* z..<8 &* z &+ 8 {
+          let inverseDepth = 1 / point.z
+          let isBehind = point.z.isBelow(DepthLimits.minDepthMeters)
+          projections[row] = Projection(
+            depthMeters: clamping ? point.z.replacing(with: .infinity, where: isBehind) : point.z,
+            offsetX: point.x * inverseDepth, offsetY: point.y * inverseDepth)
+          point = point.shifted(by: axes.y)
+        }
+      }
+      for row in 0..<Self.rowCount {
+        var (x, y) = (projections[row].offsetX, projections[row].offsetY)
+        if clamping { (x, y) = (x.atLeast(0).atMost(lastColumn), y.atLeast(0).atMost(lastRow)) }
+        recordOffsets[row] = (y.nearestIntegers &* rowStride &+ x.nearestIntegers) &<< 4
+        (projections[row].offsetX, projections[row].offsetY) = (x - x.nearest, y - y.nearest)
       }
     }
-    for row in 0..<Self.rowCount {
-      let x = projections[row].offsetX.atLeast(0).atMost(lastColumn)
-      let y = projections[row].offsetY.atLeast(0).atMost(lastRow)
-      recordIndices[row] = y.nearestIntegers &* rowStride &+ x.nearestIntegers
-      (projections[row].offsetX, projections[row].offsetY) = (x - x.nearest, y - y.nearest)
+    // Most blocks lie wholly in view, and need no clamping.
+    let corners = LaneVector(
+      x: Lanes(0, 7, 0, 7, 0, 7, 0, 7), y: Lanes(0, 0, 7, 7, 0, 0, 7, 7),
+      z: Lanes(0, 0, 0, 0, 7, 7, 7, 7)
+    ).transformed(by: axes).shifted(by: corner)
+    // A margin of a pixel, on top of the border, absorbs the rounding.
+    let isAcross = (corners.x .> corners.z) .& (corners.x .< corners.z * (lastColumn - 1))
+    let isDown = (corners.y .> corners.z) .& (corners.y .< corners.z * (lastRow - 1))
+    if all(isAcross .& isDown .& (corners.z - 0.1).isPositive) {
+      projectRows(clamping: false)
+    } else {
+      projectRows(clamping: true)
     }
   }
 
   @inline(never) private func gather(_ surfels: UnsafePointer<LaneRecords.Record>) {
-    let indices = UnsafeRawPointer(recordIndices.base).assumingMemoryBound(to: UInt32.self)
+    let offsets = UnsafeRawPointer(recordOffsets.base).assumingMemoryBound(to: UInt32.self)
     let staged = staged.base
     for row in 0..<Self.rowCount {
       for lane in 0..<8 {
-        LaneRecords.stage(
-          surfels + Int(indices[8 &* row &+ lane]), lane: lane, in: staged + 16 &* row)
+        staged[8 &* row &+ LaneRecords.stagedPlace(ofLane: lane)] = UnsafeRawPointer(surfels)
+          .load(fromByteOffset: Int(offsets[8 &* row &+ lane]), as: LaneRecords.Record.self)
       }
     }
   }
@@ -93,7 +108,7 @@ struct BlockAccumulator {
     let perMeter = 1 / model.truncationMeters
     let (projections, staged, samples) = (projections.base, staged.base, samples.base)
     for row in 0..<Self.rowCount {
-      let surfel = LaneRecords(staged: staged + 16 &* row)
+      let surfel = LaneRecords(staged: staged + 8 &* row)
       let (slopeX, slopeY) = SurfelImage.unpair(surfel.second)
       let (weight, scale) = SurfelImage.unpair(surfel.third)
       let rise: Lanes = slopeX * projections[row].offsetX + slopeY * projections[row].offsetY

@@ -25,6 +25,8 @@ struct BlockFinder {
   private let above: Scratch<LaneBits>
   /// The places just found, after one unused vector.
   private let current: Scratch<LaneBits>
+  /// Places already in `found`, by a hash of eight bits. Looking here is several times cheaper.
+  private let recent = Scratch<LaneBits>(count: 32)
   private var found = KeyIndex(capacity: 2048)
 
   init(view: FrameView, model: FusionModel, paddedWidth: Int) {
@@ -35,7 +37,7 @@ struct BlockFinder {
     row = Scratch(count: paddedWidth / 8)
     above = Scratch(count: side * side * (2 * steps + 1) * row.count)
     current = Scratch(count: row.count + 1)
-    for places in [above, current] {
+    for places in [above, current, recent] {
       places.base.update(repeating: LaneBits(repeating: Self.nowhere), count: places.count)
     }
   }
@@ -85,6 +87,7 @@ struct BlockFinder {
   @inline(__always)
   private mutating func insertPlaces(unlike previous: UnsafeMutablePointer<LaneBits>) {
     let places = current.base + 1
+    let recent = UnsafeMutableRawPointer(recent.base).assumingMemoryBound(to: UInt32.self)
     let laneBits = LaneBits(1, 2, 4, 8, 16, 32, 64, 128)
     for group in 0..<row.count {
       let address = UnsafeRawPointer(places + group)
@@ -94,8 +97,12 @@ struct BlockFinder {
       guard !all(isKnown) else { continue }
       var pending = laneBits.replacing(with: LaneBits.zero, where: isKnown).wrappedSum()
       while pending != 0 {
-        found.insert(
-          UInt64(address.load(fromByteOffset: 4 &* pending.trailingZeroBitCount, as: UInt32.self)))
+        let place = address.load(fromByteOffset: 4 &* pending.trailingZeroBitCount, as: UInt32.self)
+        let slot = recent + Int((place &* 0x9E37_79B1) &>> 24)
+        if slot.pointee != place {
+          slot.pointee = place
+          found.insert(UInt64(place))
+        }
         pending &= pending &- 1
       }
     }

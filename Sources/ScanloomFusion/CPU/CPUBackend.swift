@@ -21,10 +21,11 @@ package final class CPUBackend: FusionBackend {
   package func startFindingBlocks(of batch: FrameBatch) {
     let frames = batch.frames
     let (width, height) = (frames[0].depthMeters.width, frames[0].depthMeters.height)
-    images.removeAll { $0.width != width || $0.height != height }
-    if images.count < frames.count {
-      images += Parallel.map(frames.count - images.count) { _ in
-        SurfelImage(width: width, height: height)
+    if images.count < frames.count || images[0].width != width || images[0].height != height {
+      // A block's pixels lie in many rows of many images, and so in many pages unless they are huge.
+      let memory = HugePages(byteCount: frames.count * SurfelImage.byteCount(width, height))
+      images = Parallel.map(frames.count, size: 4) {
+        SurfelImage(width: width, height: height, in: memory, index: $0)
       }
     }
     views = frames.map(batch.view)
@@ -54,7 +55,7 @@ package final class CPUBackend: FusionBackend {
     guard let model else { return }
     let firstNewSlot = store.blockCount
     store.grow(toBlockCount: blockCount)
-    let (surfels, views) = (images.map(\.records.base), views)
+    let (surfels, views) = (images.map(\.records), views)
     Parallel.forEachRange(visits.count, size: Self.blocksPerTask) { range in
       let accumulator = BlockAccumulator(model: model)
       for index in range {

@@ -6,11 +6,26 @@ import ScanloomCore
 /// along the normal; and the colour. Paired values keep the upper 16 bits of their floats.
 final class SurfelImage {
   let width, height: Int
-  let records: Scratch<LaneRecords.Record>
+  let records: UnsafeMutablePointer<LaneRecords.Record>
+  private let memory: HugePages
 
-  init(width: Int, height: Int) {
-    (self.width, self.height) = (width, height)
-    records = Scratch(count: Self.rowStride(width: width) * (height + 2))
+  /// Takes the `index`th image's share of `memory`.
+  init(width: Int, height: Int, in memory: HugePages, index: Int) {
+    (self.width, self.height, self.memory) = (width, height, memory)
+    let (rowStride, byteCount) = (Self.rowStride(width: width), Self.byteCount(width, height))
+    records = (memory.bytes + index * byteCount)
+      .bindMemory(to: LaneRecords.Record.self, capacity: rowStride * (height + 2))
+    // `load` writes everything but the border.
+    for row in [0, height + 1] {
+      (records + row * rowStride).update(repeating: .zero, count: rowStride)
+    }
+    for row in 1..<height + 1 {
+      (records[row * rowStride], records[(row + 1) * rowStride - 1]) = (.zero, .zero)
+    }
+  }
+
+  static func byteCount(_ width: Int, _ height: Int) -> Int {
+    rowStride(width: width) * (height + 2) * MemoryLayout<LaneRecords.Record>.stride
   }
 
   /// Records from one row to the next. A border of weightless records takes the voxels that fall
@@ -24,7 +39,7 @@ final class SurfelImage {
     var finder = BlockFinder(view: view, model: model, paddedWidth: surface.paddedWidth)
     let edgeRatio = FusionModel.edgeRatio(for: view.intrinsics)
     let (rowStride, width) = (Self.rowStride(width: width), width)
-    let firstPixel = records.base + rowStride + 1
+    let firstPixel = records + rowStride + 1
     surface.forEachPatch(of: frame, limits: model.limits) { x, y, patch in
       let depth = patch.depthMeters
       let isKept = patch.gapMeters .< depth * edgeRatio

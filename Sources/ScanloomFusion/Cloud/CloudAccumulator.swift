@@ -77,6 +77,14 @@ public final class CloudAccumulator {
     return cloud
   }
 
+  /// `cloud`, after giving the system back what merging no longer needs.
+  func finishedCloud() -> PointCloud {
+    mergePending()
+    buffers = []
+    SystemMemory.returnFreedPages()
+    return cloud()
+  }
+
   /// The points of the voxels first seen after `mark`, which moves to the present. They always
   /// have colours.
   package func points(since mark: inout Mark) -> PointCloud {

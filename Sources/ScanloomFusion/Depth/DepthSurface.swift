@@ -61,8 +61,8 @@ final class DepthSurface {
         let center = depths + offset + rowStride
         let depth = Lanes(loading: center)
         let edge = depth * edgeRatio
-        let alongX = Self.slope(Lanes(loading: center - 1), depth, Lanes(loading: center + 1), edge)
-        let alongY = Self.slope(
+        let alongX = slope(Lanes(loading: center - 1), depth, Lanes(loading: center + 1), edge)
+        let alongY = slope(
           Lanes(loading: center - rowStride), depth, Lanes(loading: center + rowStride), edge)
         let levels = UnsafeRawPointer(confidences + offset).loadUnaligned(as: SIMD8<UInt8>.self)
         let confidence = Lanes(integers: LaneBits(truncatingIfNeeded: levels))
@@ -80,19 +80,6 @@ final class DepthSurface {
         body(x, y, patch)
       }
     }
-  }
-
-  /// The central difference, or the one-sided one beside an edge, or zero between two edges.
-  @inline(__always)
-  private static func slope(
-    _ before: Lanes, _ depth: Lanes, _ after: Lanes, _ edge: Lanes
-  ) -> (slope: Lanes, gap: Lanes) {
-    let (stepIn, stepOut) = (depth - before, after - depth)
-    let outIsSmaller = stepOut.magnitudes .< stepIn.magnitudes
-    let smaller = stepIn.replacing(with: stepOut, where: outIsSmaller)
-    let larger = stepOut.replacing(with: stepIn, where: outIsSmaller)
-    let slope = smaller.replacing(with: (stepIn + stepOut) * 0.5, where: larger.magnitudes .< edge)
-    return (slope.zeroed(unless: smaller.magnitudes .< edge), smaller.magnitudes)
   }
 
   private func load(_ frame: Frame) {
@@ -123,6 +110,19 @@ final class DepthSurface {
       }
     }
   }
+}
+
+/// The central difference, or the one-sided one beside an edge, or zero between two edges.
+@_transparent
+private func slope(
+  _ before: Lanes, _ depth: Lanes, _ after: Lanes, _ edge: Lanes
+) -> (slope: Lanes, gap: Lanes) {
+  let (stepIn, stepOut) = (depth - before, after - depth)
+  let outIsSmaller = stepOut.magnitudes .< stepIn.magnitudes
+  let smaller = stepIn.replacing(with: stepOut, where: outIsSmaller)
+  let larger = stepOut.replacing(with: stepIn, where: outIsSmaller)
+  let slope = smaller.replacing(with: (stepIn + stepOut) * 0.5, where: larger.magnitudes .< edge)
+  return (slope.zeroed(unless: smaller.magnitudes .< edge), smaller.magnitudes)
 }
 
 /// Lends each task of a parallel loop a `DepthSurface`, so there are only as many as threads.

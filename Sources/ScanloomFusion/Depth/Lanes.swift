@@ -98,21 +98,20 @@ struct LaneRecords {
     (self.first, self.second, self.third, self.fourth) = (first, second, third, fourth)
   }
 
-  /// Copies one lane's record to where `init(staged:)` expects it, among sixteen halves of records.
-  @inline(__always)
-  static func stage(
-    _ record: UnsafePointer<Record>, lane: Int, in halves: UnsafeMutablePointer<UInt64>
-  ) {
-    let place = (lane & 1) << 2 | lane >> 1
-    halves[place] = UnsafeRawPointer(record).load(as: UInt64.self)
-    halves[place &+ 8] = UnsafeRawPointer(record).load(fromByteOffset: 8, as: UInt64.self)
-  }
+  /// Where `init(staged:)` expects a lane's record among eight.
+  @inline(__always) static func stagedPlace(ofLane lane: Int) -> Int { (lane & 3) << 1 | lane >> 2 }
 
-  // Staged this way, the words part with shifts and masks alone. Given shuffles, the optimiser
-  // falls back to moving one word at a time.
-  @inline(__always) init(staged halves: UnsafePointer<UInt64>) {
-    let vectors = UnsafeRawPointer(halves).assumingMemoryBound(to: Pairs.self)
-    let (low, high) = (Self.exchange(vectors[0], vectors[1]), Self.exchange(vectors[2], vectors[3]))
+  // Staged this way, the words part with shifted loads, blends and masks alone. Given shuffles, the
+  // optimiser falls back to moving one word at a time.
+  @inline(__always) init(staged records: UnsafePointer<Record>) {
+    let words = UnsafeRawPointer(records).assumingMemoryBound(to: Float.self)
+    let isSecond = Lanes(0, 0, 1, 1, 0, 0, 1, 1).isPositive
+    /// Two words from `first` on, of every other lane's record.
+    @inline(__always) func halves(_ first: Int) -> Pairs {
+      let (own, next) = (Lanes(loading: words + first), Lanes(loading: words + first + 14))
+      return unsafeBitCast(own.replacing(with: next, where: isSecond), to: Pairs.self)
+    }
+    let (low, high) = (Self.exchange(halves(0), halves(8)), Self.exchange(halves(2), halves(10)))
     self.init(
       unsafeBitCast(low.0, to: Lanes.self), unsafeBitCast(low.1, to: Lanes.self),
       unsafeBitCast(high.0, to: Lanes.self), unsafeBitCast(high.1, to: Lanes.self))

@@ -1,3 +1,5 @@
+import ScanloomCore
+
 /// Working memory that a kernel reuses from frame to frame. It is zero until first written.
 final class Scratch<Element: BitwiseCopyable> {
   let base: UnsafeMutablePointer<Element>
@@ -12,6 +14,24 @@ final class Scratch<Element: BitwiseCopyable> {
   }
 
   deinit { base.deallocate() }
+}
+
+/// Undefined memory in huge pages, which on Linux are many times cheaper to touch for the first
+/// time and to read at random.
+final class HugePages {
+  static let pageBytes = 2 << 20
+
+  let bytes: UnsafeMutableRawPointer
+
+  init(byteCount: Int) {
+    let rounded = (byteCount + Self.pageBytes - 1) / Self.pageBytes * Self.pageBytes
+    bytes = .allocate(byteCount: rounded, alignment: Self.pageBytes)
+    #if os(Linux)
+      madvise(bytes, rounded, MADV_HUGEPAGE)
+    #endif
+  }
+
+  deinit { bytes.deallocate() }
 }
 
 extension Array where Element: BitwiseCopyable {

@@ -22,12 +22,16 @@ package struct MemoryBudget {
 
   package init(_ options: CloudOptions) {
     (product, voxelMeters, limits) = (.cloud, options.voxelMeters, options.limits)
-    (keyframes, limitBytes) = (options.keyframes, SystemMemory.limitBytes(asked: options.maxMemoryBytes))
+    (keyframes, limitBytes) = (
+      options.keyframes, SystemMemory.limitBytes(asked: options.maxMemoryBytes)
+    )
   }
 
   package init(_ options: FusionOptions) {
     (product, voxelMeters, limits) = (.mesh, options.voxelMeters, options.limits)
-    (keyframes, limitBytes) = (options.keyframes, SystemMemory.limitBytes(asked: options.maxMemoryBytes))
+    (keyframes, limitBytes) = (
+      options.keyframes, SystemMemory.limitBytes(asked: options.maxMemoryBytes)
+    )
   }
 
   /// The limit for `CloudAccumulator` or `TSDFVolume`, which count their own storage alone.

@@ -29,34 +29,23 @@ package struct VoxelBlock {
 
 /// Numbered blocks in slabs that never move, so that growing copies nothing.
 package final class VoxelStore {
-  package static let blocksPerSlab = 256
-  /// The size of a huge page, which makes first touching a slab many times cheaper on Linux.
-  private static let slabBytes = blocksPerSlab * VoxelBlock.byteCount
+  private static let blocksPerSlab = HugePages.pageBytes / VoxelBlock.byteCount
 
-  private var slabs: [UnsafeMutableRawPointer] = []
+  private var slabs: [HugePages] = []
   package private(set) var blockCount = 0
 
   package init() {}
 
-  deinit {
-    for slab in slabs { slab.deallocate() }
-  }
-
   /// Adds blocks, whose contents are undefined until they are written.
   package func grow(toBlockCount count: Int) {
     while slabs.count * Self.blocksPerSlab < count {
-      let slab = UnsafeMutableRawPointer.allocate(
-        byteCount: Self.slabBytes, alignment: Self.slabBytes)
-      #if os(Linux)
-        madvise(slab, Self.slabBytes, MADV_HUGEPAGE)
-      #endif
-      slabs.append(slab)
+      slabs.append(HugePages(byteCount: HugePages.pageBytes))
     }
     blockCount = max(blockCount, count)
   }
 
   package subscript(slot: Int) -> VoxelBlock {
     let (slab, index) = slot.quotientAndRemainder(dividingBy: Self.blocksPerSlab)
-    return VoxelBlock(bytes: slabs[slab] + index * VoxelBlock.byteCount)
+    return VoxelBlock(bytes: slabs[slab].bytes + index * VoxelBlock.byteCount)
   }
 }
