@@ -67,6 +67,9 @@ def run(bench: Bench) -> Iterator[Row]:
         ours = bench.scanloom("mesh", cloud, "-o", files[0], "--method", method)
         radii = ours.report.get("radii") or [ours.report["alpha"]]
         theirs = bench.peer(triangulate, method, cloud, radii, files[1])
+        # The peer is given the scales and trusts the normals; Scanloom finds and checks them.
+        joining = ours.stage("pivot") if method != "alpha" else ours.stage("delaunay", "carve")
+        yield Row(f"{method}: joining alone", joining, theirs.stage("mesh"), "s", "lower")
         seconds = ours.stage("total") - ours.stage("read", "write")
         yield Row(f"{method}: time", seconds, theirs.stage("mesh"), "s", "lower")
         reach = ours.report["spacing"] / 4

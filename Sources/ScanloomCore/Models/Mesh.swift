@@ -66,8 +66,7 @@ public struct Mesh: Sendable, Equatable {
       return (faces: faces, vertices: Int(least)..<Int(greatest) + 1)
     }
     let share = max(1 << 14, positions.count / Parallel.threadCount + 1)
-    normals = [Vector3](unsafeUninitializedCapacity: positions.count) { buffer, initialized in
-      let sums = buffer
+    normals = Array(count: positions.count) { sums in
       Parallel.forEachRange(positions.count, size: share) { owned in
         for vertex in owned { sums.initializeElement(at: vertex, to: .zero) }
         for run in runs where run.vertices.overlaps(owned) {
@@ -83,7 +82,6 @@ public struct Mesh: Sendable, Equatable {
           sums[vertex] = unit == .zero ? Vector3(0, 1, 0) : unit
         }
       }
-      initialized = positions.count
     }
   }
 

@@ -1,25 +1,6 @@
 import ScanloomCore
 
 extension Array where Element: BitwiseCopyable {
-  /// An array of `count` values, every one of which `fill` must set unless it throws.
-  ///
-  /// First touching memory costs more than decoding into it, so this leaves that to the threads
-  /// that `fill` starts, and asks Linux for huge pages.
-  init(count: Int, fill: (UnsafeMutableBufferPointer<Element>) throws -> Void) rethrows {
-    try self.init(unsafeUninitializedCapacity: count) { buffer, initialized in
-      let values = UnsafeMutableBufferPointer(rebasing: buffer[..<count])
-      #if os(Linux)
-        let (bytes, hugePage) = (UnsafeMutableRawBufferPointer(values), 1 << 21)
-        let lead = -Int(bitPattern: bytes.baseAddress) & (hugePage - 1)
-        if let start = bytes.baseAddress, bytes.count - lead >= hugePage {
-          madvise(start + lead, (bytes.count - lead) & -hugePage, MADV_HUGEPAGE)
-        }
-      #endif
-      try fill(values)
-      initialized = count
-    }
-  }
-
   /// The arrays one after another, copied on all cores.
   init(joining parts: [[Element]]) {
     var starts = [0]

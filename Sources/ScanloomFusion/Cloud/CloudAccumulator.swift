@@ -178,9 +178,9 @@ public final class CloudAccumulator {
     }
     let count = starts[shards.count]
     var cloud = PointCloud()
-    cloud.positions = .filled(count: count) { positions in
-      cloud.normals = .filled(count: count) { normals in
-        cloud.colors = .filled(count: count) { colors in
+    cloud.positions = Array(count: count) { positions in
+      cloud.normals = Array(count: count) { normals in
+        cloud.colors = Array(count: count) { colors in
           Parallel.forEach(shards.count) { index in
             var next = starts[index]
             shards[index].forEachMean(skippingOldest: mark.counts[index]) { mean in

@@ -16,8 +16,7 @@ final class Scratch<Element: BitwiseCopyable> {
   deinit { base.deallocate() }
 }
 
-/// Undefined memory in huge pages, which on Linux are many times cheaper to touch for the first
-/// time and to read at random.
+/// Undefined memory in whole huge pages.
 final class HugePages {
   static let pageBytes = 2 << 20
 
@@ -26,24 +25,8 @@ final class HugePages {
   init(byteCount: Int) {
     let rounded = (byteCount + Self.pageBytes - 1) / Self.pageBytes * Self.pageBytes
     bytes = .allocate(byteCount: rounded, alignment: Self.pageBytes)
-    #if os(Linux)
-      madvise(bytes, rounded, MADV_HUGEPAGE)
-    #endif
+    UnsafeMutableRawBufferPointer(start: bytes, count: rounded).askForHugePages()
   }
 
   deinit { bytes.deallocate() }
-}
-
-extension Array where Element: BitwiseCopyable {
-  /// An array whose every element `fill` writes, from as many threads as it likes.
-  @inlinable package static func filled(
-    count: Int, _ fill: (UnsafeMutableBufferPointer<Element>) throws -> Void
-  ) rethrows -> Self {
-    // Without this, the count would be written to the storage that all empty arrays share.
-    guard count > 0 else { return [] }
-    return try Array(unsafeUninitializedCapacity: count) { buffer, initialized in
-      try fill(buffer)
-      initialized = count
-    }
-  }
 }

@@ -40,7 +40,7 @@ package struct DistanceField {
     var layers: [EdgeLayer] = []
     layers.reserveCapacity(EdgeLayer.countPerBlock * surfaces.count)
     for surface in surfaces { layers += surface.edgeLayers }
-    mesh.triangles = .filled(count: triangleCount) { triangles in
+    mesh.triangles = Array(count: triangleCount) { triangles in
       Parallel.forEachRange(order.count, size: 64) { range in
         for slot in order[range] {
           let neighbors = surfaces[slot].neighborSlots
@@ -67,8 +67,8 @@ package struct DistanceField {
   ) -> Mesh {
     var colors: [RGBA] = []
     let hasColor = Locked(false)
-    let positions = [Vector3].filled(count: count) { positions in
-      colors = .filled(count: count) { colors in
+    let positions = [Vector3](count: count) { positions in
+      colors = Array(count: count) { colors in
         Parallel.forEachRange(surfaces.count, size: 64) { slots in
           var sawColor = false
           for slot in slots {

@@ -38,7 +38,7 @@ extension Mesh {
       limits.append(Swift.max(limits[limits.count - 1], Int(triangles[face].min())))
     }
     limits.append(positions.count)
-    return .filled(count: positions.count) { parents in
+    return Array(count: positions.count) { parents in
       for vertex in parents.indices { parents[vertex] = UInt32(truncatingIfNeeded: vertex) }
       let leftOver = Parallel.mapRanges(triangles.count, size: Self.facesPerTask) { faces in
         let task = faces.lowerBound / Self.facesPerTask

@@ -32,7 +32,7 @@
     func download<Value: BitwiseCopyable>(_: Value.Type, count: Int, from buffer: DeviceBuffer)
       throws -> [Value]
     {
-      try .filled(count: count) { values in
+      try Array(count: count) { values in
         try download(count, ofBytes: MemoryLayout<Value>.stride, from: buffer) { range, bytes in
           UnsafeMutableRawBufferPointer(.init(rebasing: values[range])).copyMemory(from: bytes)
         }

@@ -114,8 +114,8 @@
     ) throws -> Mesh {
       var colors: [RGBA] = []
       let hasColor = Locked(false)
-      let positions = try [Vector3].filled(count: count) { positions in
-        colors = try .filled(count: count) { colors in
+      let positions = try [Vector3](count: count) { positions in
+        colors = try Array(count: count) { colors in
           try transfer.download(count, ofBytes: vertexBytes, from: buffer) { range, bytes in
             var sawColor = false
             for (vertex, record) in zip(range, bytes.bindMemory(to: SIMD4<Float>.self)) {
@@ -134,7 +134,7 @@
     private static func triangles(
       count: Int, from buffer: DeviceBuffer, through transfer: Transfer
     ) throws -> [Triangle] {
-      try .filled(count: count) { triangles in
+      try Array(count: count) { triangles in
         try transfer.download(count, ofBytes: triangleBytes, from: buffer) { range, bytes in
           for (face, corners) in zip(range, bytes.bindMemory(to: (UInt32, UInt32, UInt32).self)) {
             triangles[face] = Triangle(corners.0, corners.1, corners.2)
