@@ -5,7 +5,8 @@ import XCTest
 
 final class SharedSampleTests: XCTestCase {
   func testEveryFileReadsAsExpected() throws {
-    let cases = try XCTUnwrap(JSON(parsing: sharedSample("files/expected.json").contents).members)
+    let file = try sharedSample("files/expected.json")
+    let cases = try XCTUnwrap(JSON(parsing: file.contents).members)
     XCTAssertGreaterThan(cases.count, 40)
     for entry in cases {
       let (name, expected, log) = (entry.key, entry.value, WarningLog())
@@ -41,12 +42,14 @@ final class SharedSampleTests: XCTestCase {
       ("pcl_room_scan1.pcd", 112_586), ("scenex_iphone_corner.ply", 217_253),
       ("stanford_bunny_zipper.ply", 35_947),
     ] {
-      XCTAssertEqual(try Model(contentsOf: sharedSample("clouds/" + name)).points.count, count)
+      let file = try sharedSample("clouds/" + name)
+      XCTAssertEqual(try Model(contentsOf: file).points.count, count)
     }
   }
 
   func testARingCutByASlitKeepsItsHole() throws {
-    let mesh = try XCTUnwrap(Model(contentsOf: sharedSample("files/obj/concave_polygon.obj")).mesh)
+    let file = try sharedSample("files/obj/concave_polygon.obj")
+    let mesh = try XCTUnwrap(Model(contentsOf: file).mesh)
     let normals = mesh.triangles.map(mesh.areaNormal)
     let outlineArea = normals.reduce(.zero, +).length
     XCTAssertEqual(normals.map(\.length).reduce(0, +), outlineArea, accuracy: outlineArea * 1e-5)
