@@ -102,7 +102,11 @@ def assembled(
     confidence = image(confidence_file, cv2.IMREAD_GRAYSCALE)
     if confidence is not None:
         depth[confidence < 2] = 0
-    scale = depth.shape[1] / camera_width
+    intrinsics = scaled(np.reshape(camera, (3, 3)), depth.shape[1] / camera_width)
+    return Frame(depth, photograph, intrinsics, pose)
+
+
+def scaled(intrinsics: Array, scale: float) -> Array:
+    """The camera of an image resized by `scale`, with pixel centres on integers."""
     shift = (scale - 1) / 2
-    resize = np.array([[scale, 0, shift], [0, scale, shift], [0, 0, 1]])
-    return Frame(depth, photograph, resize @ np.reshape(camera, (3, 3)), pose)
+    return np.asarray(np.array([[scale, 0, shift], [0, scale, shift], [0, 0, 1]]) @ intrinsics)

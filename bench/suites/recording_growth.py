@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-import numpy as np
 
 from bench import recording
 from bench.harness import Bench
@@ -26,11 +25,9 @@ def write_images(source: Path, folder: Path) -> list[dict[str, Any]]:
         if frame.photograph is not None:
             cv2.imwrite(str(folder / f"frame_{number}.jpg"), frame.photograph[:, :, ::-1])
             width = frame.photograph.shape[1]
-        scale = width / frame.depth_mm.shape[1]
-        shift = (scale - 1) / 2
-        resize = np.array([[scale, 0, shift], [0, scale, shift], [0, 0, 1]])
+        intrinsics = recording.scaled(frame.intrinsics, width / frame.depth_mm.shape[1])
         pose = frame.world_from_camera * [1.0, -1.0, -1.0, 1.0]
-        cameras.append({"intrinsics": resize @ frame.intrinsics, "cameraPoseARFrame": pose})
+        cameras.append({"intrinsics": intrinsics, "cameraPoseARFrame": pose})
     return cameras
 
 
