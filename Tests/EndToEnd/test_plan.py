@@ -119,3 +119,11 @@ def test_real_partial_scans_say_what_is_unknown(
     assert (plan["ceiling_height"] is not None) == has_ceiling
     assert not plan["rooms"][0]["complete"]
     assert "Not scanned" in (tmp_path / "plan.svg").read_text()
+
+
+def test_a_point_list_saved_as_txt_gives_a_plan(scanloom, demo, tmp_path):
+    scanloom.run("filter", demo / "cloud.ply", "-o", tmp_path / "room.xyz", "--voxel", 0.02)
+    points = (tmp_path / "room.xyz").rename(tmp_path / "room.txt")
+    report = scanloom.json("plan", points, "-o", tmp_path / "plan.json")
+    assert report["format"] == "xyz"
+    assert len(report["plan"]["rooms"]) == 1

@@ -47,7 +47,7 @@ struct PlanCommand: Command {
   private func planOfModel(at url: URL, up: Vector3?, console: Console) throws -> FloorPlan {
     let reporter = console.reporter
     let model = try reporter.timing("read") { try Model(contentsOf: url, reporter: reporter) }
-    console.record("format", JSON(try ModelFormat(of: url).rawValue))
+    console.record("format", JSON(try ModelFormat(reading: url).rawValue))
     return try model.floorPlan(up: up, reporter: reporter)
   }
 
