@@ -37,7 +37,7 @@ let package = Package(
     tests(of: "ScanloomFusion", ["ScanloomSimulation", "ScanloomVulkan"]),
 
     // Engine: live scanning
-    module("ScanloomLive", ["ScanloomCameras", "ScanloomFusion", "ScanloomImaging"]),
+    module("ScanloomLive", ["ScanloomFusion", "ScanloomImaging"]),
     tests(of: "ScanloomLive", ["ScanloomSimulation"]),
 
     // Engine: poses
@@ -48,15 +48,9 @@ let package = Package(
     module("ScanloomImaging"),
     tests(of: "ScanloomImaging", ["ScanloomSimulation", "ScanloomVulkan"]),
 
-    // Engine: lenses and camera rigs
-    module("ScanloomCameras"),
-    tests(of: "ScanloomCameras"),
-
     // Engine: surfaces
     module("ScanloomMeshEditing"),
     tests(of: "ScanloomMeshEditing"),
-    module("ScanloomTriangulation", ["ScanloomSurface"]),
-    tests(of: "ScanloomTriangulation", ["ScanloomMeshEditing"]),
     module("ScanloomSurface", ["ScanloomMeshEditing"]),
     tests(of: "ScanloomSurface", ["ScanloomMeshEditing", "ScanloomSimulation"]),
 
@@ -81,11 +75,11 @@ let package = Package(
       "ScanloomCodecs",
       ["CDeflate", "CLZ4", "CTurboJPEG", "CZlib"].map {
         Target.Dependency.target(name: $0, condition: .when(platforms: [.linux]))
-      } + ["ScanloomCameras"]),
+      }),
     tests(of: "ScanloomCodecs", ["SampleFiles"]),
     module(
       "ScanloomRecordings",
-      ["ScanloomCameras", "ScanloomCodecs", "ScanloomFormats", "ScanloomImaging"]),
+      ["ScanloomCodecs", "ScanloomFormats", "ScanloomImaging"]),
     tests(of: "ScanloomRecordings", ["SampleFiles", "ScanloomCodecs"]),
 
     // Edge: model files
@@ -114,7 +108,6 @@ let package = Package(
     module(
       "ScanloomEngine",
       [
-        "ScanloomCameras",
         "ScanloomFusion",
         "ScanloomImaging",
         "ScanloomLive",
@@ -123,7 +116,6 @@ let package = Package(
         "ScanloomSurface",
         "ScanloomTexturing",
         "ScanloomTracking",
-        "ScanloomTriangulation",
       ]),
     module(
       "Scanloom",
@@ -159,7 +151,6 @@ let package = Package(
         "ScanloomRecordings",
         "ScanloomSimulation",
         "ScanloomSurface",
-        "ScanloomTriangulation",
         "ScanloomViewer",
       ]),
   ]

@@ -36,7 +36,8 @@ extension ReconstructionOptions {
     let texels = max(512 * 512, (max(0, limit) - Self.paintingBytes) / Self.bytesPerTexel)
     guard texels < texture.maxTexels else { return texture }
     let side = Int(Double(texels).squareRoot())
-    reporter.warn("to fit in \(limit >> 20) MB, the texture has at most \(side)x\(side) texels")
+    reporter.warn(
+      .memoryLimit, "to fit in \(limit >> 20) MB, the texture has at most \(side)x\(side) texels")
     var smaller = texture
     smaller.maxTexels = texels
     return smaller

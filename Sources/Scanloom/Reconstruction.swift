@@ -54,19 +54,19 @@ package struct Reconstruction {
     var fusion = options.fusion
     fusion.usesColor = options.color == .vertex || keepingVertexColors
     func startBackend(for source: any FrameSource) throws -> any FusionBackend {
-      try reporter.timing("start") {
+      try reporter.timing(.start) {
         try options.backend.start(
           frameCount: fusion.keyframes.positions(in: source.headers).count,
           voxelMeters: fusion.voxelMeters)
       }
     }
     var demandedGPU = options.backend == .gpu ? try startBackend(for: recorded) : nil
-    try reporter.timing("check") { try MemoryBudget(fusion).check(recorded) }
+    try reporter.timing(.check) { try MemoryBudget(fusion).check(recorded) }
     let source =
       try posing?()
       ?? recorded.correctingPoses(options.refinement, limits: fusion.limits, reporter: reporter)
     if options.color == .vertex, !source.headers.contains(where: \.hasPhotograph) {
-      reporter.warn("the recording has no photographs, so the model has no colours")
+      reporter.warn(.noPhotographs, "the recording has no photographs, so the model has no colours")
     }
     let backend = try demandedGPU.take() ?? startBackend(for: source)
     backendName = backend.name

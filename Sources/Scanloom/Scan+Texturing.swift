@@ -11,7 +11,7 @@ extension Scan {
     (options.maxTriangles, options.texture) = (maxTriangles, texture)
     options.fusion.voxelMeters = status.voxelMeters
     guard !photographs.headers.isEmpty else {
-      reporter.warn("the scan has no photographs, so the model has no texture")
+      reporter.warn(.noPhotographs, "the scan has no photographs, so the model has no texture")
       return try options.limitingTriangles(of: surface(), reporter: reporter)
     }
     return try options.texturedModel(of: surface(), from: photographs, reporter: reporter)

@@ -1,6 +1,5 @@
 // One import gives an app everything that needs no system library: frames in, models out.
 
-@_exported import ScanloomCameras
 @_exported import ScanloomCore
 @_exported import ScanloomFusion
 @_exported import ScanloomImaging
@@ -10,4 +9,3 @@
 @_exported import ScanloomSurface
 @_exported import ScanloomTexturing
 @_exported import ScanloomTracking
-@_exported import ScanloomTriangulation

@@ -20,7 +20,7 @@ extension Model {
       var source = ModelSource(file: file, reporter: reporter)
       var draft = try source.read(as: format)
       // Only the points tell whether 32 bits were too few for them; if so, read them again.
-      if let shift = SurveyOrigin.shift(for: draft.mesh.positions) {
+      if let shift = GlobalShift.shift(for: draft.mesh.positions) {
         source.origin = draft.mesh.origin + shift
         draft = ModelDraft()
         draft = try source.read(as: format)
@@ -67,7 +67,7 @@ struct ModelSource {
         let value = try body(piece)
         try state.withLock {
           $0.completed += 1
-          try reporter.progress("read", $0.completed, of: count)
+          try reporter.progress(.read, $0.completed, of: count)
         }
         return .success(value)
       } catch {

@@ -41,7 +41,7 @@ extension Model {
       let warnings = try content.fit(to: format, encoding: options.encoding)
       try target.write(content, as: format)
       try target.files.commit()
-      for warning in warnings { reporter.warn("\(url.path): \(warning)") }
+      for warning in warnings { reporter.warn(.lossyFormat, "\(url.path): \(warning)") }
     }
   }
 }

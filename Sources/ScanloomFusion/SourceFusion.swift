@@ -83,12 +83,12 @@ extension FrameSource {
     let counts: FrameCounts
     do {
       counts = try feed(
-        options.keyframes, photographs: .depth, limits: options.limits, stage: "accumulate",
+        options.keyframes, photographs: .depth, limits: options.limits, stage: .accumulate,
         reporter: reporter, to: accumulator.add)
     } catch is ScanloomError where accumulator.isFull {
       throw try budget.refusal(for: self)
     }
-    return (reporter.timing("accumulate", accumulator.finishedCloud), counts)
+    return (reporter.timing(.accumulate, accumulator.finishedCloud), counts)
   }
 
   package func countedMesh(
@@ -102,13 +102,13 @@ extension FrameSource {
     do {
       counts = try feed(
         options.keyframes, photographs: options.usesColor ? .depth : .omitted,
-        limits: options.limits, stage: "integrate", reporter: reporter, to: volume.integrate)
-      try reporter.timing("integrate", volume.finishIntegrating)
+        limits: options.limits, stage: .integrate, reporter: reporter, to: volume.integrate)
+      try reporter.timing(.integrate, volume.finishIntegrating)
     } catch is ScanloomError where volume.isFull {
       throw try budget.refusal(for: self)
     }
-    try reporter.progress("extract", 0, of: 1)
-    let mesh = try reporter.timing("extract", volume.mesh)
+    try reporter.progress(.extract, 0, of: 1)
+    let mesh = try reporter.timing(.extract, volume.mesh)
     guard !mesh.triangles.isEmpty else {
       throw ScanloomError(
         "the depth readings form no surface at a voxel size of \(options.voxelMeters) m",
@@ -119,11 +119,11 @@ extension FrameSource {
 
   /// Hands the keyframes to `consume`.
   private func feed(
-    _ keyframes: KeyframeSpacing, photographs: PhotographSize, limits: DepthLimits, stage: String,
+    _ keyframes: KeyframeSpacing, photographs: PhotographSize, limits: DepthLimits, stage: Stage,
     reporter: Reporter, to consume: (Frame) throws -> Void
   ) throws -> FrameCounts {
     let positions = keyframes.positions(in: headers)
-    var (counts, survey) = (FrameCounts(), DepthSurvey(limits: limits))
+    var (counts, range) = (FrameCounts(), DepthRange(limits: limits))
     try reporter.progress(stage, 0, of: positions.count)
     // An unreadable keyframe's place goes to a frame before the next one, which shows the same.
     var gaps = zip(positions, positions.dropFirst() + [headers.count]).map { $0..<$1 }
@@ -133,7 +133,7 @@ extension FrameSource {
       let tried = gaps.map(\.lowerBound)
       try forEachFrame(at: tried, photographs: photographs, reporter: reporter) { position, frame in
         read.insert(position)
-        survey.include(frame)
+        range.include(frame)
         try reporter.timing(stage) { try consume(frame) }
         counts.used += 1
         try reporter.progress(stage, counts.used, of: positions.count)
@@ -148,7 +148,7 @@ extension FrameSource {
         positions.isEmpty ? "there are no frames" : "none of the frames can be read",
         remedy: positions.isEmpty ? nil : "see the warnings, and export the recording again")
     }
-    try survey.requireTrustedReading()
+    try range.requireTrustedReading()
     return counts
   }
 }

@@ -1,4 +1,3 @@
-import ScanloomCameras
 import ScanloomCodecs
 import ScanloomCore
 
@@ -82,6 +81,7 @@ public struct Recording: FrameSource {
       if try recording.hasFrozenPoses() {
         let isTrackable = recording.headers.count >= Self.leastTrackedFrames
         reporter.warn(
+          .miscalibrated,
           "\(url.path): every frame has the same pose, yet the view changes"
             + (isTrackable ? ", so the stored poses are not used" : ""))
         if isTrackable {
@@ -91,13 +91,18 @@ public struct Recording: FrameSource {
             options: options)
         }
       }
-      for warning in contents.warnings + recording.loader.survey.warnings { reporter.warn(warning) }
-      for failure in selection.failures { reporter.warn("skipped a frame: \(failure)") }
+      for warning in contents.warnings + recording.loader.calibration.warnings {
+        reporter.warn(.damagedFile, warning)
+      }
+      for failure in selection.failures {
+        reporter.warn(.skippedFrame, "skipped a frame: \(failure)")
+      }
       if let first = selection.timelessFrames.first {
         let count = selection.timelessFrames.count.counting("frame")
-        reporter.warn("\(url.path): the time is not a number in \(count), from frame \(first)")
+        reporter.warn(
+          .damagedFile, "\(url.path): the time is not a number in \(count), from frame \(first)")
       }
-      try recording.dropStrayPoses { reporter.warn("\(url.path): \($0)") }
+      try recording.dropStrayPoses { reporter.warn(.skippedFrame, "\(url.path): \($0)") }
       try recording.orient(contents, options: options)
       return recording
     }
@@ -111,11 +116,11 @@ public struct Recording: FrameSource {
     self.format = contents.format ?? format
     (hasPoses, hasTimes) = (selection.hasPoses, selection.hasTimes)
     (headers, skippedFrameCount) = (selection.headers, selection.failures.count)
-    let survey = loader.survey
+    let calibration = loader.calibration
     movePoses { pose in
       guard selection.hasPoses else { return options.keepsAxes ? .identity : pose }
-      return (survey.isMirrored ? pose.mirroringY : pose)
-        * (survey.sharedRig?.depthFromView ?? .identity)
+      return (calibration.isMirrored ? pose.mirroringY : pose)
+        * (calibration.sharedRig?.depthFromView ?? .identity)
     }
   }
 
@@ -177,7 +182,7 @@ public struct Recording: FrameSource {
 
   /// Nil for disparity.
   package var depthUnitsPerMeter: Float? {
-    if case .perMeter(let units) = loader.survey.units { units } else { nil }
+    if case .perMeter(let units) = loader.calibration.units { units } else { nil }
   }
 
   /// As stored.

@@ -7,14 +7,14 @@ extension Model {
   public func floorPlan(up: Vector3? = nil, reporter: Reporter = Reporter()) throws -> FloorPlan {
     try validate()
     guard up?.normalized != .zero else { throw ScanloomError("up must be a direction") }
-    return try reporter.timing("plan") {
-      try reporter.progress("plan", 0, of: 4)
-      let storey = try Storey(SurfaceSamples(of: self), up: up?.normalized, reporter: reporter)
-      try reporter.progress("plan", 1, of: 4)
+    return try reporter.timing(.plan) {
+      try reporter.progress(.plan, 0, of: 4)
+      let storey = try Storey(RoomSamples(of: self), up: up?.normalized, reporter: reporter)
+      try reporter.progress(.plan, 1, of: 4)
       let faces = WallFace.all(in: storey)
-      try reporter.progress("plan", 2, of: 4)
+      try reporter.progress(.plan, 2, of: 4)
       let regions = faces.isEmpty ? [] : RoomRegion.all(in: storey, faces: faces)
-      try reporter.progress("plan", 3, of: 4)
+      try reporter.progress(.plan, 3, of: 4)
       let plan = FloorPlan(regions, in: storey)
       guard !plan.rooms.isEmpty else {
         throw ScanloomError(
@@ -23,9 +23,10 @@ extension Model {
       }
       if !plan.rooms.allSatisfy(\.isComplete) {
         reporter.warn(
+          .incompleteScan,
           "some walls were not scanned; they are marked as unknown, and areas cover what was seen")
       }
-      try reporter.progress("plan", 4, of: 4)
+      try reporter.progress(.plan, 4, of: 4)
       return plan
     }
   }
@@ -46,7 +47,7 @@ extension FloorPlan {
       let islands = loops.dropFirst().filter { loop in
         -loop.map(\.segment.start).signedArea > 0.025 * loop.reduce(0) { $0 + $1.segment.length }
       }
-      let walls = ([loops[0]] + islands).map { $0.map { survey($0, in: storey) } }
+      let walls = ([loops[0]] + islands).map { $0.map { measure($0, in: storey) } }
       let ceiling = storey.ceilingHeight(over: walls[0].map(\.start))
       rooms.append(
         Room(walls: walls[0], islands: Array(walls.dropFirst()), ceilingHeightMeters: ceiling))
@@ -55,7 +56,7 @@ extension FloorPlan {
   }
 
   /// Looks a side over, and notes its openings for the room that is being added.
-  private mutating func survey(_ side: Side, in storey: Storey) -> Wall {
+  private mutating func measure(_ side: Side, in storey: Storey) -> Wall {
     var wall = Wall(start: side.segment.start, end: side.segment.end)
     guard side.isWall else {
       wall.unknownSpans = [0...wall.lengthMeters]

@@ -15,22 +15,22 @@ extension Mesh {
     try options.validate()
     let positions = PhotographChoice.positions(among: source.headers, limit: options.maxPhotographs)
     guard let lens = try source.photographIntrinsics(at: positions, reporter: reporter) else {
-      reporter.warn("the recording has no photographs, so the model has no texture")
+      reporter.warn(.noPhotographs, "the recording has no photographs, so the model has no texture")
       return self
     }
     let cameras = positions.map {
       Camera(intrinsics: lens, worldFromCamera: source.headers[$0].worldFromCamera, origin: origin)
     }
-    let adjacency = reporter.timing("unwrap") { FaceAdjacency(self) }
-    let grid = try reporter.timing("unwrap") {
-      try reporter.progress("unwrap", 0, of: 1)
+    let adjacency = reporter.timing(.unwrap) { FaceAdjacency(self) }
+    let grid = try reporter.timing(.unwrap) {
+      try reporter.progress(.unwrap, 0, of: 1)
       let charts = try charts(adjacency, cameras: cameras, focalPixels: lens.fx, options: options)
       return SurfaceGrid(charts: charts, of: self)
     }
     var painter = try painter(
       for: grid, from: source, positions: positions, options: options, reporter: reporter)
     try painter.paint(from: source, reporter: reporter)
-    return reporter.timing("paint") {
+    return reporter.timing(.paint) {
       let colors = UnseenFill.completing(
         painter.broadColors, qualities: painter.qualities, on: grid, of: self, adjacency: adjacency)
       let offsets = painter.offsets(toReach: colors)
@@ -63,30 +63,30 @@ extension Mesh {
     return sizing.sizedCharts(maxTexels: max(options.maxTexels / 10 * 9, gutterTexels / 2 * 3))
   }
 
-  /// Surveys the photographs and matches them to one another.
+  /// Finds what each photograph shows, and matches them to one another.
   private func painter(
     for grid: SurfaceGrid, from source: some FrameSource, positions: [Int], options: TextureOptions,
     reporter: Reporter
   ) throws -> Painter {
-    let survey = try Survey(
+    let visibility = try Visibility(
       of: grid, on: self, from: source, positions: positions, reporter: reporter)
-    try check(survey, reporter: reporter)
-    return try reporter.timing("align") {
-      var views = survey.views
-      let gains = Exposure.gains(for: survey.sightings, viewCount: views.count)
+    try check(visibility, reporter: reporter)
+    return try reporter.timing(.align) {
+      var views = visibility.views
+      let gains = Exposure.gains(for: visibility.sightings, viewCount: views.count)
       for index in views.indices { views[index].gain = gains[index] }
       if options.alignsPhotographs {
-        let warps = try Alignment.warps(for: survey, nodes: grid.nodes, reporter: reporter)
+        let warps = try Alignment.warps(for: visibility, nodes: grid.nodes, reporter: reporter)
         for index in views.indices { views[index].warp = warps[index] }
       }
-      return Painter(grid: grid, views: views, sightings: survey.sightings)
+      return Painter(grid: grid, views: views, sightings: visibility.sightings)
     }
   }
 
   /// Throws if the mesh is not the scene that was recorded, and warns if much of it is not.
-  private func check(_ survey: Survey, reporter: Reporter) throws {
-    let tally = survey.tally
-    guard survey.sightings.slots.contains(where: { $0.quality > 0 }),
+  private func check(_ visibility: Visibility, reporter: Reporter) throws {
+    let tally = visibility.tally
+    guard visibility.sightings.slots.contains(where: { $0.quality > 0 }),
       tally.confirmed * 100 >= tally.measured
     else {
       throw ScanloomError(
@@ -95,6 +95,7 @@ extension Mesh {
     }
     if tally.confirmed * 2 < tally.measured {
       reporter.warn(
+        .doubtfulModel,
         "much of the mesh is not where the recording measured a surface, so its texture may be wrong"
       )
     }

@@ -26,7 +26,7 @@ struct BenchCommand: Command {
     }
     let fusion = FusionOptions(voxelMeters: voxelMeters, limits: input.limits)
     try ScanloomError.naming(arguments.input.path) { try MemoryBudget(fusion).check(recording) }
-    let backend = try reporter.timing("start") {
+    let backend = try reporter.timing(.start) {
       try choice.start(frameCount: recording.headers.count, voxelMeters: voxelMeters)
     }
     let frames = try decodeEveryFrame(of: recording, reporter: reporter)
@@ -40,8 +40,8 @@ struct BenchCommand: Command {
     let mesh = try volume.mesh()
     let extractSeconds = stopwatch.seconds - integrateSeconds
 
-    reporter.spent(seconds: integrateSeconds, on: "integrate")
-    reporter.spent(seconds: extractSeconds, on: "extract")
+    reporter.spent(seconds: integrateSeconds, on: .integrate)
+    reporter.spent(seconds: extractSeconds, on: .extract)
     console.record("frames", ["read": JSON(frames.count), "used": JSON(frames.count)])
     console.record("backend", JSON(backend.name))
     console.record("device", JSON(backend.deviceName))
@@ -74,7 +74,7 @@ struct BenchCommand: Command {
     let positions = Array(recording.headers.indices)
     try recording.forEachFrame(at: positions, photographs: .depth, reporter: reporter) { _, frame in
       frames.append(frame)
-      try reporter.progress("read", frames.count, of: positions.count)
+      try reporter.progress(.read, frames.count, of: positions.count)
     }
     guard !frames.isEmpty else { throw ScanloomError("none of the frames can be read") }
     return frames

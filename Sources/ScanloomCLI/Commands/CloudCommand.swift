@@ -30,7 +30,7 @@ struct CloudCommand: Command {
       keyframes: input.keyframes, maxMemoryBytes: maxMemoryBytes)
 
     try ScanloomError.naming(arguments.input.path) {
-      try console.reporter.timing("check") { try MemoryBudget(options).check(input.recording) }
+      try console.reporter.timing(.check) { try MemoryBudget(options).check(input.recording) }
     }
     let source = try poses.frames(of: input, console: console)
     let (cloud, frames) = try ScanloomError.naming(arguments.input.path) {

@@ -23,20 +23,20 @@ struct CompareCommand: Command {
     let output = arguments.has("output") ? try ModelOutput(arguments, example: "error.ply") : nil
     let reporter = console.reporter
     let models = try arguments.operands.map { URL(fileURLWithPath: $0) }.map { url in
-      let model = try reporter.timing("read") { try Model(contentsOf: url, reporter: reporter) }
+      let model = try reporter.timing(.read) { try Model(contentsOf: url, reporter: reporter) }
       try ScanloomError.naming(url.path, model.requireSomethingToCompare)
       return model
     }
     let (model, reference) = (models[0], models[1])
     if model.mesh == nil { try output?.requireCloudFormats() }
-    let comparison = try reporter.timing("compare") {
+    let comparison = try reporter.timing(.compare) {
       try ModelComparison(
         model, reference: reference, thresholdMeters: threshold, samples: samples,
         reporter: reporter)
     }
     report(comparison, threshold: threshold, console: console)
     guard let output else { return }
-    let colored = try reporter.timing("compare") {
+    let colored = try reporter.timing(.compare) {
       try model.coloredByDistance(to: reference, thresholdMeters: threshold, reporter: reporter)
     }
     try output.write(colored, console: console)

@@ -31,7 +31,7 @@ struct ConvertCommand: Command {
     let maxTriangles = try arguments.integer("max-triangles", in: 1...Int.max)
     let output = try ModelOutput(arguments, example: "model.glb")
     let reporter = console.reporter
-    var (model, unread) = try reporter.timing("read") {
+    var (model, unread) = try reporter.timing(.read) {
       try Model.read(arguments.input, reporter: reporter)
     }
     if !unread.isEmpty {

@@ -23,7 +23,7 @@ struct DemoCommand: Command {
     let steps = Demo.scanSteps + Demo.pipelineSteps
     let folder = try DemoFolder(
       URL(fileURLWithPath: arguments.string("output") ?? "demo"), outputs: steps.map(\.output))
-    let scan = console.reporter.timing("simulate") {
+    let scan = console.reporter.timing(.simulate) {
       let scene: SimulatedScene = seed.map { .generatedFlat(seed: UInt64($0)) } ?? .demoRoom()
       return SimulatedScan(
         scene, poses: CameraPath.handHeld(through: scene, isThorough: true), realism: realism,

@@ -47,14 +47,14 @@ struct FramesCommand: Command {
       console.reporter, askedRate.map(Double.init) ?? pictures.framesPerSecond
     )
     let readCount = try pictures.forEachPicture(pool: pool, reporter: reporter) { number, picture in
-      try reporter.timing("write") {
+      try reporter.timing(.write) {
         try output.append(picture, number: number, framesPerSecond: rate)
       }
     }
     guard let (width, height) = output.size else {
       throw ScanloomError("none of its frames could be read", file: arguments.input.path)
     }
-    try reporter.timing("write") { try output.finish() }
+    try reporter.timing(.write) { try output.finish() }
 
     console.record("frames", ["read": JSON(readCount), "used": JSON(output.count)])
     console.record("backend", JSON(filters.backendName))

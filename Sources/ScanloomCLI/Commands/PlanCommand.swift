@@ -37,7 +37,7 @@ struct PlanCommand: Command {
     }
     describe(plan, units: units, console: console)
     for url in outputs {
-      try console.reporter.timing("write") { try plan.write(to: url, units: units) }
+      try console.reporter.timing(.write) { try plan.write(to: url, units: units) }
       console.say("Wrote \(url.relativePath)")
     }
     console.record("plan", plan.json)
@@ -46,7 +46,7 @@ struct PlanCommand: Command {
 
   private func planOfModel(at url: URL, up: Vector3?, console: Console) throws -> FloorPlan {
     let reporter = console.reporter
-    let model = try reporter.timing("read") { try Model(contentsOf: url, reporter: reporter) }
+    let model = try reporter.timing(.read) { try Model(contentsOf: url, reporter: reporter) }
     console.record("format", JSON(try ModelFormat(reading: url).rawValue))
     return try model.floorPlan(up: up, reporter: reporter)
   }

@@ -45,7 +45,7 @@ struct RenderCommand: Command {
       try model.picture(options, reporter: console.reporter)
     }
     for url in outputs {
-      try console.reporter.timing("write") { try Self.write(picture.image, to: url) }
+      try console.reporter.timing(.write) { try Self.write(picture.image, to: url) }
       let remark = picture.isCutAway ? ", ceiling and near walls cut away" : ""
       console.say("Wrote \(url.relativePath): \(options.width)x\(options.height)\(remark)")
     }

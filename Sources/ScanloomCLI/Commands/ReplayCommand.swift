@@ -36,13 +36,13 @@ struct ReplayCommand: Command {
     let session = try startSession(options, for: input.recording, arguments: arguments)
 
     let reporter = console.reporter
-    let reel = try reporter.timing("read") {
+    let reel = try reporter.timing(.read) {
       try FrameReel(of: input.recording, photographWidth: photographWidth, reporter: reporter)
     }
-    let figures = try reporter.timing("replay") {
+    let figures = try reporter.timing(.replay) {
       try replay.play(reel, into: session, reporter: reporter)
     }
-    let scan = try reporter.timing("finish") { try waitFor { try await session.finish() } }
+    let scan = try reporter.timing(.finish) { try waitFor { try await session.finish() } }
     ReplayReport(figures: figures, scan: scan).write(to: console)
     if let cloudFile {
       try scan.cloud.write(to: cloudFile, reporter: reporter)

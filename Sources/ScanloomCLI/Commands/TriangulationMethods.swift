@@ -1,6 +1,5 @@
 import ScanloomCore
 import ScanloomSurface
-import ScanloomTriangulation
 
 /// `mesh --method ball-pivoting`.
 struct BallPivotingMeshing: MeshingMethod {

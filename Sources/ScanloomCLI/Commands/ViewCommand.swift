@@ -49,7 +49,7 @@ struct ViewCommand: Command {
     }
     if let note = page.thinningNote { console.say("\(note) Raise --max-size to keep more.") }
     for url in try outputs.isEmpty ? [Browser.temporaryPage()] : outputs {
-      let bytes = try console.reporter.timing("write") { try page.write(to: url) }
+      let bytes = try console.reporter.timing(.write) { try page.write(to: url) }
       console.say("Wrote \(url.relativePath): \((Double(bytes) / 1e6).fixed(1)) MB")
       let losses = JSON.array(page.losses.map(JSON.string))
       console.record("page", ["path": JSON(url.path), "bytes": JSON(bytes), "thinned": losses])
@@ -61,7 +61,7 @@ struct ViewCommand: Command {
 
   /// A model that is not a room has no plan, which is no fault here.
   private func addPlan(of model: Model, up: Vector3?, to page: inout ViewerPage, console: Console) {
-    let plan = console.reporter.timing("plan") { try? model.floorPlan(up: up) }
+    let plan = console.reporter.timing(.plan) { try? model.floorPlan(up: up) }
     if let plan { page.addPlan(svg: plan.svg()) }
   }
 

@@ -35,7 +35,7 @@ struct Demo {
 
   init(scan: SimulatedScan, folder: DemoFolder, console: Console) {
     (self.scan, self.folder, self.console) = (scan, folder, console)
-    seen = console.reporter.timing("truth") { scan.seenSurface() }
+    seen = console.reporter.timing(.truth) { scan.seenSurface() }
   }
 
   mutating func run(_ steps: [Step]) throws {
@@ -53,9 +53,9 @@ struct Demo {
   private func writeRecording(to url: URL) throws -> String {
     let writer = try ScannerAppWriter(folder: url)
     let (count, batch) = (scan.headers.count, 24)
-    try reporter.timing("simulate") {
+    try reporter.timing(.simulate) {
       for start in stride(from: 0, to: count, by: batch) {
-        try reporter.progress("simulate", start, of: count)
+        try reporter.progress(.simulate, start, of: count)
         let results = Parallel.map(min(batch, count - start)) { offset in
           Result { try writer.append(scan.frame(at: start + offset)) }
         }
@@ -70,7 +70,7 @@ struct Demo {
 
   private func writeTruth(to url: URL) throws -> String {
     try url.createFolder()
-    try reporter.timing("truth") {
+    try reporter.timing(.truth) {
       try scan.scene.surfaceMesh().write(to: url.appendingPathComponent("surface.ply"))
       try seen.write(to: url.appendingPathComponent("seen.ply"))
       guard let plan = scan.scene.layout?.json else { return }
@@ -80,7 +80,7 @@ struct Demo {
   }
 
   private func recording() throws -> Recording {
-    try reporter.timing("open") {
+    try reporter.timing(.open) {
       try Recording(contentsOf: folder["recording"], reporter: reporter)
     }
   }
@@ -100,20 +100,20 @@ struct Demo {
 
   private func writePicture(to url: URL) throws -> String {
     let picture = try Model(contentsOf: folder["room.glb"]).picture(reporter: reporter)
-    try reporter.timing("write") { try RenderCommand.write(picture.image, to: url) }
+    try reporter.timing(.write) { try RenderCommand.write(picture.image, to: url) }
     return "a picture of that mesh"
   }
 
   private func writePlan(to url: URL) throws -> String {
     let plan = try Model(contentsOf: folder["room.glb"])
       .floorPlan(up: Vector3(0, 1, 0), reporter: reporter)
-    try reporter.timing("write") { try plan.write(to: url) }
+    try reporter.timing(.write) { try plan.write(to: url) }
     console.record("plan", plan.json)
     return "its floor plan: \(plan.summary())"
   }
 
   private func writePage(to url: URL) throws -> String {
-    try reporter.timing("page") {
+    try reporter.timing(.page) {
       var page = ViewerPage(title: "room.glb", reporter: reporter)
       let plan = try InputFile(path: folder["plan.svg"].path).readAll()
       page.addPlan(svg: String(decoding: plan, as: UTF8.self))
@@ -128,7 +128,7 @@ struct Demo {
     let tracker = SimulatedScan(scan.scene, poses: scan.truePoses, realism: Realism(drift: 0.01))
     let drifting = try PosedFrames(recording(), poses: tracker.headers.map(\.worldFromCamera))
     let corrected = try drifting.refiningPoses(reporter: reporter)
-    try reporter.timing("slice") {
+    try reporter.timing(.slice) {
       let picture = try WallSlices(before: drifting, after: corrected, reporter: reporter).picture
       try RenderCommand.write(picture, to: url)
     }
@@ -141,8 +141,8 @@ struct Demo {
   }
 
   private func writeAndScore(_ model: Model, to url: URL, recordedAs key: String) throws -> String {
-    try reporter.timing("write") { try model.write(to: url, reporter: reporter) }
-    let accuracy = reporter.timing("score") { Accuracy(of: model, in: scan.scene, seen: seen) }
+    try reporter.timing(.write) { try model.write(to: url, reporter: reporter) }
+    let accuracy = reporter.timing(.score) { Accuracy(of: model, in: scan.scene, seen: seen) }
     let millimeters = 1000 * accuracy.meanErrorMeters
     let report: JSON = [
       "vertices": JSON(model.points.count), "mean_error_mm": JSON(millimeters, decimals: 2),

@@ -93,7 +93,7 @@ struct FilterBenchmark {
       return stopwatch.seconds
     }
     let median = times.sorted()[Self.runs / 2]
-    console.reporter.spent(seconds: median, on: stage)
+    console.reporter.spent(seconds: median, on: Stage(rawValue: stage))
     console.answer("\(stage): \((median * 1000).fixed(2)) ms")
   }
 }

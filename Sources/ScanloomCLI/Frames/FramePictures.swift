@@ -54,7 +54,7 @@ struct FramePictures {
     try frames.forEachFrame(at: positions, photographs: photographs, reporter: reporter) {
       position, frame in
       readCount += 1
-      try reporter.progress("frames", readCount, of: positions.count)
+      try reporter.progress(.frames, readCount, of: positions.count)
       guard isShown.contains(position) else { return }
       guard kind.showsPhotograph else {
         return try body(frame.number, depthPicture(of: frame, pool: pool, reporter: reporter))
@@ -63,7 +63,7 @@ struct FramePictures {
       if kind.showsDepth, limiter.admits(timeSeconds: frame.timeSeconds) {
         heldDepth = try depthPicture(of: frame, pool: pool, reporter: reporter)
       }
-      let picture = try reporter.timing("picture") {
+      let picture = try reporter.timing(.picture) {
         try style.picture(of: photograph, depthPicture: heldDepth, pool: pool)
       }
       try body(frame.number, picture)
@@ -74,15 +74,16 @@ struct FramePictures {
   private func depthPicture(of frame: Frame, pool: RasterPool, reporter: Reporter) throws -> Picture
   {
     if style.kind == .confidence, frame.confidence == nil {
-      reporter.warn("the recording has no confidence maps, so every reading is shown as high")
+      reporter.warn(
+        .incompleteScan, "the recording has no confidence maps, so every reading is shown as high")
     }
     var frame = frame
     if let factor = filters.factor {
-      frame = try reporter.timing("upsample") {
+      frame = try reporter.timing(.upsample) {
         try frame.upsampled(by: factor, method: filters.method, backend: filters.gpu, pool: pool)
       }
     }
     if let limits { frame.depthMeters = frame.trustedDepth(limits) }
-    return try reporter.timing("picture") { try style.depthPicture(of: frame, pool: pool) }
+    return try reporter.timing(.picture) { try style.depthPicture(of: frame, pool: pool) }
   }
 }

@@ -54,7 +54,7 @@ struct CloudInput {
   func load(for work: MemoryForecast.Work, console: Console) throws -> PointCloud {
     let reporter = console.reporter
     try checkFileSize()
-    var cloud = try reporter.timing("read") {
+    var cloud = try reporter.timing(.read) {
       let model = try Model(contentsOf: url, reporter: reporter)
       if model.mesh != nil {
         console.warn("\(url.relativePath) is a mesh; only its vertices are used")
@@ -66,7 +66,7 @@ struct CloudInput {
     console.record("input_points", JSON(cloud.count))
     console.say("Read \(cloud.count.counting("point"))")
     func apply(_ stage: String, _ title: String, _ filter: () throws -> PointCloud) throws {
-      let kept = try reporter.timing(stage, filter)
+      let kept = try reporter.timing(Stage(rawValue: stage), filter)
       guard kept.count > 0 else { throw ScanloomError("\(title) left no points", file: url.path) }
       console.say("After \(title): \(kept.count.counting("point"))")
       cloud = kept

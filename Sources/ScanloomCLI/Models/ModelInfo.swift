@@ -6,7 +6,7 @@ import ScanloomMeshEditing
 enum ModelInfo {
   static func describe(_ url: URL, console: Console) throws {
     let reporter = console.reporter
-    let (model, unread) = try reporter.timing("read") { try Model.read(url, reporter: reporter) }
+    let (model, unread) = try reporter.timing(.read) { try Model.read(url, reporter: reporter) }
     let format = try ModelFormat(reading: url)
     console.record("format", JSON(format.rawValue))
     console.record(model)
@@ -43,7 +43,7 @@ enum ModelInfo {
 
   /// Units are the file's own, which it does not state.
   private static func measures(of mesh: Mesh, console: Console) throws -> [(String, String)] {
-    let measures = try console.reporter.timing("measure") { try mesh.measures() }
+    let measures = try console.reporter.timing(.measure) { try mesh.measures() }
     console.record("area", JSON(measures.areaSquareMeters))
     console.record("closed", .bool(measures.isClosed))
     console.record("pieces", JSON(measures.pieceCount))

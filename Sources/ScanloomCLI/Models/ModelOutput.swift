@@ -51,7 +51,7 @@ struct ModelOutput {
     let reporter = console.reporter
     for (url, format) in zip(urls, formats) {
       let model = format.holdsTexture ? model : untextured ?? model
-      try reporter.timing("write") {
+      try reporter.timing(.write) {
         try model.write(to: url, options: writeOptions, reporter: reporter)
       }
       let triangles = format.holdsTriangles ? model.mesh?.triangles.count ?? 0 : 0

@@ -18,7 +18,7 @@ struct PoseInput {
 
   /// The recording with its poses refined or tracked. Says what was done, and records `poses`.
   func frames(of input: RecordingInput, console: Console) throws -> PosedFrames {
-    let findings = try console.reporter.timing("check") { try input.recording.quickFindings() }
+    let findings = try console.reporter.timing(.check) { try input.recording.quickFindings() }
     for finding in findings where finding.cause != .poseJump { console.warn(finding.message) }
     let frames = try ScanloomError.naming(path) {
       try input.recording.correctingPoses(

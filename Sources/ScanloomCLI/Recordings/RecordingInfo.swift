@@ -91,7 +91,7 @@ struct RecordingInfo {
   }
 
   private func describeAgreement() throws {
-    let diagnosis = try console.reporter.timing("check") {
+    let diagnosis = try console.reporter.timing(.check) {
       try recording.diagnose(pairCount: Self.comparedPairs)
     }
     let millimeters = diagnosis.agreementMeters.map { Double($0) * 1000 }

@@ -24,7 +24,7 @@ struct RecordingInput {
     limits = try Self.limits(arguments)
     usesAllFrames = arguments.has("all-frames")
     let (options, reporter) = (try Self.readingOptions(arguments), console.reporter)
-    recording = try reporter.timing("open") {
+    recording = try reporter.timing(.open) {
       try Recording(contentsOf: arguments.input, options: options, reporter: reporter)
     }
     console.record("format", JSON(recording.format.name))

@@ -30,13 +30,8 @@ struct ReplayReport {
   }
 
   private func writeTimes(_ name: String, _ seconds: [Double], to console: Console) {
-    let sorted = seconds.sorted()
-    guard !sorted.isEmpty else { return }
-    func milliseconds(percentile: Int) -> Double {
-      1000 * sorted[(sorted.count * percentile + 99) / 100 - 1]
-    }
-    let (median, high) = (milliseconds(percentile: 50), milliseconds(percentile: 99))
-    let most = milliseconds(percentile: 100)
+    guard let most = seconds.max().map({ 1000 * $0 }) else { return }
+    let (median, high) = (1000 * (seconds.median ?? 0), 1000 * (seconds.quantile(0.99) ?? 0))
     console.record(
       name + "_ms",
       [

@@ -1,4 +1,3 @@
-import ScanloomCameras
 import ScanloomCore
 
 /// Files that hold one channel of depth. Values keep the units that they are stored in.

@@ -35,6 +35,10 @@ public protocol FrameSource: Sendable {
   /// One header for each frame, in time order.
   var headers: [FrameHeader] { get }
 
+  /// Whether there are poses, which way is up, and how large the photographs are. A source that
+  /// wraps another should return the other's.
+  var metadata: SourceMetadata { get }
+
   /// Calls `body` on the calling thread with the frames at ascending `positions` in `headers`.
   ///
   /// A frame that cannot be read is skipped with a warning to `reporter`.
@@ -43,16 +47,24 @@ public protocol FrameSource: Sendable {
     _ body: (_ position: Int, _ frame: Frame) throws -> Void) throws
 }
 
+extension FrameSource {
+  /// The frames have poses, and nothing else is known.
+  public var metadata: SourceMetadata { SourceMetadata() }
+}
+
 /// Frames that are already in memory.
 public struct FrameArray: FrameSource {
   private let frames: [Frame]
 
   /// One header for each frame.
   public let headers: [FrameHeader]
+  /// By default the frames have poses, and up is unknown.
+  public var metadata: SourceMetadata
 
   /// Wraps frames that are in time order.
   public init(_ frames: [Frame]) {
     self.frames = frames
+    metadata = SourceMetadata(photographSize: frames.lazy.compactMap(\.color?.size).first)
     headers = frames.map {
       FrameHeader(
         number: $0.number, timeSeconds: $0.timeSeconds, worldFromCamera: $0.worldFromCamera,
@@ -71,7 +83,7 @@ public struct FrameArray: FrameSource {
       do {
         try frame.validate()
       } catch {
-        reporter.warn("skipped \(error)")
+        reporter.warn(.skippedFrame, "skipped \(error)")
         continue
       }
       try body(position, frame)

@@ -4,6 +4,9 @@ public struct ProgressUpdate: Sendable, Equatable {
   public let stage: String
   /// Steps done so far, and steps in this stage.
   public let completed, total: Int
+
+  /// `stage`, as a value to switch on.
+  public var kind: Stage { Stage(rawValue: stage) }
 }
 
 /// Receives a long call's progress and warnings. The handlers may run on any thread.
@@ -12,7 +15,7 @@ public struct ProgressUpdate: Sendable, Equatable {
 /// progress handler throws. It then returns no partial result.
 public struct Reporter: Sendable {
   private let onProgress: @Sendable (ProgressUpdate) throws -> Void
-  private let onWarning: @Sendable (String) -> Void
+  private var onWarning: @Sendable (ScanWarning) -> Void
   private let onStageTime: @Sendable (_ stage: String, _ seconds: Double) -> Void
 
   /// Makes a reporter; what has no handler is ignored.
@@ -22,23 +25,40 @@ public struct Reporter: Sendable {
     onStageTime: @escaping @Sendable (_ stage: String, _ seconds: Double) -> Void = { _, _ in }
   ) {
     self.onProgress = onProgress
-    self.onWarning = onWarning
+    self.onWarning = { onWarning($0.description) }
     self.onStageTime = onStageTime
   }
 
-  /// Reports progress, and throws if the caller wants to stop.
-  package func progress(_ stage: String, _ completed: Int, of total: Int) throws {
-    try Task.checkCancellation()
-    try onProgress(ProgressUpdate(stage: stage, completed: completed, total: total))
+  /// The same reporter, which also gives `handler` each warning with its kind.
+  public func handlingWarnings(_ handler: @escaping @Sendable (ScanWarning) -> Void) -> Reporter {
+    var reporter = self
+    reporter.onWarning = { [onWarning] in
+      onWarning($0)
+      handler($0)
+    }
+    return reporter
   }
 
-  package func warn(_ message: String) { onWarning(message) }
+  /// Passes on warnings alone: for a reader whose time is counted in its caller's stage.
+  package var warningsOnly: Reporter { Reporter().handlingWarnings(onWarning) }
+
+  /// Reports progress, and throws if the caller wants to stop.
+  public func progress(_ stage: Stage, _ completed: Int, of total: Int) throws {
+    try Task.checkCancellation()
+    try onProgress(ProgressUpdate(stage: stage.rawValue, completed: completed, total: total))
+  }
+
+  /// Reports something that was worked around.
+  public func warn(_ warning: ScanWarning) { onWarning(warning) }
+
+  /// Reports something that was worked around, in a lower-case phrase without a full stop.
+  public func warn(_ kind: ScanWarning.Kind, _ message: String) { warn(ScanWarning(kind, message)) }
 
   /// Adds to the time of `stage`, which may be reported in several parts.
-  package func spent(seconds: Double, on stage: String) { onStageTime(stage, seconds) }
+  package func spent(seconds: Double, on stage: Stage) { onStageTime(stage.rawValue, seconds) }
 
   /// Runs `body` and adds its time to `stage`.
-  package func timing<Value>(_ stage: String, _ body: () throws -> Value) rethrows -> Value {
+  package func timing<Value>(_ stage: Stage, _ body: () throws -> Value) rethrows -> Value {
     let stopwatch = Stopwatch()
     defer { spent(seconds: stopwatch.seconds, on: stage) }
     return try body()

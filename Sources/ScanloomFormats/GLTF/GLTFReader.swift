@@ -19,7 +19,7 @@ struct GLTFReader {
     var reader = try GLTFReader(source)
     let instances = try reader.instances(origin: source.origin)
     for (index, (mesh, transform)) in instances.enumerated() {
-      try source.reporter.progress("read", index, of: instances.count)
+      try source.reporter.progress(.read, index, of: instances.count)
       for primitive in try reader.document.entry("meshes", mesh)["primitives"]?.array ?? [] {
         do {
           try reader.add(primitive, transform)

@@ -86,6 +86,6 @@ enum LASReader {
     for index in 0..<6 {
       corners[index % 2][index / 2] = Float(try header.number(.float64, at: 179 + 8 * index))
     }
-    return SurveyOrigin.shift(for: corners + [(corners[0] + corners[1]) / 2]) ?? .zero
+    return GlobalShift.shift(for: corners + [(corners[0] + corners[1]) / 2]) ?? .zero
   }
 }

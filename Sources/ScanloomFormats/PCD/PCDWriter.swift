@@ -82,7 +82,7 @@ struct PCDWriter {
     try planes.withUnsafeMutableBytes { bytes in
       var row = RowWriter(bytes)
       for field in fields.indices {
-        try target.reporter.progress("write", field, of: fields.count)
+        try target.reporter.progress(.write, field, of: fields.count)
         for index in mesh.positions.indices { put(field: field, of: index, &row) }
       }
     }

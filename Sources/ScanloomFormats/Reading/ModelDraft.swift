@@ -28,7 +28,7 @@ struct ModelDraft {
     }
     if let warning = mesh.removeNonFiniteVertices(), !expectsGaps { warnings.append(warning) }
     guard !mesh.positions.isEmpty else { throw ScanloomError("it holds no points") }
-    for warning in warnings { reporter.warn("\(path): \(warning)") }
+    for warning in warnings { reporter.warn(.damagedFile, "\(path): \(warning)") }
     return (mesh.triangles.isEmpty ? .cloud(mesh.vertices) : .mesh(mesh), unreadValues)
   }
 

@@ -44,7 +44,7 @@ struct STLReader {
     var triangles = [Triangle](repeating: .zero, count: count)
     let pieceFacets = 1 << 12
     for first in stride(from: 0, to: count, by: pieceFacets) {
-      try source.reporter.progress("read", first, of: count)
+      try source.reporter.progress(.read, first, of: count)
       let bytes = try source.file.read(
         offset: Self.headerBytes + first * Self.facetBytes,
         count: min(pieceFacets, count - first) * Self.facetBytes)
@@ -88,7 +88,7 @@ struct STLReader {
         guard corners.isEmpty else { throw scanner.fault("'endloop' is missing") }
         if draft.faces.triangles.count % 4096 == 0 {
           try source.reporter.progress(
-            "read", scanner.offset, of: scanner.offset + scanner.remainingBytes)
+            .read, scanner.offset, of: scanner.offset + scanner.remainingBytes)
         }
       } else if scanner.skip(word: "endsolid") || scanner.skip(word: "end solid") {
         isInSolid = false

@@ -14,7 +14,7 @@ enum USDZWriter {
     var images: [(name: String, bytes: [UInt8])] = []
     var (meshes, materials): ([USDSpec], [USDSpec]) = ([], [])
     for (index, page) in usedPages.enumerated() {
-      try target.reporter.progress("write", index, of: usedPages.count)
+      try target.reporter.progress(.write, index, of: usedPages.count)
       var part = mesh
       if usedPages.count > 1, let numbers = mesh.texture?.trianglePages {
         part.keepTriangles { Int(numbers[$0]) == page ?? -1 }

@@ -121,7 +121,7 @@ extension OutputFile {
     // The buffers are reused, since fresh pages cost more than filling them.
     var buffers = [[UInt8]](repeating: [], count: 2 * Parallel.threadCount)
     for first in stride(from: 0, to: count, by: max(1, pieceRows * buffers.count)) {
-      try reporter.progress("write", first, of: count)
+      try reporter.progress(.write, first, of: count)
       buffers.withUnsafeMutableBufferPointer { buffers in
         let pieces = buffers
         Parallel.forEach(pieces.count) { piece in

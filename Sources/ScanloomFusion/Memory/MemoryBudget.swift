@@ -42,7 +42,7 @@ package struct MemoryBudget {
 
   /// Throws if the result clearly cannot fit. A scene that clearly can costs a few depth images.
   package func check(_ source: some FrameSource) throws {
-    var survey = SceneSurvey(
+    var survey = SceneSize(
       of: source, at: keyframes.positions(in: source.headers), limits: limits)
     repeat {
       try survey.refine()
@@ -54,13 +54,13 @@ package struct MemoryBudget {
 
   /// The error for a result that turned out not to fit.
   func refusal(for source: some FrameSource) throws -> ScanloomError {
-    var survey = SceneSurvey(
+    var survey = SceneSize(
       of: source, at: keyframes.positions(in: source.headers), limits: limits)
     try survey.refine()
     return try refusal(continuing: survey)
   }
 
-  private func refusal(continuing start: SceneSurvey) throws -> ScanloomError {
+  private func refusal(continuing start: SceneSize) throws -> ScanloomError {
     var survey = start
     while survey.likelyMost.squareMeters > 1.3 * survey.seen.squareMeters { try survey.refine() }
     let fitting = Self.roundSizesMeters.first {
@@ -75,7 +75,7 @@ package struct MemoryBudget {
         ?? "any voxel size needs over \(Self.workingBytes >> 20) MB, so raise --max-memory")
   }
 
-  private func bytes(for size: SceneSurvey.Size, _ voxelMeters: Float) -> Double {
+  private func bytes(for size: SceneSize.Size, _ voxelMeters: Float) -> Double {
     let voxel = Double(voxelMeters)
     guard product == .mesh else {
       // Noise spreads a surface's readings over several layers of small voxels.

@@ -70,7 +70,7 @@ private struct UpsampledFrames: FrameSource {
     let needed = try sizeToDecode(for: photographs, first: positions.first)
     try source.forEachFrame(at: positions, photographs: needed, reporter: reporter) {
       var frame = $1
-      try reporter.timing("upsample") {
+      try reporter.timing(.upsample) {
         if photographs == .depth {
           let (width, height) = try frame.upsampledSize(factor: factor)
           frame.color = try frame.color?.scaled(width: width, height: height)
@@ -110,7 +110,7 @@ private struct SmoothedFrames: FrameSource {
     var smoother = DepthSmoother(memoryFrames: memoryFrames)
     try source.forEachFrame(at: positions, photographs: photographs, reporter: reporter) {
       position, frame in
-      try body(position, reporter.timing("smooth") { try smoother.smooth(frame) })
+      try body(position, reporter.timing(.smooth) { try smoother.smooth(frame) })
     }
   }
 }

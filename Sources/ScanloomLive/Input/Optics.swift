@@ -1,4 +1,3 @@
-import ScanloomCameras
 import ScanloomCore
 
 /// The parts of an `AVCameraCalibrationData` that place and rectify a depth map.

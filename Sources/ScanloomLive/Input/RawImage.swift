@@ -1,4 +1,3 @@
-import ScanloomCameras
 import ScanloomCore
 import ScanloomImaging
 

@@ -16,7 +16,7 @@ final class PhotographAlbum: Sendable {
     let number: Int
     let position, direction: Vector3
     /// The camera's speed, which stands for blur.
-    let haste: Float
+    let relativeSpeed: Float
     /// Nil until it has been compressed.
     var photograph: StoredPhotograph?
 
@@ -66,16 +66,17 @@ final class PhotographAlbum: Sendable {
   }
 
   /// Whether a photograph from here is wanted. If so, its place is held until `store`.
-  func reserve(_ number: Int, at pose: Pose, haste: Float) -> Bool {
+  func reserve(_ number: Int, at pose: Pose, relativeSpeed: Float) -> Bool {
     let new = Entry(
-      number: number, position: pose.translation, direction: pose.rotation.z, haste: haste)
+      number: number, position: pose.translation, direction: pose.rotation.z,
+      relativeSpeed: relativeSpeed)
     return contents.withLock { album in
       guard album.limit > 0 else { return false }
       let (entries, spacing) = (album.entries, album.squaredSpacing)
       let near = entries.indices.filter { entries[$0].squaredDistance(to: new) < spacing }
       if let rival = near.first {
         guard near.count == 1, entries[rival].squaredDistance(to: new) < spacing / 4,
-          entries[rival].haste > 2 * max(haste, Self.steadyHaste)
+          entries[rival].relativeSpeed > 2 * max(relativeSpeed, Self.steadyHaste)
         else { return false }
         album.entries.remove(at: rival)
       }

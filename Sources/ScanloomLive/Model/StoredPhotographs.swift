@@ -69,7 +69,7 @@ struct StoredPhotographs: FrameSource {
         switch result {
         case .success(let frame): try body(position, frame)
         case .failure(let error):
-          reporter.warn("skipped frame \(headers[position].number): \(error)")
+          reporter.warn(.skippedFrame, "skipped frame \(headers[position].number): \(error)")
         }
       }
     }

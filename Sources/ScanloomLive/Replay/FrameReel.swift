@@ -28,10 +28,11 @@ package struct FrameReel {
         times.append(frame.timeSeconds)
         frames.append((layout, offset))
         offset += bytes.count
-        try reporter.progress("read", frames.count, of: positions.count)
+        try reporter.progress(.read, frames.count, of: positions.count)
       }
     } catch is Full {
-      reporter.warn("only the first \(frames.count.counting("frame")) fit in the replay's 4 GB")
+      reporter.warn(
+        .memoryLimit, "only the first \(frames.count.counting("frame")) fit in the replay's 4 GB")
     }
     guard let first = times.first else { throw ScanloomError("none of the frames can be read") }
     try output.commit()

@@ -39,14 +39,14 @@ package struct Replay {
     for lap in 0..<laps {
       for index in seconds.indices {
         let time = Double(lap) * lapSeconds + seconds[index]
-        try reporter.progress("replay", lap * seconds.count + index, of: laps * seconds.count)
+        try reporter.progress(.replay, lap * seconds.count + index, of: laps * seconds.count)
         Self.outrankOtherThreads()
         try reel.withBuffers(at: index) { makeFrame in
           try wait(until: time, for: session, clock: clock)
           do {
             try submit(to: session, figures: figures, clock: clock) { try makeFrame(time) }
           } catch {
-            reporter.warn("frame \(index): \(error)")
+            reporter.warn(.skippedFrame, "frame \(index): \(error)")
           }
         }
       }
@@ -133,4 +133,8 @@ package func waitFor<Value: Sendable>(_ work: @escaping @Sendable () async throw
   }
   done.wait()
   return try outcome.withLock { $0 }.get()
+}
+
+extension Stage {
+  package static let replay = Stage(rawValue: "replay")
 }

@@ -1,4 +1,3 @@
-import ScanloomCameras
 import ScanloomCore
 
 /// What the session needs to know about a frame before deciding whether to copy it.
@@ -55,7 +54,7 @@ struct Advisor {
   private var meanHaste: Float = 0
   private var lastCauseSeconds: [ScanAdvice: Double] = [:]
   /// The camera's speed at the last frame, where 1 is too fast.
-  private(set) var haste: Float = 1
+  private(set) var relativeSpeed: Float = 1
 
   init(limits: DepthLimits) { maxRangeMeters = limits.maxDepthMeters }
 
@@ -81,9 +80,10 @@ struct Advisor {
     }
     let moved = (pose.translation - last.pose.translation).length / Self.maxMetersPerSecond
     let turned = pose.angleRadians(to: last.pose) / Self.maxRadiansPerSecond
-    haste = max(moved, turned) / Float(seconds)
+    relativeSpeed = max(moved, turned) / Float(seconds)
     // Capped, because a pose that jumps on relocalising is no fault of the person's.
-    meanHaste += (min(haste, 3) - meanHaste) * Float(min(1, seconds / Self.smoothingSeconds))
+    meanHaste +=
+      (min(relativeSpeed, 3) - meanHaste) * Float(min(1, seconds / Self.smoothingSeconds))
   }
 
   private func rangeAdvice(for sampleMeters: [Float]) -> ScanAdvice? {

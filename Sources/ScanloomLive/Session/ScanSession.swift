@@ -18,29 +18,29 @@ public final class ScanSession: Sendable {
   /// The options that the session was made with.
   public let options: ScanOptions
 
-  private let workshop: Workshop
+  private let resources: SessionResources
   /// Its lock puts all calls in one order, and is never held by the background work.
-  private let intake: Locked<Intake>
+  private let gate: Locked<FrameGate>
 
   /// Without a codec, no photographs are kept.
   package init(options: ScanOptions, codec: (any PhotographCodec)?) throws {
     try options.validate()
     self.options = options
-    workshop = Workshop(options: options, codec: codec)
-    intake = Locked(Intake(ScanWork(in: workshop)))
+    resources = SessionResources(options: options, codec: codec)
+    gate = Locked(FrameGate(ScanWork(in: resources)))
   }
 
   /// Where the scan stands now.
-  public var status: ScanStatus { intake.withLock { $0.work.status } }
+  public var status: ScanStatus { gate.withLock { $0.work.status } }
 
   /// The growing cloud and mesh, with the status. The first update holds everything so far.
   ///
   /// Each call makes a stream of its own, which lasts through resets until the session is released.
   /// A slow listener gets fewer, larger updates. Nothing is meshed while nobody listens.
   public func updates() -> AsyncStream<ScanUpdate> {
-    intake.withLock { intake in
-      defer { intake.work.publish(startingOver: true) }
-      return workshop.listeners.add()
+    gate.withLock { gate in
+      defer { gate.work.publish(startingOver: true) }
+      return resources.listeners.add()
     }
   }
 
@@ -51,26 +51,26 @@ public final class ScanSession: Sendable {
 
   /// Makes the sink only if the call is in order.
   package func start(makingSink: (() throws -> any FrameSink)?) throws {
-    try intake.withLock { intake in
-      try intake.require([.idle, .paused], to: "start")
-      if let makingSink { try intake.work.record(to: makingSink) }
-      intake.work.enter(.running)
+    try gate.withLock { gate in
+      try gate.require([.idle, .paused], to: "start")
+      if let makingSink { try gate.work.record(to: makingSink) }
+      gate.work.enter(.running)
     }
   }
 
   /// Skips frames until `start` is called again.
   public func pause() throws {
-    try intake.withLock { intake in
-      try intake.require([.running], to: "pause")
-      intake.work.enter(.paused)
+    try gate.withLock { gate in
+      try gate.require([.running], to: "pause")
+      gate.work.enter(.paused)
     }
   }
 
   /// Discards the scan and ends its recording, whose files stay. The session is then idle.
   public func reset() {
-    intake.withLock { intake in
-      intake = Intake(ScanWork(in: workshop))
-      intake.work.publish(startingOver: true)
+    gate.withLock { gate in
+      gate = FrameGate(ScanWork(in: resources))
+      gate.work.publish(startingOver: true)
     }
   }
 
@@ -81,11 +81,11 @@ public final class ScanSession: Sendable {
   /// pose is not a rigid motion.
   @discardableResult
   public func submit(_ frame: RawFrame) throws -> Receipt {
-    try intake.withLock { intake in
-      try intake.admit {
+    try gate.withLock { gate in
+      try gate.admit {
         FrameGlance(frame)
       } copy: { number, size in
-        try CopiedFrame(frame, number: number, photograph: size, pool: workshop.buffers)
+        try CopiedFrame(frame, number: number, photograph: size, pool: resources.buffers)
       }
     }
   }
@@ -93,8 +93,8 @@ public final class ScanSession: Sendable {
   /// The same for a frame that owns its pixels.
   @discardableResult
   public func submit(_ frame: Frame, tracking: TrackingState = .normal) throws -> Receipt {
-    try intake.withLock { intake in
-      try intake.admit {
+    try gate.withLock { gate in
+      try gate.admit {
         var images = frame
         images.worldFromCamera = .identity
         try images.validate()
@@ -106,7 +106,7 @@ public final class ScanSession: Sendable {
   }
 
   /// Gives up detail to free memory now, as when the system warns that it is short.
-  public func reduceMemory() { intake.withLock { $0.work.reduceMemory() } }
+  public func reduceMemory() { gate.withLock { $0.work.reduceMemory() } }
 
   /// The scan so far, which carries on.
   public func snapshot() async throws -> Scan { try await result(finishing: false) }
@@ -117,18 +117,18 @@ public final class ScanSession: Sendable {
   public func finish() async throws -> Scan { try await result(finishing: true) }
 
   /// Returns once every frame accepted so far has been taken off the queues.
-  package func catchUp() async { await workshop.catchUp() }
+  package func catchUp() async { await resources.catchUp() }
 
   private func result(finishing: Bool) async throws -> Scan {
     try await withCheckedThrowingContinuation { continuation in
       do {
-        try intake.withLock { intake in
-          try intake.require([.running, .paused], to: finishing ? "finish" : "take a snapshot")
-          guard intake.work.status.frames.keyframes > 0 else {
+        try gate.withLock { gate in
+          try gate.require([.running, .paused], to: finishing ? "finish" : "take a snapshot")
+          guard gate.work.status.frames.keyframes > 0 else {
             throw ScanloomError("nothing has been scanned yet", remedy: "submit a tracked frame")
           }
-          if finishing { intake.work.enter(.finished) }
-          intake.work.makeScan(releasingModel: finishing) { continuation.resume(with: $0) }
+          if finishing { gate.work.enter(.finished) }
+          gate.work.makeScan(releasingModel: finishing) { continuation.resume(with: $0) }
         }
       } catch {
         continuation.resume(throwing: error)

@@ -12,7 +12,7 @@ enum PhotographUse {
 }
 
 /// The queues and buffers that a session's scans share.
-final class Workshop: Sendable {
+final class SessionResources: Sendable {
   let options: ScanOptions
   let codec: (any PhotographCodec)?
   let listeners = Listeners()
@@ -51,22 +51,22 @@ final class ScanWork: Sendable {
   private static let maxWaitingPhotographs = 3
 
   let album: PhotographAlbum?
-  private let workshop: Workshop
+  private let resources: SessionResources
   private let currentStatus: Locked<ScanStatus>
   private let backlog = Locked(Backlog())
   private let sink = Locked<(any FrameSink)?>(nil)
   /// Only the fusion queue takes this lock. Nil before the first job.
   private let model = Locked<LiveModel?>(nil)
 
-  init(in workshop: Workshop) {
-    self.workshop = workshop
-    currentStatus = Locked(ScanStatus(options: workshop.options))
-    album = workshop.codec.map {
-      PhotographAlbum(codec: $0, limit: workshop.options.maxPhotographs)
+  init(in resources: SessionResources) {
+    self.resources = resources
+    currentStatus = Locked(ScanStatus(options: resources.options))
+    album = resources.codec.map {
+      PhotographAlbum(codec: $0, limit: resources.options.maxPhotographs)
     }
   }
 
-  var options: ScanOptions { workshop.options }
+  var options: ScanOptions { resources.options }
   var status: ScanStatus { currentStatus.withLock { $0 } }
   var isRecording: Bool { sink.withLock { $0 != nil } }
   /// Enough for one after each waiting frame, so that no frame is left unpublished.
@@ -105,7 +105,7 @@ final class ScanWork: Sendable {
     backlog.withLock {
       ($0.archivedFrames, $0.photographs) = ($0.archivedFrames + 1, $0.photographs + photographs)
     }
-    workshop.archive.async { [self] in
+    resources.archive.async { [self] in
       noting(ScanNotice.failed) { try archive(frame, use: use, records: records) }
       backlog.withLock {
         ($0.archivedFrames, $0.photographs) = ($0.archivedFrames - 1, $0.photographs - photographs)
@@ -131,9 +131,9 @@ final class ScanWork: Sendable {
   func makeScan(
     releasingModel: Bool, deliver: @escaping @Sendable (Result<Scan, any Error>) -> Void
   ) {
-    workshop.fusion.async { [self] in
+    resources.fusion.async { [self] in
       let made = Result { try withModel { try $0.result(releasing: releasingModel) } }
-      workshop.archive.async { [self] in
+      resources.archive.async { [self] in
         let photographs: any FrameSource = album?.frames ?? FrameArray([])
         changeStatus { $0.photographCount = photographs.headers.count }
         let status = status
@@ -144,14 +144,14 @@ final class ScanWork: Sendable {
 
   private func send(from model: LiveModel) throws {
     try model.fusePending()
-    guard !workshop.listeners.isEmpty else { return }
-    workshop.listeners.send(try model.changes())
+    guard !resources.listeners.isEmpty else { return }
+    resources.listeners.send(try model.changes())
   }
 
   private func archive(_ copy: CopiedFrame, use: PhotographUse, records: Bool) throws {
     let size: PhotographSize = use == .colorOnly ? .omitted : .full
-    let frame = try copy.developed(photograph: size, pool: workshop.canvas)
-    defer { if let color = frame.color { workshop.canvas.recycle(color) } }
+    let frame = try copy.developed(photograph: size, pool: resources.canvas)
+    defer { if let color = frame.color { resources.canvas.recycle(color) } }
     if records, let target = sink.withLock({ $0 }) {
       let succeeded = noting(ScanNotice.recordingStopped) { try target.append(frame) }
       if !succeeded { sink.withLock { $0 = nil } }
@@ -164,7 +164,7 @@ final class ScanWork: Sendable {
     _ job: @escaping @Sendable (LiveModel) throws -> Void
   ) {
     backlog.withLock { $0[keyPath: jobs] += 1 }
-    workshop.fusion.async { [self] in
+    resources.fusion.async { [self] in
       noting(ScanNotice.failed) { try withModel(job) }
       backlog.withLock { $0[keyPath: jobs] -= 1 }
     }

@@ -16,13 +16,13 @@ extension Mesh {
     guard maxDiameterMeters >= 0 else {
       throw ScanloomError("a hole's diameter must be zero or more, not \(maxDiameterMeters)")
     }
-    return try reporter.timing("fill") {
-      try reporter.progress("fill", 0, of: 2)
+    return try reporter.timing(.fill) {
+      try reporter.progress(.fill, 0, of: 2)
       let source = try welded()
       let finder = HoleFinder(source)
       let holes = finder.holes(maxDiameter: maxDiameterMeters)
       var edges = finder.edgesBetweenRimVertices()
-      try reporter.progress("fill", 1, of: 2)
+      try reporter.progress(.fill, 1, of: 2)
       let patches = Parallel.map(holes.count) { [edges] in
         HolePatch(closing: holes[$0], in: source, avoiding: edges)
       }
@@ -35,7 +35,7 @@ extension Mesh {
         for chord in patch.chords { edges.insert(chord) }
         mesh.append(patch, closing: hole, in: source)
       }
-      try reporter.progress("fill", 2, of: 2)
+      try reporter.progress(.fill, 2, of: 2)
       return mesh
     }
   }

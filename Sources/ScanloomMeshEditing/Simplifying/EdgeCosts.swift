@@ -21,7 +21,7 @@ extension WorkingMesh {
   /// Edges whose faces would move by more than `maxDistance` on average are left out.
   func candidatesByBlock(maxDistance: Float) -> [[Candidate]] {
     Parallel.forEachRange(vertexCount, size: Self.blockSize) { block in
-      for vertex in block { survey(UInt32(truncatingIfNeeded: vertex), in: block) }
+      for vertex in block { priceEdges(around: UInt32(truncatingIfNeeded: vertex), in: block) }
     }
     return Parallel.mapRanges(vertexCount, size: Self.blockSize) { block in
       var candidates: [Candidate] = []
@@ -104,7 +104,7 @@ extension WorkingMesh {
   }
 
   @inline(__always)
-  private func survey(_ vertex: UInt32, in block: Range<Int>) {
+  private func priceEdges(around vertex: UInt32, in block: Range<Int>) {
     let center = position(vertex)
     var quadric = Quadric()
     var state = State(refusals: states[Int(vertex)].refusals)

@@ -25,7 +25,7 @@ extension Mesh {
     }
     try validate()
     guard triangles.count > target else { return self }
-    let result = try reporter.timing("simplify") {
+    let result = try reporter.timing(.simplify) {
       var simplifier = Simplifier(try welded(), target: target, maxErrorMeters: maxErrorMeters)
       defer { simplifier.deallocate() }
       try simplifier.run(reporter: reporter)
@@ -36,6 +36,7 @@ extension Mesh {
         maxErrorMeters.map { "move the surface by more than \($0) m" }
         ?? (texture == nil ? "fold or tear the surface" : "tear the texture at its seams")
       reporter.warn(
+        .doubtfulModel,
         "simplified to \(result.triangles.count.counting("triangle")), not \(maxTriangles.grouped): "
           + "fewer would \(obstacle)")
     }
@@ -68,7 +69,7 @@ private struct Simplifier {
     // Cheap edges that were refused are likely to be again, so the next pass looks past them.
     var refusedEdges = 0
     while mesh.faceCount > target {
-      try reporter.progress("simplify", initialCount - mesh.faceCount, of: initialCount - target)
+      try reporter.progress(.simplify, initialCount - mesh.faceCount, of: initialCount - target)
       let blocks = mesh.candidatesByBlock(maxDistance: bound?.distance ?? .infinity)
       // Passes shrink towards the end, where the order of collapses matters most.
       let wanted = max((mesh.faceCount - target) / 2, mesh.faceCount / 50) + 1
@@ -79,7 +80,7 @@ private struct Simplifier {
       mesh.compact()
       if maxCost == .infinity && !isWorthwhile { break }
     }
-    try reporter.progress("simplify", 1, of: 1)
+    try reporter.progress(.simplify, 1, of: 1)
   }
 
   private func collapse(_ blocks: [[Candidate]], maxCost: Float) -> EdgeCollapser.Tally {

@@ -21,7 +21,7 @@ enum Upright {
 
   /// How oddly a phone was held if `up` is up: zero for one that turns and looks down but never
   /// rolls, tips over or looks at the sky. Its pictures may be upright or on their side.
-  static func awkwardness(of rotations: [Matrix3], up: Vector3) -> Float {
+  static func gripMisfit(of rotations: [Matrix3], up: Vector3) -> Float {
     func cost(top: (Matrix3) -> Vector3) -> Float {
       let sum = rotations.reduce(Float(0)) { (sum, rotation) -> Float in
         let roll = top(rotation).cross(rotation.z).dot(up)
@@ -106,12 +106,5 @@ enum Upright {
       }
     }
     return normals
-  }
-}
-
-extension Array {
-  /// At most `limit` elements, evenly spaced.
-  func spread(_ limit: Int) -> [Element] {
-    count <= limit ? self : (0..<limit).map { self[(2 * $0 + 1) * count / (2 * limit)] }
   }
 }

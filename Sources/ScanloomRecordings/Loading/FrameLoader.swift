@@ -1,4 +1,3 @@
-import ScanloomCameras
 import ScanloomCodecs
 import ScanloomCore
 import ScanloomImaging
@@ -17,18 +16,18 @@ struct FrameLoader: Sendable {
   let contents: Contents
   /// One for each of the recording's headers.
   var frames: [StoredFrame]
-  let survey: Survey
+  let calibration: Calibration
 
   init(_ contents: Contents, frames: [StoredFrame], options: Recording.Options) throws {
     var contents = contents
     contents.frames = []
     self.contents = contents
-    survey = try Survey(contents, frames: frames, options: options)
+    calibration = try Calibration(contents, frames: frames, options: options)
     self.frames = frames
   }
 
-  var depthSize: PixelSize { survey.depthSize }
-  var photographSize: PixelSize? { survey.photographSize }
+  var depthSize: PixelSize { calibration.depthSize }
+  var photographSize: PixelSize? { calibration.photographSize }
 
   func forEachFrame(
     at positions: [Int], headers: [FrameHeader], photographs: PhotographSize, reporter: Reporter,
@@ -36,7 +35,7 @@ struct FrameLoader: Sendable {
   ) throws {
     var waiting = Stopwatch()
     let (fetcher, isStopped) = (try FrameFetcher(contents), Locked(false))
-    defer { fetcher.stopVideo().map(reporter.warn) }
+    defer { fetcher.stopVideo().map { reporter.warn(.damagedFile, $0) } }
     if let size = videoSize(for: photographs) {
       try fetcher.startVideo(for: positions.map { frames[$0] }, size: size, isStopped: isStopped)
     }
@@ -49,9 +48,9 @@ struct FrameLoader: Sendable {
       return { decode(parts, camera: stored.camera, header: header, photographs: photographs) }
     }
     try queue.forEach(workerCount: workerCount) { index, outcome in
-      reporter.spent(seconds: waiting.seconds, on: "read")
+      reporter.spent(seconds: waiting.seconds, on: .read)
       try Task.checkCancellation()
-      for warning in outcome.warnings { reporter.warn(warning) }
+      for warning in outcome.warnings { reporter.warn(.damagedFile, warning) }
       if let frame = outcome.frame { try body(positions[index], frame) }
       waiting = Stopwatch()
     }
@@ -78,8 +77,8 @@ struct FrameLoader: Sendable {
   ) -> Outcome {
     var warnings: [String] = []
     do {
-      let depth = try parts.depth.decode { try survey.meters(from: contents.decodeDepth($0)) }
-      let lens = survey.lens(of: camera)
+      let depth = try parts.depth.decode { try calibration.meters(from: contents.decodeDepth($0)) }
+      let lens = calibration.lens(of: camera)
       var frame = Frame(
         number: header.number, timeSeconds: header.timeSeconds, depthMeters: depth,
         intrinsics: lens.intrinsics)
@@ -90,7 +89,7 @@ struct FrameLoader: Sendable {
         warnings.append("frame \(header.number) is used without its photograph: \(error)")
       }
       try ScanloomError.naming(parts.depth.path) {
-        frame = try survey.rig(for: lens)?.register(frame) ?? frame
+        frame = try calibration.rig(for: lens)?.register(frame) ?? frame
         if photographs == .depth {
           frame.color = try frame.color?.scaled(to: frame.depthMeters.size)
         }
@@ -126,7 +125,7 @@ struct FrameLoader: Sendable {
       var longSide = wanted == .depth ? max(depthSize.width, depthSize.height) : nil
       if case .longSideAtLeast(let side) = wanted { longSide = side }
       let image = try payload.decode { try contents.decodePhotograph($0, longSide) }
-      guard survey.sharedRig != nil || survey.showsDepthsView(image.size) else {
+      guard calibration.sharedRig != nil || calibration.showsDepthsView(image.size) else {
         throw ScanloomError(
           "its shape is not that of the \(depthSize) depth: was it turned or cropped?",
           file: payload.path)

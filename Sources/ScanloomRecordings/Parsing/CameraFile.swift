@@ -1,4 +1,3 @@
-import ScanloomCameras
 import ScanloomCodecs
 import ScanloomCore
 

@@ -90,8 +90,3 @@ struct Trajectory {
     return near
   }
 }
-
-extension Array where Element: Comparable {
-  /// The upper of the two middle values, where the count is even.
-  var median: Element? { isEmpty ? nil : sorted()[count / 2] }
-}

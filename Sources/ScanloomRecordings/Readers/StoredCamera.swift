@@ -1,21 +1,4 @@
-import ScanloomCameras
 import ScanloomCore
-
-package struct PixelSize: Sendable, Equatable, CustomStringConvertible {
-  package let width, height: Int
-
-  package var description: String { "\(width)x\(height)" }
-
-  /// Whether both could show the same view, give or take cropping to whole pixels.
-  func hasShape(of other: PixelSize) -> Bool {
-    let ratio = Double(width) / Double(height) * Double(other.height) / Double(other.width)
-    return abs(ratio - 1) < 0.03
-  }
-}
-
-extension Raster {
-  var size: PixelSize { PixelSize(width: width, height: height) }
-}
 
 /// Intrinsics as a recorder stores them, often without the size that they refer to.
 struct StoredCamera: Sendable, Equatable {

@@ -1,4 +1,3 @@
-import ScanloomCameras
 import ScanloomCodecs
 import ScanloomCore
 
@@ -56,8 +55,8 @@ enum TransformsReader: RecordingReader {
   /// the cameras suit both about equally, it is +Z.
   private static func looksYUp(_ contents: Contents) -> Bool {
     let rotations = contents.poses.map(\.rotation)
-    return Upright.awkwardness(of: rotations, up: Vector3(0, 1, 0)) + 0.002
-      < Upright.awkwardness(of: rotations, up: Vector3(0, 0, 1))
+    return Upright.gripMisfit(of: rotations, up: Vector3(0, 1, 0)) + 0.002
+      < Upright.gripMisfit(of: rotations, up: Vector3(0, 0, 1))
   }
 
   /// One version of the app stores bare floats; the original stores only a picture of the depth.

@@ -39,10 +39,10 @@ extension FrameSource {
     guard !positions.isEmpty else { throw DatasetExport.noPhotographs }
     var export = try DatasetExport(folder: folder, layout: layout, cloud: cloud, limits: limits)
     try forEachFrame(at: positions, photographs: .full, reporter: reporter) { _, frame in
-      try reporter.progress("export", export.frameCount, of: positions.count)
-      if frame.color != nil { try reporter.timing("export") { try export.add(frame) } }
+      try reporter.progress(.export, export.frameCount, of: positions.count)
+      if frame.color != nil { try reporter.timing(.export) { try export.add(frame) } }
     }
-    try reporter.timing("export") { try export.finish() }
+    try reporter.timing(.export) { try export.finish() }
     return export.frameCount
   }
 }

@@ -48,11 +48,6 @@ extension [ClosedRange<Double>] {
 }
 
 extension [Double] {
-  /// The value that `share` of them lie below.
-  func quantile(_ share: Double) -> Double? {
-    isEmpty ? nil : sorted()[Swift.min(count - 1, Int(share * Double(count)))]
-  }
-
   /// The stretches that the values cover, broken wherever two lie more than `maxGap` apart.
   func runs(maxGap: Double) -> [ClosedRange<Double>] {
     var runs: [ClosedRange<Double>] = []

@@ -57,7 +57,7 @@ extension ModelComparison.Distances {
     let total = Double(distances.count)
     self.init(
       mean: Float(sum / total), rootMeanSquare: Float((squares / total).squareRoot()),
-      median: distances.quantile(0.5), percentile95: distances.quantile(0.95),
+      median: distances.median ?? 0, percentile95: distances.quantile(0.95) ?? 0,
       maximum: distances.max() ?? 0,
       shareWithin: Float(Double(distances.count { $0 <= threshold }) / total),
       count: distances.count)
@@ -126,7 +126,7 @@ extension Model {
     throws -> [Float]
   {
     let shift = cloud.origin - points.origin
-    let parts: [[Float]] = try reporter.mapRanges("compare", cloud.count) { range in
+    let parts: [[Float]] = try reporter.mapRanges(.compare, cloud.count) { range in
       range.map { nearest((cloud.positions[$0].widened + shift).narrowed) ?? .infinity }
     }
     return Array(joining: parts)

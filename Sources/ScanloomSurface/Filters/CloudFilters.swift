@@ -78,7 +78,7 @@ extension PointCloud {
   ) throws -> [Float] {
     try validate()
     let tree = KDTree(positions)
-    let parts: [[Float]] = try reporter.mapRanges("outliers", tree.count) { places in
+    let parts: [[Float]] = try reporter.mapRanges(.outliers, tree.count) { places in
       var scratch: [Neighbor] = []
       return places.map { measure(tree, positions[tree.index(atPlace: $0)], &scratch) }
     }

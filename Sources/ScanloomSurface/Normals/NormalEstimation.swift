@@ -31,19 +31,19 @@ package struct NormalEstimate {
     guard options.neighbors ?? 3 >= 3, options.radiusMeters ?? 1 > 0 else {
       throw ScanloomError("a normal needs at least 3 neighbours and a positive radius")
     }
-    var samples = try reporter.timing("normals") {
+    var samples = try reporter.timing(.normals) {
       let outline = try CloudOutline(cloud)
       return try SurfaceSamples(
         PointCloud(positions: cloud.positions), around: outline.center, unit: outline.spacing,
         tracksPoints: true, reporter: reporter)
     }
-    facing = try reporter.timing("orient") {
+    facing = try reporter.timing(.orient) {
       try samples.orient(options.facing, origin: cloud.origin)
     }
     radiusMeters = Float(Double(samples.typicalRadius) * samples.unit)
     var normals = samples.sampleOfPoint.map { $0 < 0 ? Vector3(0, 1, 0) : samples.normals[Int($0)] }
     if let count = options.neighborLimit {
-      try reporter.timing("normals") {
+      try reporter.timing(.normals) {
         try Self.refit(
           &normals, to: cloud.positions, count: count, radius: options.radiusMeters ?? .infinity,
           reporter: reporter)
@@ -67,7 +67,7 @@ package struct NormalEstimate {
     let tree = KDTree(points)
     try normals.withUnsafeMutableBufferPointer { buffer in
       let normals = buffer
-      _ = try reporter.mapRanges("normals", tree.count) { places in
+      _ = try reporter.mapRanges(.normals, tree.count) { places in
         var found: [Neighbor] = []
         for index in places.lazy.map(tree.index(atPlace:)) {
           tree.nearest(count, to: points[index], within: radius, into: &found)

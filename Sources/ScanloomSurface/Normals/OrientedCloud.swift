@@ -16,13 +16,13 @@ package struct OrientedCloud {
 
   /// Throws unless the points spread in at least two directions.
   package init(_ source: PointCloud, facing: Facing, reporter: Reporter) throws {
-    let outline = try reporter.timing("sample") {
+    let outline = try reporter.timing(.sample) {
       try CloudOutline(source, maxSpacingsAcross: Self.maxSpacingsAcross)
     }
     var cloud = source.selecting(
       source.positions.indices.filter { outline.bounds.contains(source.positions[$0]) })
     reporter.warn(ofFarPoints: source.positions.count(where: \.isFinite) - cloud.count)
-    var samples = try reporter.timing("normals") {
+    var samples = try reporter.timing(.normals) {
       try SurfaceSamples(
         cloud, around: outline.center, unit: outline.spacing, tracksPoints: true, reporter: reporter
       )
@@ -31,7 +31,7 @@ package struct OrientedCloud {
       self.facing = nil
       cloud.normals = cloud.normals.map(\.normalized)
     } else {
-      self.facing = try reporter.timing("orient") {
+      self.facing = try reporter.timing(.orient) {
         try samples.orient(facing, origin: source.origin)
       }
       cloud.normals = samples.sampleOfPoint.map { samples.normals[Int($0)] }

@@ -49,7 +49,7 @@ package struct IndicatorField {
       try LevelSolver(grid: grid, samples: merged)
         .relax(solution, residual: residual, steps: Self.steps(on: grid)) {
           done += grid.count
-          try reporter.progress("solve", done, of: total)
+          try reporter.progress(.solve, done, of: total)
         }
       solution.setSpareBlock(to: farValue)
       levels.insert(Level(grid: grid, field: solution), at: 0)

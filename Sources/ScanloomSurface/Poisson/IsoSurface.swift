@@ -9,7 +9,7 @@ extension IndicatorField {
   package func zeroSet(reporter: Reporter = .init()) throws -> Mesh {
     var pieces: [SurfacePiece] = []
     for coarseness in levels.indices {
-      try reporter.progress("extract", coarseness, of: levels.count)
+      try reporter.progress(.extract, coarseness, of: levels.count)
       pieces += Parallel.mapRanges(levels[coarseness].grid.count, size: 64) { blocks in
         PaddedBlock.with { padded in
           var marcher = BlockMarcher(levels: levels, coarseness: coarseness, padded: padded)

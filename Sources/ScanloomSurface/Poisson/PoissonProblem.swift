@@ -98,12 +98,12 @@ struct PoissonProblem {
   func surface(isClosed: Bool, maxMemoryBytes: Int?, reporter: Reporter) throws -> Mesh {
     // A closed surface needs the far field to be outside, so rooms are turned inside out.
     let samples = isClosed && enclosedVolume < 0 ? reversedSamples : samples
-    let field = try reporter.timing("solve") {
+    let field = try reporter.timing(.solve) {
       try IndicatorField(
         samples, levelCount: depth - Self.coarsestDepth + 1, farValue: isClosed ? 0.5 : 0,
         maxMemoryBytes: maxMemoryBytes, reporter: reporter)
     }
-    var mesh = try reporter.timing("extract") { try field.zeroSet(reporter: reporter).relaxed() }
+    var mesh = try reporter.timing(.extract) { try field.zeroSet(reporter: reporter).relaxed() }
     for index in mesh.positions.indices {
       mesh.positions[index] = mesh.positions[index] * cellSize + corner
     }

@@ -67,25 +67,25 @@ extension PointCloud {
     throws -> PoissonSurface
   {
     try options.validate()
-    let outline = try reporter.timing("sample") {
+    let outline = try reporter.timing(.sample) {
       try MemoryForecast(for: self, work: .poisson(depth: options.depth)).check(
         limit: options.maxMemoryBytes)
       return try CloudOutline(self, maxSpacingsAcross: PoissonProblem.maxSpacingsAcross)
     }
-    var samples = try reporter.timing("normals") {
+    var samples = try reporter.timing(.normals) {
       let unit = PoissonProblem.sampleUnit(for: outline, depth: options.depth)
       return try SurfaceSamples(self, around: outline.center, unit: unit, reporter: reporter)
     }
     var facing: Facing?
     if options.facing != .automatic || !samples.hasSoundNormals(reporter: reporter) {
-      facing = try reporter.timing("orient") { try samples.orient(options.facing, origin: origin) }
+      facing = try reporter.timing(.orient) { try samples.orient(options.facing, origin: origin) }
     }
     let problem = PoissonProblem(
       samples, outline: outline, depth: options.depth, reporter: reporter)
     var mesh = try problem.surface(
       isClosed: options.gaps == .watertight, maxMemoryBytes: options.maxMemoryBytes,
       reporter: reporter)
-    try reporter.timing("trim") {
+    try reporter.timing(.trim) {
       try mesh.finish(gaps: options.gaps, samples: samples, problem: problem, reporter: reporter)
     }
     mesh.origin = origin
@@ -111,7 +111,7 @@ extension Mesh {
       removeVertices(support.invented(in: self))
       removePieces(smallerThan: 24)
     case .trimmed(let quantile):
-      let least = densities.quantile(quantile)
+      let least = densities.quantile(Double(quantile)) ?? 0
       removeVertices(densities.map { $0 < least })
     case .watertight:
       let invented = support.invented(in: self)
@@ -146,7 +146,7 @@ extension SurfaceSamples {
     } else {
       return true
     }
-    reporter.warn(fault + ", so they were estimated")
+    reporter.warn(.doubtfulModel, fault + ", so they were estimated")
     return false
   }
 

@@ -35,7 +35,7 @@ struct SurfaceSupport {
       radii[$0] > 2.5 * denseRadius && samples.patches[$0].doubt < 0.15
     }
     let sparseTree = KDTree(sparse.map { samples.positions[$0] })
-    let parts: [[Vertex]] = try reporter.mapRanges("trim", mesh.positions.count) { range in
+    let parts: [[Vertex]] = try reporter.mapRanges(.trim, mesh.positions.count) { range in
       var found: [Neighbor] = []
       return range.map { vertex in
         samples.tree.nearest(4, to: mesh.positions[vertex], into: &found)

@@ -3,7 +3,7 @@ import ScanloomCore
 extension Reporter {
   /// `transform` of consecutive ranges that cover `0..<count`, in parallel, with progress between
   /// batches.
-  func mapRanges<Value>(_ stage: String, _ count: Int, _ transform: (Range<Int>) -> Value) throws
+  func mapRanges<Value>(_ stage: Stage, _ count: Int, _ transform: (Range<Int>) -> Value) throws
     -> [Value]
   {
     var results: [Value] = []

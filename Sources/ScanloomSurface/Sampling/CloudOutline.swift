@@ -22,7 +22,7 @@ struct CloudOutline {
         "the cloud has \(subset.count.counting("usable point")), too few to form a surface")
     }
     let axes = [subset.map(\.x), subset.map(\.y), subset.map(\.z)]
-    func corner(_ share: Float) -> SIMD3<Double> {
+    func corner(_ share: Double) -> SIMD3<Double> {
       SIMD3(axes.map { Double($0.roughQuantile(share)) })
     }
     let (low, center, high) = (corner(0.01), corner(0.5), corner(0.99))
@@ -88,7 +88,7 @@ struct CloudOutline {
 
 extension Reporter {
   func warn(ofFarPoints count: Int) {
-    if count > 0 { warn("ignored \(count.counting("point")) far from the rest") }
+    if count > 0 { warn(.doubtfulModel, "ignored \(count.counting("point")) far from the rest") }
   }
 }
 

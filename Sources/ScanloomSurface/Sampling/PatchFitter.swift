@@ -104,7 +104,7 @@ struct PatchFitter {
     var patches = [Patch](repeating: Patch(), count: positions.count)
     try patches.withUnsafeMutableBufferPointer { buffer in
       let patches = buffer
-      _ = try reporter.mapRanges("normals", tree.count) { places in
+      _ = try reporter.mapRanges(.normals, tree.count) { places in
         var found: [Neighbor] = []
         for sample in places.lazy.map(tree.index(atPlace:)) where isWanted(sample) {
           tree.nearest(Self.neighborCount, to: positions[sample], into: &found)

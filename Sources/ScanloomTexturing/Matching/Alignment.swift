@@ -35,14 +35,15 @@ struct Alignment {
   private let probes: [[Probe]]
   private let nodeCount: Int
 
-  static func warps(for survey: Survey, nodes: [Node], reporter: Reporter) throws -> [Warp] {
-    let alignment = Alignment(survey, nodes: nodes)
-    var warps = survey.views.map { _ in Warp(side: 3) }
-    let bandCount = survey.thumbnails.map(\.bands.count).min() ?? 0
+  static func warps(for visibility: Visibility, nodes: [Node], reporter: Reporter) throws -> [Warp]
+  {
+    let alignment = Alignment(visibility, nodes: nodes)
+    var warps = visibility.views.map { _ in Warp(side: 3) }
+    let bandCount = visibility.thumbnails.map(\.bands.count).min() ?? 0
     for stage in 0..<bandCount {
-      try reporter.progress("align", stage, of: bandCount)
+      try reporter.progress(.align, stage, of: bandCount)
       if stage > 0 { warps = warps.map { $0.side < maxGridSide ? $0.refined : $0 } }
-      let pixels = survey.thumbnails[0].bands[bandCount - 1 - stage].scale.max()
+      let pixels = visibility.thumbnails[0].bands[bandCount - 1 - stage].scale.max()
       for _ in 0..<maxRoundsPerBand {
         let before = warps.flatMap(\.shifts)
         warps = alignment.improved(warps, stage: stage)
@@ -54,17 +55,19 @@ struct Alignment {
     return warps
   }
 
-  private init(_ survey: Survey, nodes: [Node]) {
-    let sightings = survey.sightings
-    let wanted = Self.probesPerView * survey.views.count
+  private init(_ visibility: Visibility, nodes: [Node]) {
+    let sightings = visibility.sightings
+    let wanted = Self.probesPerView * visibility.views.count
     let share = Float(wanted) / Float(nodes.count * Self.viewsPerNode)
     var random = SeededRandom(seed: 1)
-    var probes = [[Probe]](repeating: [], count: survey.views.count)
+    var probes = [[Probe]](repeating: [], count: visibility.views.count)
     var nodeCount = 0
     for node in nodes.indices where random.uniform() < share {
       let slots = sightings.range(of: node).prefix(Self.viewsPerNode)
       guard slots.count > 1 else { continue }
-      func camera(_ slot: Int) -> Camera { survey.views[Int(sightings.slots[slot].view)].camera }
+      func camera(_ slot: Int) -> Camera {
+        visibility.views[Int(sightings.slots[slot].view)].camera
+      }
       let usualZoom = camera(slots.lowerBound + 1).zoom(on: nodes[node])
       for slot in slots {
         let (sighting, camera) = (sightings.slots[slot], camera(slot))
@@ -78,7 +81,7 @@ struct Alignment {
       }
       nodeCount += 1
     }
-    (thumbnails, self.probes, self.nodeCount) = (survey.thumbnails, probes, nodeCount)
+    (thumbnails, self.probes, self.nodeCount) = (visibility.thumbnails, probes, nodeCount)
   }
 
   private func improved(_ warps: [Warp], stage: Int) -> [Warp] {

@@ -56,8 +56,8 @@ struct Painter {
       guard let place = positions.firstIndex(of: position), let photograph = frame.color else {
         return
       }
-      try reporter.progress("paint", place, of: positions.count)
-      reporter.timing("paint") {
+      try reporter.progress(.paint, place, of: positions.count)
+      reporter.timing(.paint) {
         let (view, pyramid) = (needed[place], Pyramid(photograph))
         canvas.paint(strokes[view], from: pyramid, view: views[view])
         addBroadColors(from: pyramid, view: views[view], slots: slots[view])

@@ -19,14 +19,14 @@ struct PairFit: Sendable {
 
   /// Compares each frame with the other. Photographs count from `leastLikeness` up.
   init(
-    _ source: CoarseFrame, onto target: CoarseFrame, by pose: Pose, _ scrutiny: Scrutiny,
+    _ source: CoarseFrame, onto target: CoarseFrame, by pose: Pose, _ tolerance: MatchTolerance,
     leastLikeness: Float = leastLikeness
   ) {
     let back = pose.inverse
-    let shape = ShapeTerm(source, onto: target, by: pose, scrutiny)
-    let shapeBack = ShapeTerm(target, onto: source, by: back, scrutiny)
-    let photo = PhotoTerm(source, onto: target, by: pose, scrutiny)
-    let photoBack = PhotoTerm(target, onto: source, by: back, scrutiny)
+    let shape = ShapeTerm(source, onto: target, by: pose, tolerance)
+    let shapeBack = ShapeTerm(target, onto: source, by: back, tolerance)
+    let photo = PhotoTerm(source, onto: target, by: pose, tolerance)
+    let photoBack = PhotoTerm(target, onto: source, by: back, tolerance)
     let matched = Float(shape.matched + shapeBack.matched)
     let conflicting = Float(shape.conflicting + shapeBack.conflicting)
     targetFromSource = pose
@@ -38,7 +38,7 @@ struct PairFit: Sendable {
     if let likeness, likeness > leastLikeness {
       cost = cost.adding(photo.cost(with: photoBack, sourceFromTarget: back, around: target))
     }
-    if scrutiny.photoLevel != nil, likeness == nil {
+    if tolerance.photoLevel != nil, likeness == nil {
       cost = cost.adding(source.outlineCost(against: target, by: pose))
     }
     self.cost = cost
@@ -79,30 +79,30 @@ extension CoarseFrame {
     noiseFactor: Float = 1
   ) -> PairFit {
     var pose = guess
-    var scrutiny = Scrutiny(reachMeters: reachMeters, noiseFactor: noiseFactor)
+    var tolerance = MatchTolerance(reachMeters: reachMeters, noiseFactor: noiseFactor)
     let pixelMeters = target.center.z / target.surface.camera.fx
     for stage in 0... {
-      let isLast = stage >= 2 && scrutiny.reachMeters < pixelMeters / 2
-      if isLast { scrutiny.reachMeters = 0 }
-      let level = isLast ? 0 : stage == 0 || scrutiny.reachMeters > 3 * pixelMeters ? 2 : 1
-      scrutiny.photoLevel = usesPhotographs ? level : nil
+      let isLast = stage >= 2 && tolerance.reachMeters < pixelMeters / 2
+      if isLast { tolerance.reachMeters = 0 }
+      let level = isLast ? 0 : stage == 0 || tolerance.reachMeters > 3 * pixelMeters ? 2 : 1
+      tolerance.photoLevel = usesPhotographs ? level : nil
       for _ in 0..<5 {
-        let fit = PairFit(self, onto: target, by: pose, scrutiny, leastLikeness: 0.1)
+        let fit = PairFit(self, onto: target, by: pose, tolerance, leastLikeness: 0.1)
         pose = fit.improvedPose
         let travel = (pose * center - fit.targetFromSource * center).length
         let sweep = pose.angleRadians(to: fit.targetFromSource) * radiusMeters
-        if travel + sweep < (scrutiny.reachMeters + pixelMeters) * 0.02 { break }
+        if travel + sweep < (tolerance.reachMeters + pixelMeters) * 0.02 { break }
       }
       if isLast { break }
-      scrutiny.reachMeters *= 0.4
+      tolerance.reachMeters *= 0.4
     }
-    let fit = PairFit(self, onto: target, by: pose, scrutiny)
+    let fit = PairFit(self, onto: target, by: pose, tolerance)
     guard fit.photographsDiffer else { return fit }
     // Unrelated edges may have dragged the frame along a wall.
     let byShape = aligned(
       to: target, guess: guess, reachMeters: reachMeters, usesPhotographs: false,
       noiseFactor: noiseFactor)
-    return PairFit(self, onto: target, by: byShape.targetFromSource, scrutiny)
+    return PairFit(self, onto: target, by: byShape.targetFromSource, tolerance)
   }
 
   /// The median distance between the two frames' surfaces, or nil if they share too little.
@@ -131,16 +131,11 @@ extension CoarseFrame {
     return heights
   }
 
-  /// `Scrutiny.noiseFactor` as two aligned frames show it.
+  /// `MatchTolerance.noiseFactor` as two aligned frames show it.
   func noiseFactor(against target: CoarseFrame, by pose: Pose) -> Float? {
     // A normal distribution's deviation is 1.5 times its median size.
     distanceMeters(to: target, by: pose).map {
-      (1.5 * $0 / Scrutiny().noiseMeters(atDepth: target.center.z)).clamped(to: 1...3)
+      (1.5 * $0 / MatchTolerance().noiseMeters(atDepth: target.center.z)).clamped(to: 1...3)
     }
   }
-}
-
-extension [Float] {
-  var median: Float? { isEmpty ? nil : sorted()[count / 2] }
-  var mean: Float? { isEmpty ? nil : reduce(0, +) / Float(count) }
 }

@@ -14,14 +14,15 @@ struct PhotoTerm {
   /// Errors of timing and calibration are shared, so this many marks tell as much as one.
   private static let marksPerReading = 12.0
 
-  init(_ source: CoarseFrame, onto target: CoarseFrame, by pose: Pose, _ scrutiny: Scrutiny) {
-    guard let level = scrutiny.photoLevel, !target.pyramid.isEmpty else { return }
+  init(_ source: CoarseFrame, onto target: CoarseFrame, by pose: Pose, _ tolerance: MatchTolerance)
+  {
+    guard let level = tolerance.photoLevel, !target.pyramid.isEmpty else { return }
     let (image, surface) = (target.pyramid[level], target.surface)
     matches.reserveCapacity(source.marks.count)
     for mark in source.marks {
       let point = pose * mark.point
       guard let patch = surface.patch(toward: point), patch.normal.z != 0,
-        abs(patch.normal.dot(point - patch.point)) < scrutiny.gateMeters(atDepth: point.z),
+        abs(patch.normal.dot(point - patch.point)) < tolerance.gateMeters(atDepth: point.z),
         let seen = image.reading(of: point)
       else { continue }
       matches.append(Match(point: point, expected: mark.levels[level], seen: seen))

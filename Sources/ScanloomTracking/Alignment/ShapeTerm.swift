@@ -1,7 +1,7 @@
 import ScanloomCore
 
 /// How closely two frames are compared.
-struct Scrutiny: Sendable {
+struct MatchTolerance: Sendable {
   /// How far apart matching surfaces may lie, besides the sensor's noise.
   var reachMeters: Float = 0
   /// How much noisier this sensor is than `noiseMeters(atDepth:)` would otherwise say.
@@ -32,16 +32,17 @@ struct ShapeTerm {
   /// Depth errors are smooth, so this many neighbouring patches tell as much as one reading.
   private static let patchesPerReading = 60.0
 
-  init(_ source: CoarseFrame, onto target: CoarseFrame, by pose: Pose, _ scrutiny: Scrutiny) {
+  init(_ source: CoarseFrame, onto target: CoarseFrame, by pose: Pose, _ tolerance: MatchTolerance)
+  {
     let surface = target.surface
-    for patch in source.patches.prefix(scrutiny.patchCount) {
+    for patch in source.patches.prefix(tolerance.patchCount) {
       tried &+= 1
       let point = pose * patch.point
       guard let seen = surface.patch(toward: point), seen.normal.z != 0 else { continue }
       landed &+= 1
       let turned = pose.rotation * patch.normal
       let depth = max(point.z, patch.point.z)
-      let gate = scrutiny.gateMeters(atDepth: depth)
+      let gate = tolerance.gateMeters(atDepth: depth)
       let distance = seen.normal.dot(point - seen.point)
       if distance > gate { conflicting &+= 1 }
       guard abs(distance) < gate, turned.dot(seen.normal) > 0.8 else { continue }
@@ -50,7 +51,7 @@ struct ShapeTerm {
       let normal: Vector3 = (turned + seen.normal) * 0.5
       let error = normal.dot(point - seen.point)
       let closeness: Float = 1 - distance * distance / (gate * gate)
-      let noise = scrutiny.noiseMeters(atDepth: depth)
+      let noise = tolerance.noiseMeters(atDepth: depth)
       let weight: Float = closeness * closeness / (noise * noise)
       sum.add(error, at: point, slope: normal, weight: weight)
       trust += closeness * closeness

@@ -17,8 +17,8 @@ final class CoarseFrame: Sendable {
 
   /// Where the frame is in its source's headers.
   let position: Int
-  let surface: SurfaceGrid
-  let patches: [SurfaceGrid.Patch]
+  let surface: NormalMap
+  let patches: [NormalMap.Patch]
   let outline: Outline
   /// From fine to coarse; empty without a photograph.
   let pyramid: [Brightness]
@@ -31,7 +31,7 @@ final class CoarseFrame: Sendable {
   var isUsable: Bool { patches.count >= 40 }
 
   init(_ frame: Frame, position: Int = 0, limits: DepthLimits = DepthLimits()) {
-    let surface = SurfaceGrid(frame, limits: limits)
+    let surface = NormalMap(frame, limits: limits)
     let patches = surface.sample(count: 480)
     let pyramid = frame.color.map { Brightness.pyramid(of: $0, seenBy: frame.intrinsics) } ?? []
     let count = Float(max(patches.count, 1))
@@ -46,7 +46,7 @@ final class CoarseFrame: Sendable {
     }
   }
 
-  private static func mark(at pixel: SIMD2<Float>, pyramid: [Brightness], surface: SurfaceGrid)
+  private static func mark(at pixel: SIMD2<Float>, pyramid: [Brightness], surface: NormalMap)
     -> Mark?
   {
     // Between pixels, the interpolated slope is centred on the point.
@@ -68,7 +68,7 @@ final class CoarseFrame: Sendable {
 extension FrameSource {
   /// Calls `body` in order with each frame at `positions` that has enough depth to align.
   func forEachCoarseFrame(
-    at positions: [Int], photographs: PhotographSize, limits: DepthLimits, stage: String,
+    at positions: [Int], photographs: PhotographSize, limits: DepthLimits, stage: Stage,
     reporter: Reporter, _ body: (CoarseFrame) -> Void
   ) throws {
     var batch: [(position: Int, frame: Frame)] = []
@@ -82,15 +82,10 @@ extension FrameSource {
       batch.removeAll()
       try reporter.progress(stage, done, of: positions.count)
     }
-    try forEachFrame(at: positions, photographs: photographs, reporter: reporter.untimed) {
+    try forEachFrame(at: positions, photographs: photographs, reporter: reporter.warningsOnly) {
       batch.append(($0, $1))
       if batch.count == 8 { try flush() }
     }
     try flush()
   }
-}
-
-extension Reporter {
-  /// For a reader whose time is already counted in the caller's stage.
-  fileprivate var untimed: Reporter { Reporter(onWarning: warn) }
 }

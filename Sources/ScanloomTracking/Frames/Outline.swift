@@ -6,7 +6,7 @@ import ScanloomCore
 /// does not count: the end of the sensor's range moves with the camera.
 struct Outline: Sendable {
   /// Cells on the near side, with a normal that points off the edge at right angles to the view.
-  private(set) var patches: [SurfaceGrid.Patch] = []
+  private(set) var patches: [NormalMap.Patch] = []
   private let camera: Intrinsics
   /// For each cell, its place in `patches`, or -1.
   private var places: Raster<Int16>
@@ -14,7 +14,7 @@ struct Outline: Sendable {
   /// How many cells away a match, or the far side of an edge, is looked for.
   private static let reach = 3
 
-  init(_ surface: SurfaceGrid) {
+  init(_ surface: NormalMap) {
     camera = surface.camera
     places = Raster(width: camera.width, height: camera.height, repeating: -1)
     for y in stride(from: Self.reach, to: camera.height - Self.reach, by: 1) {
@@ -31,7 +31,7 @@ struct Outline: Sendable {
 
   /// The direction in the image towards what lies well behind a cell, if the cell is the last
   /// before it.
-  private static func outward(x: Int, y: Int, depth: Float, on surface: SurfaceGrid) -> SIMD2<
+  private static func outward(x: Int, y: Int, depth: Float, on surface: NormalMap) -> SIMD2<
     Float
   >? {
     func reading(_ right: Int, _ down: Int) -> Float {
@@ -53,14 +53,14 @@ struct Outline: Sendable {
   }
 
   /// The nearest piece of edge to `point` that faces about the way of `normal`.
-  func patch(near point: Vector3, facing normal: Vector3) -> SurfaceGrid.Patch? {
+  func patch(near point: Vector3, facing normal: Vector3) -> NormalMap.Patch? {
     let pixel = camera.project(point)
     let margin = Float(Self.reach)
     guard point.z > 0, pixel.x >= margin, pixel.y >= margin,
       pixel.x < Float(camera.width - 1) - margin, pixel.y < Float(camera.height - 1) - margin
     else { return nil }
     let (column, row) = (Int(pixel.x + 0.5), Int(pixel.y + 0.5))
-    var best: (patch: SurfaceGrid.Patch?, distanceSquared: Float) = (nil, pow(0.08 * point.z, 2))
+    var best: (patch: NormalMap.Patch?, distanceSquared: Float) = (nil, pow(0.08 * point.z, 2))
     for y in row - Self.reach...row + Self.reach {
       for x in column - Self.reach...column + Self.reach where places[x, y] >= 0 {
         let patch = patches[Int(places[x, y])]

@@ -34,7 +34,7 @@ struct Adjustment {
   }
 
   /// Runs every pass, and returns how many links the result holds between separate visits.
-  mutating func run(stage: String, reporter: Reporter) throws -> Int {
+  mutating func run(stage: Stage, reporter: Reporter) throws -> Int {
     let loopGaps = sequence(first: Self.neighborGap) { $0 * 8 }.prefix { $0 < self.frames.count }
       .map { $0..<$0 * 8 }
     let passCount = loopGaps.count + 2
@@ -58,13 +58,13 @@ struct Adjustment {
     let pairs = PairSearch(frames, poses: poses).pairs(gaps: gaps) { _ in 0.1 }
     var links: [Link] = []
     for reach in reaches {
-      let scrutiny = Scrutiny(
+      let tolerance = MatchTolerance(
         reachMeters: reach, noiseFactor: noiseFactor, photoLevel: reach > 0.03 ? 1 : 0)
       links = Parallel.map(pairs.count, size: 8) { [frames, poses] index -> Link? in
         let pair = pairs[index]
         let fit = PairFit(
           frames[pair.later], onto: frames[pair.earlier], by: pair.earlierFromLater(in: poses),
-          scrutiny)
+          tolerance)
         return fit.isSound ? Link(pair, fit: fit) : nil
       }.compactMap { $0 }
       graph.relax(with: links, toleranceMeters: toleranceMeters)

@@ -41,10 +41,10 @@ struct Agreement {
       }.compactMap { $0 }
     }
     guard let meters = Change(measured { $0.distanceMeters(to: $1, by: $2) }) else { return nil }
-    let scrutiny = Scrutiny(reachMeters: 0.1, photoLevel: 0)
+    let tolerance = MatchTolerance(reachMeters: 0.1, photoLevel: 0)
     let likenesses = measured {
-      PhotoTerm($0, onto: $1, by: $2, scrutiny)
-        .likeness(with: PhotoTerm($1, onto: $0, by: $2.inverse, scrutiny))
+      PhotoTerm($0, onto: $1, by: $2, tolerance)
+        .likeness(with: PhotoTerm($1, onto: $0, by: $2.inverse, tolerance))
     }
     self.meters = meters
     likeness = likenesses.count >= 3 ? Change(likenesses) : nil

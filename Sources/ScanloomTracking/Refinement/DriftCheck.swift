@@ -10,7 +10,7 @@ extension FrameSource {
     let positions = Set((path.revisits(count: 16) + rough).flatMap { [$0.earlier, $0.later] })
     var frames: [CoarseFrame] = []
     try forEachCoarseFrame(
-      at: positions.sorted(), photographs: .omitted, limits: limits, stage: "drift",
+      at: positions.sorted(), photographs: .omitted, limits: limits, stage: .drift,
       reporter: reporter
     ) { frames.append($0) }
     let jumps = zip(frames, frames.dropFirst()).contains { earlier, later in

@@ -13,18 +13,18 @@ extension FrameSource {
       self, poses: headers.map { $0.worldFromCamera.isUsable ? $0.worldFromCamera : nil },
       report: PoseReport(outcome: .unchecked))
     if options.refinement == .automatic {
-      let drifts = try reporter.timing("drift") {
+      let drifts = try reporter.timing(.drift) {
         try usable.showsDrift(limits: options.limits, reporter: reporter)
       }
       guard drifts else { return PosedFrames(self, outcome: .consistent) }
     }
-    let (poses, report) = try reporter.timing("refine") {
+    let (poses, report) = try reporter.timing(.refine) {
       try Refinement(of: usable, options: options, reporter: reporter).result(reporter: reporter)
     }
     guard let poses else {
       return PosedFrames(self, poses: headers.map(\.worldFromCamera), report: report)
     }
-    for jump in report.jumps { reporter.warn(jump.description) }
+    for jump in report.jumps { reporter.warn(.repairedJump, jump.description) }
     return PosedFrames(usable, poses: poses, report: report)
   }
 }
@@ -46,7 +46,7 @@ private struct Refinement {
     up = options.up.flatMap { $0.normalized == .zero ? nil : $0.normalized }
     try source.forEachCoarseFrame(
       at: path.keyframes(maxCount: CoarseFrame.maxHeld), photographs: options.photographs,
-      limits: options.limits, stage: "sample", reporter: reporter
+      limits: options.limits, stage: .sample, reporter: reporter
     ) { frames.append($0) }
   }
 
@@ -69,7 +69,7 @@ private struct Refinement {
     let priors = zip(steps, pairs).map { $0.prior(for: $1) }
     var adjustment = Adjustment(
       frames, poses: recorded, priors: priors, up: up, noiseFactor: noiseFactor)
-    report.loopClosures = try adjustment.run(stage: "refine", reporter: reporter)
+    report.loopClosures = try adjustment.run(stage: .refine, reporter: reporter)
     let refined = adjustment.refinedPoses
     guard refined.allSatisfy({ (worldFromLocal * $0).isUsable }),
       let agreement = Agreement(frames, before: recorded, after: refined)
@@ -80,6 +80,7 @@ private struct Refinement {
       let number = headers[frame.position].number
       if jumps.contains(where: { $0.frameNumber == number }) { continue }
       reporter.warn(
+        .poseJump,
         "the camera leaps at frame \(number), and the images do not show whether frames are "
           + "missing or its pose jumped")
     }

@@ -19,7 +19,7 @@ struct Step {
         noiseFactor: noiseFactor)
     }
     let asRecorded = PairFit(
-      later, onto: earlier, by: recorded, Scrutiny(noiseFactor: noiseFactor, photoLevel: 0))
+      later, onto: earlier, by: recorded, MatchTolerance(noiseFactor: noiseFactor, photoLevel: 0))
     let fitsWell =
       asRecorded.isSound && asRecorded.matchShare > 0.9 && !asRecorded.photographsDiffer
     var best = fitsWell ? asRecorded : aligned(from: recorded, reachMeters: 0.4)

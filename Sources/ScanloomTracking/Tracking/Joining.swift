@@ -19,7 +19,7 @@ extension Segment {
       var landmarks = fresh.map(Landmark.init)
       var unplaced: [Segment] = []
       for (index, segment) in waiting.enumerated() {
-        try reporter.progress("rejoin", index, of: waiting.count)
+        try reporter.progress(.rejoin, index, of: waiting.count)
         guard let pose = segment.placement(among: landmarks, in: whole, noiseFactor: noiseFactor)
         else {
           unplaced.append(segment)
@@ -122,7 +122,7 @@ extension Segment {
       else { return support }
       let fit = PairFit(
         frames[later], onto: frames[pair.earlier], by: pair.earlierFromLater(in: poses),
-        Scrutiny(reachMeters: 0.05 * frames[later].center.z, noiseFactor: noiseFactor))
+        MatchTolerance(reachMeters: 0.05 * frames[later].center.z, noiseFactor: noiseFactor))
       return support + (fit.isSound ? 1 : fit.conflictShare > 0.2 ? -3 : 0)
     }
   }

@@ -55,7 +55,7 @@ struct Segment {
 /// Follows the camera from frame to frame. Where it cannot, it starts a new segment.
 struct Odometry {
   private(set) var segments: [Segment] = []
-  /// `Scrutiny.noiseFactor` as recent frames have shown it.
+  /// `MatchTolerance.noiseFactor` as recent frames have shown it.
   private(set) var noiseFactor: Float = 1
   private let maxKeyframes: Int
   private var keyframeCount = 0

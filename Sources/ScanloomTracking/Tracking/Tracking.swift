@@ -15,13 +15,13 @@ extension FrameSource {
     -> PosedFrames
   {
     var odometry = Odometry(maxKeyframes: maxKeyframes)
-    try reporter.timing("track") {
+    try reporter.timing(.track) {
       try forEachCoarseFrame(
         at: Array(headers.indices), photographs: options.photographs, limits: options.limits,
-        stage: "track", reporter: reporter
+        stage: .track, reporter: reporter
       ) { odometry.add($0) }
     }
-    let (whole, report) = try reporter.timing("refine") {
+    let (whole, report) = try reporter.timing(.refine) {
       try odometry.result(closesLoops: options.refinement != .never, reporter: reporter)
     }
     let start = headers[whole.keyframes[0].frame.position].worldFromCamera
@@ -31,6 +31,7 @@ extension FrameSource {
     let guessed = whole.members.count(where: \.isGuessed)
     if guessed * 10 > whole.members.count {
       reporter.warn(
+        .poorTracking,
         "\(guessed.counting("frame")) showed too little shape or texture to measure all of the "
           + "camera's motion, so lengths may be off")
     }
@@ -46,7 +47,7 @@ extension FrameSource {
       report.lostFrames.append(min(first, last)...max(first, last))
       let frames =
         first == last ? "frame \(first), which is" : "frames \(first) to \(last), which are"
-      reporter.warn("tracking was lost in \(frames) left out")
+      reporter.warn(.poorTracking, "tracking was lost in \(frames) left out")
     }
     return report
   }
@@ -99,7 +100,7 @@ extension Segment {
     }
     var adjustment = Adjustment(
       frames, poses: tracked, priors: priors, up: nil, noiseFactor: noiseFactor)
-    report.loopClosures = try adjustment.run(stage: "refine", reporter: reporter)
+    report.loopClosures = try adjustment.run(stage: .refine, reporter: reporter)
     let refined = adjustment.refinedPoses
     guard refined.allSatisfy(\.isUsable),
       let agreement = Agreement(frames, before: tracked, after: refined)

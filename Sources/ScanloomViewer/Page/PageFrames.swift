@@ -34,12 +34,12 @@ struct PageFrames {
     var (blocks, waiting) = ([PageBlock](), [Frame]())
     func encodeWaiting() throws {
       let frames = waiting
-      blocks += try reporter.timing("frames") {
+      blocks += try reporter.timing(.frames) {
         try Parallel.map(frames.count) { index in Result { try block(of: frames[index]) } }
           .map { try $0.get() }
       }
       waiting = []
-      try reporter.progress("frames", blocks.count, of: positions.count)
+      try reporter.progress(.frames, blocks.count, of: positions.count)
     }
     try source.forEachFrame(
       at: positions, photographs: .longSideAtLeast(maxPhotographSide), reporter: reporter

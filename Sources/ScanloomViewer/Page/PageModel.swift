@@ -59,8 +59,8 @@ struct PageModel {
     while let share = try encode(mesh, pages: mesh.texture == nil ? [] : pages) {
       let before = mesh.triangles.count
       let target = max(Int(Double(before) * share), 1)
-      try reporter.progress("simplify", 0, of: 1)
-      mesh = try reporter.timing("simplify") { try mesh.simplified(maxTriangles: target) }
+      try reporter.progress(.simplify, 0, of: 1)
+      mesh = try reporter.timing(.simplify) { try mesh.simplified(maxTriangles: target) }
       if mesh.triangles.count < before - before / 50 { continue }
       // Seams stop the simplifier, and so do loose triangles, which can only become points.
       guard mesh.texture != nil else {
@@ -97,7 +97,7 @@ struct PageModel {
   /// Fills the block. If that is over the budget, returns the share of the model to try next.
   private mutating func encode(_ mesh: Mesh, pages: [EncodedPage]) throws -> Double? {
     let stopwatch = Stopwatch()
-    defer { reporter.spent(seconds: stopwatch.seconds, on: "encode") }
+    defer { reporter.spent(seconds: stopwatch.seconds, on: .encode) }
     block = PageBlock(block.kind)
     var (parts, imageBytes) = ([JSON](), 0)
     for part in mesh.partsByPage() {

@@ -16,13 +16,13 @@ extension Model {
   {
     try options.validate()
     try validate()
-    return try reporter.timing("render") {
+    return try reporter.timing(.render) {
       // A mesh without faces is drawn as its vertices.
       let mesh = mesh.flatMap { $0.triangles.isEmpty ? nil : $0 }
-      try reporter.progress("render", 0, of: 3)
+      try reporter.progress(.render, 0, of: 3)
       let subject = try Subject(points: points, mesh: mesh, options: options)
       let shot = try Shot(of: subject, origin: points.origin, options: options)
-      try reporter.progress("render", 1, of: 3)
+      try reporter.progress(.render, 1, of: 3)
       var seen = VisibilityBuffer(shot: shot)
       if let mesh {
         seen.draw(mesh)
@@ -30,17 +30,17 @@ extension Model {
         seen.draw(points, spacing: subject.pointSpacing(among: points.count), options: options)
       }
       if seen.primitives.pixels.allSatisfy({ $0 < 0 }) {
-        reporter.warn("no part of the model is in view")
+        reporter.warn(.doubtfulModel, "no part of the model is in view")
       }
-      try reporter.progress("render", 2, of: 3)
+      try reporter.progress(.render, 2, of: 3)
       let hasColor = !points.colors.isEmpty || mesh?.texture != nil
       let style = hasColor ? options.style ?? .color : .shaded
       if let asked = options.style, asked != style {
-        reporter.warn("the model has no colours, so it is drawn shaded")
+        reporter.warn(.noPhotographs, "the model has no colours, so it is drawn shaded")
       }
-      let shader = Shader(seen: seen, mesh: mesh, points: points, style: style)
+      let shader = PixelShading(seen: seen, mesh: mesh, points: points, style: style)
       let image = shader.image(background: options.background)
-      try reporter.progress("render", 3, of: 3)
+      try reporter.progress(.render, 3, of: 3)
       return Picture(
         image: image, style: style, isCutAway: shot.cutaway != nil,
         modelFromCamera: shot.cameraFromModel.inverse)

@@ -71,7 +71,7 @@ struct Subject {
       tree.nearest(13, to: samples[index].position, into: &found)
       return Float.pi * (found.last?.distanceSquared ?? 0) / Float(max(found.count - 1, 1))
     }
-    return (areas.quantile(0.6) * Float(drawnCount) / Float(count)).squareRoot()
+    return ((areas.quantile(0.6) ?? 0) * Float(drawnCount) / Float(count)).squareRoot()
   }
 
   private static func samples(of cloud: PointCloud) -> [Sample] {
@@ -117,7 +117,7 @@ struct Subject {
       let values = stride(from: 0, to: samples.count, by: samples.count / 4000 + 1).map {
         samples[$0].position[axis]
       }
-      (core.min[axis], core.max[axis]) = (values.quantile(0.05), values.quantile(0.95))
+      (core.min[axis], core.max[axis]) = (values.quantile(0.05) ?? 0, values.quantile(0.95) ?? 0)
     }
     let margin = core.size.max() * reach
     return Bounds(min: core.min - margin, max: core.max + margin)
@@ -137,7 +137,7 @@ struct Subject {
     }
     var counts = [Int](repeating: 0, count: cells.count)
     for cell in cellOfSample { counts[cell] += 1 }
-    let least = min(cellOfSample.map { counts[$0] }.quantile(0.25) / 4, 4)
+    let least = min((cellOfSample.map { counts[$0] }.quantile(0.25) ?? 0) / 4, 4)
     return zip(near, cellOfSample).filter { counts[$0.1] >= least }.map(\.0)
   }
 
@@ -184,9 +184,4 @@ struct Subject {
 
 extension Subject.Sample {
   var isUpright: Bool { abs(normal.y) < 0.3 && normal != .zero }
-}
-
-extension Array where Element: Comparable {
-  /// The value that `share` of the others lie below. The array must not be empty.
-  func quantile(_ share: Float) -> Element { sorted()[Int(share * Float(count - 1))] }
 }

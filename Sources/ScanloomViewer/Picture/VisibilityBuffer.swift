@@ -82,7 +82,7 @@ struct VisibilityBuffer {
   }
 
   /// The buffer's memory, lent to the threads that each paint one band of it.
-  private struct Canvas {
+  private struct Bands {
     let primitives: UnsafeMutableBufferPointer<Int32>
     let depths: UnsafeMutableBufferPointer<Float>
     let width: Int
@@ -101,7 +101,7 @@ struct VisibilityBuffer {
   /// their own order. `paint` gets only columns and rows that are inside the picture.
   @inline(__always) private mutating func drawInBands(
     count: Int, extent: (Int) -> Bounds,
-    paint: (_ index: Int, _ columns: Range<Int>, _ rows: Range<Int>, Canvas) -> Void
+    paint: (_ index: Int, _ columns: Range<Int>, _ rows: Range<Int>, Bands) -> Void
   ) {
     let (width, height, bandHeight) = (depths.width, depths.height, Self.bandHeight)
     @inline(__always) func covered(_ low: Float, _ high: Float, of side: Int) -> Range<Int> {
@@ -123,7 +123,7 @@ struct VisibilityBuffer {
     }
     primitives.pixels.withUnsafeMutableBufferPointer { primitives in
       depths.pixels.withUnsafeMutableBufferPointer { depths in
-        let canvas = Canvas(primitives: primitives, depths: depths, width: width)
+        let canvas = Bands(primitives: primitives, depths: depths, width: width)
         Parallel.forEachRange(height, size: bandHeight) { band in
           for batch in batches {
             for index in batch[band.lowerBound / bandHeight] {

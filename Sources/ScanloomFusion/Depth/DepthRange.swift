@@ -1,0 +1,41 @@
+import ScanloomCore
+
+/// Looks through frames until one reading passes the limits, to explain an empty result.
+struct DepthRange {
+  private let limits: DepthLimits
+  private var nearestMeters = Float.infinity
+  private var hasTrustedReading = false
+
+  init(limits: DepthLimits) { self.limits = limits }
+
+  mutating func include(_ frame: Frame) {
+    guard !hasTrustedReading else { return }
+    let farthestMeters = min(limits.maxDepthMeters, FusionModel.absurdDepthMeters)
+    for (index, depth) in frame.depthMeters.pixels.enumerated()
+    where depth > DepthLimits.minDepthMeters {
+      nearestMeters = min(nearestMeters, depth)
+      if depth < farthestMeters, frame.confidence?.pixels[index] ?? .high >= limits.minConfidence {
+        hasTrustedReading = true
+        return
+      }
+    }
+  }
+
+  func requireTrustedReading() throws {
+    guard !hasTrustedReading else { return }
+    guard nearestMeters.isFinite else {
+      throw ScanloomError(
+        "the depth images hold no reading beyond 2 cm",
+        remedy: "check that depth was recorded, and its unit (--depth-scale)")
+    }
+    guard nearestMeters < limits.maxDepthMeters else {
+      throw ScanloomError(
+        "the nearest depth reading is \(nearestMeters.fixed(2)) m away, beyond the limit of "
+          + "\(limits.maxDepthMeters) m",
+        remedy: "raise --max-depth, or check the depth's unit (--depth-scale)")
+    }
+    throw ScanloomError(
+      "no depth reading within \(limits.maxDepthMeters) m has \(limits.minConfidence) confidence",
+      remedy: "lower --min-confidence or raise --max-depth")
+  }
+}
