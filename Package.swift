@@ -55,7 +55,7 @@ let package = Package(
     tests(of: "ScanloomSurface", ["ScanloomMeshEditing", "ScanloomSimulation"]),
 
     // Engine: texturing
-    module("ScanloomTexturing"),
+    module("ScanloomTexturing", ["ScanloomMeshEditing"]),
     tests(of: "ScanloomTexturing", ["ScanloomSimulation"]),
 
     // Engine: floor plans

@@ -18,7 +18,9 @@ public struct CameraRig: Sendable {
     guard depth.intrinsics.isUsable, color.intrinsics.isUsable, colorFromDepth.isUsable,
       max(depth.intrinsics.width, depth.intrinsics.height) <= 16_384,
       color.intrinsics.height / 4 <= color.intrinsics.width
-    else { throw ScanloomError("the calibration does not describe two real cameras") }
+    else {
+      throw ScanloomError(.missingIntrinsics, "the calibration does not describe two real cameras")
+    }
     (depthLens, colorLens) = (depth, color)
     guard
       colorFromDepth.translation.length > 1e-4 || colorFromDepth.angleRadians(to: .identity) > 1e-4

@@ -9,7 +9,7 @@ struct DepthWarp {
   }
 
   /// A triangle larger than this comes from a wrong calibration, and would only cost time.
-  private static let maxTrianglePixels: Float = 16
+  private static let maxTrianglePixels = 16
 
   private let view: Intrinsics
   /// Neighbours whose depths differ by a greater ratio lie on different surfaces.
@@ -42,8 +42,8 @@ struct DepthWarp {
     for y in 1..<depth.height {
       for x in 1..<depth.width {
         let (first, last) = (vertices[x - 1, y - 1], vertices[x, y])
-        fill(first, vertices[x, y - 1], last)
-        fill(first, last, vertices[x - 1, y])
+        fill(first, last, vertices[x, y - 1])
+        fill(first, vertices[x - 1, y], last)
       }
     }
     // Triangles stop half a pixel short of each outline, and miss things one pixel wide.
@@ -61,26 +61,22 @@ struct DepthWarp {
     guard
       max(inverses.x, inverses.y, inverses.z) < min(inverses.x, inverses.y, inverses.z) * edgeRatio
     else { return }
-    let (left, right) = (max(min(a.x, b.x, c.x), 0), min(max(a.x, b.x, c.x), Float(view.width - 1)))
-    let (top, bottom) = (
-      max(min(a.y, b.y, c.y), 0), min(max(a.y, b.y, c.y), Float(view.height - 1))
-    )
-    let area: Float = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x)
-    guard area > 0, left <= right, top <= bottom,
-      max(right - left, bottom - top) < Self.maxTrianglePixels
+    let (p, q, r) = (Vector3(a.x, a.y, 1), Vector3(b.x, b.y, 1), Vector3(c.x, c.y, 1))
+    let (columns, rows) = Bounds(min: p.lesser(q).lesser(r), max: p.greater(q).greater(r))
+      .pixels(width: view.width, height: view.height)
+    guard !columns.isEmpty, !rows.isEmpty, max(columns.count, rows.count) <= Self.maxTrianglePixels
     else { return }
-    for y in Int(top.rounded(.up))..<Int(bottom) + 1 {
-      for x in Int(left.rounded(.up))..<Int(right) + 1 {
-        let (dx, dy) = (Float(x) - a.x, Float(y) - a.y)
-        let shareB: Float = (dx * (c.y - a.y) - dy * (c.x - a.x)) / area
-        let shareC: Float = (dy * (b.x - a.x) - dx * (b.y - a.y)) / area
-        let shares = Vector3(1 - shareB - shareC, shareB, shareC)
+    let triangle = ScreenTriangle(p, q, r)
+    guard triangle.facesCamera else { return }
+    for y in rows {
+      for x in triangle.span(of: columns, y: y) {
         // Inverse depth is linear across the image of a plane.
+        let shares = triangle.weights(x, y)
         let inverse = shares.dot(inverses)
-        guard min(shares.x, shareB, shareC) > -1e-3, inverse > inverseDepth[x, y] else { continue }
+        guard inverse > inverseDepth[x, y] else { continue }
         inverseDepth[x, y] = inverse
         sources[x, y] =
-          shares.x >= max(shareB, shareC) ? a.source : (shareB > shareC ? b : c).source
+          shares.x >= max(shares.y, shares.z) ? a.source : (shares.y > shares.z ? b : c).source
       }
     }
   }

@@ -12,7 +12,9 @@ package struct RadialTable: Sendable, Equatable {
     let size = SIMD2(Float(camera.width), Float(camera.height))
     guard magnifications.count >= 2, magnifications.allSatisfy({ abs($0) < 1 }),
       all(centerPixel .>= 0), all(centerPixel .<= size)
-    else { throw ScanloomError("the distortion table does not describe a real lens") }
+    else {
+      throw ScanloomError(.missingIntrinsics, "the distortion table does not describe a real lens")
+    }
     self.magnifications = magnifications
     focalPixels = SIMD2(camera.fx, camera.fy)
     center = (centerPixel - SIMD2(camera.cx, camera.cy)) / focalPixels

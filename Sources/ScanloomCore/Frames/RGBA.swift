@@ -26,8 +26,7 @@
 
   @inlinable @inline(__always)
   static func byte(_ level: Float) -> UInt8 {
-    // Adding 2²³ leaves the rounded value in the low bits, with no trapping conversion.
-    UInt8(truncatingIfNeeded: (level.clamped(to: 0...255) + 8_388_608).bitPattern)
+    UInt8(truncatingIfNeeded: level.clamped(to: 0...255).nearestInteger)
   }
 }
 

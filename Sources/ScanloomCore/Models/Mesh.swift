@@ -54,7 +54,8 @@ public struct Mesh: Sendable, Equatable {
   }
 
   /// Sets each vertex's normal to the area-weighted mean of its faces', or +Y where it has none.
-  package mutating func computeNormals() {
+  /// The mesh must pass `validate()`.
+  public mutating func computeNormals() {
     // Each thread owns a range of vertices and adds their faces in order, so the sums do not
     // depend on the ranges. It skips the runs of faces that lie wholly outside its own.
     let runs = Parallel.mapRanges(triangles.count, size: 4096) { faces in
@@ -85,49 +86,8 @@ public struct Mesh: Sendable, Equatable {
     }
   }
 
-  /// Keeps the triangles whose index passes, and only the vertices that they use.
-  package mutating func keepTriangles(where isKept: (Int) -> Bool) {
-    var newIndex = [UInt32](repeating: .max, count: positions.count)
-    var (keptCount, texturedFaces) = (0, [Int]())
-    let hasTexture = texture != nil
-    for face in triangles.indices where isKept(face) {
-      let triangle = triangles[face]
-      for corner in 0..<3 { newIndex[Int(triangle[corner])] = 0 }
-      triangles[keptCount] = triangle
-      keptCount += 1
-      if hasTexture { texturedFaces.append(face) }
-    }
-    triangles.removeLast(triangles.count - keptCount)
-    texture = texture?.selectingTriangles(texturedFaces)
-
-    var usedCount = 0
-    for old in newIndex.indices where newIndex[old] == 0 {
-      newIndex[old] = UInt32(usedCount)
-      usedCount += 1
-    }
-    guard usedCount < positions.count else { return }
-    func compact<Value>(_ values: inout [Value]) {
-      guard !values.isEmpty else { return }
-      for (old, new) in newIndex.enumerated() where new != .max { values[Int(new)] = values[old] }
-      values.removeLast(values.count - usedCount)
-    }
-    compact(&positions)
-    compact(&normals)
-    compact(&colors)
-    compact(&densities)
-    triangles.withUnsafeMutableBufferPointer { [newIndex] buffer in
-      let faces = buffer
-      Parallel.forEachRange(faces.count, size: 1 << 16) { range in
-        for index in range {
-          let old = faces[index]
-          faces[index] = Triangle(newIndex[Int(old.x)], newIndex[Int(old.y)], newIndex[Int(old.z)])
-        }
-      }
-    }
-  }
-
-  /// Throws unless the arrays fit together. Kernels rely on this for their bounds.
-  package func validate() throws {
+  /// Throws unless the arrays fit together and every triangle's vertices exist.
+  public func validate() throws {
     try vertices.validate()
     guard densities.isEmpty || densities.count == positions.count else {
       throw ScanloomError(

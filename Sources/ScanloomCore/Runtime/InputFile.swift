@@ -11,7 +11,8 @@ package final class InputFile: Sendable {
     var status = stat()
     guard fstat(descriptor, &status) == 0, status.st_mode & S_IFMT == S_IFREG else {
       close(descriptor)
-      throw ScanloomError("cannot read it: it is a folder or device, not a file", file: path)
+      throw ScanloomError(
+        .fileAccess, "cannot read it: it is a folder or device, not a file", file: path)
     }
     self.path = path
     self.descriptor = descriptor
@@ -32,7 +33,9 @@ package final class InputFile: Sendable {
     return try [UInt8](unsafeUninitializedCapacity: count) { buffer, filled in
       while let base = buffer.baseAddress, filled < count {
         let got = pread(descriptor, base + filled, count - filled, off_t(offset + filled))
-        guard got != 0 else { throw ScanloomError("it shrank while it was read", file: path) }
+        guard got != 0 else {
+          throw ScanloomError(.fileAccess, "it shrank while it was read", file: path)
+        }
         guard got > 0 || errno == EINTR else {
           throw ScanloomError.system("cannot read it", file: path)
         }

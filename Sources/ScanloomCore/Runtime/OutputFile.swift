@@ -23,7 +23,7 @@ package final class OutputFile {
     let exists = stat(path, &status) == 0
     guard !exists || status.st_mode & S_IFMT == S_IFREG else {
       throw ScanloomError(
-        "cannot write it: a folder or device has this name", file: url.path,
+        .fileAccess, "cannot write it: a folder or device has this name", file: url.path,
         remedy: "choose another name")
     }
     let folder = URL(fileURLWithPath: path).deletingLastPathComponent().path

@@ -2,9 +2,9 @@ extension JSON {
   /// Real files nest under ten levels; the limit protects the stack.
   package static let maxNesting = 64
 
-  /// Parses UTF-8 JSON. A byte-order mark, and Python's `NaN` and `Infinity`, are accepted.
+  /// Parses UTF-8 JSON. Python's `NaN` and `Infinity` are accepted.
   package init(parsing bytes: [UInt8]) throws {
-    var parser = JSONParser(bytes: bytes, offset: bytes.starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0)
+    var parser = JSONParser(bytes: bytes)
     self = try parser.value(nesting: 0)
     guard parser.peek() == nil else { throw parser.fault("text follows the end") }
   }
@@ -12,7 +12,7 @@ extension JSON {
 
 private struct JSONParser {
   let bytes: [UInt8]
-  var offset: Int
+  var offset = 0
 
   func fault(_ cause: String) -> ScanloomError {
     guard offset < bytes.count else {

@@ -78,13 +78,5 @@ package final class CPUBackend: FusionBackend {
 }
 
 extension BlockVisit {
-  /// The place with the bits of its three coordinates interleaved.
-  fileprivate var mortonCode: UInt32 {
-    var bits = SIMD3(place, place >> 10, place >> 20) & 1023
-    bits = (bits | bits &<< 16) & 0x0300_00FF
-    bits = (bits | bits &<< 8) & 0x0300_F00F
-    bits = (bits | bits &<< 4) & 0x030C_30C3
-    bits = (bits | bits &<< 2) & 0x0924_9249
-    return bits.x | bits.y << 1 | bits.z << 2
-  }
+  fileprivate var mortonCode: UInt32 { SIMD3(place, place >> 10, place >> 20).mortonCode }
 }

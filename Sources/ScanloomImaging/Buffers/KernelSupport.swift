@@ -33,16 +33,6 @@ func withScratch<Value: BitwiseCopyable>(
   body(values)
 }
 
-extension UnsafeMutablePointer where Pointee == Float {
-  /// The eight values from `index` on.
-  @inline(__always) subscript(eight index: Int) -> SIMD8<Float> {
-    get { UnsafeRawPointer(self + index).loadUnaligned(as: SIMD8<Float>.self) }
-    nonmutating set {
-      UnsafeMutableRawPointer(self + index).storeBytes(of: newValue, as: SIMD8<Float>.self)
-    }
-  }
-}
-
 extension UnsafeRawPointer {
   /// Element `index` of an array that starts here, at any alignment.
   @inline(__always)

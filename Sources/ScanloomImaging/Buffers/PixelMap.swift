@@ -14,7 +14,7 @@ enum ColorWord {
   /// The nearest whole number from 0 to 255; zero for NaN.
   @inline(__always)
   static func level(_ value: Float) -> UInt32 {
-    (lesser(greater(value, 0), 255) + 8_388_608).bitPattern & 0xFF
+    lesser(greater(value, 0), 255).nearestInteger & 0xFF
   }
 
   /// Channel 0 (red), 1, 2 or 3 (alpha) on the 0 to 255 scale.

@@ -45,7 +45,7 @@ struct EdgeSharpening {
 
   /// Up to eight of a cell's pixels, with positions in readings from the cell's corner.
   private struct Pixels {
-    var x = SIMD8<Float>.zero, y = SIMD8<Float>.zero, meters = SIMD8<Float>.zero
+    var x = Lanes.zero, y = Lanes.zero, meters = Lanes.zero
     var words = SIMD8<Int32>.zero
     var indices = SIMD8<Int>.zero
     var count = 0
@@ -199,39 +199,27 @@ struct EdgeSharpening {
   private static func cheapest(
     _ candidates: UnsafeBufferPointer<Candidate>, for pixels: Pixels, rangeMeters: Float
   ) -> SIMD8<Int32> {
-    typealias Eight = SIMD8<Float>
     let costs = EdgeCosts()
     let costPerMeter = costs.disagreement / rangeMeters
-    let (red, green, blue) = (pixels.words.level(0), pixels.words.level(8), pixels.words.level(16))
+    let words = unsafeBitCast(pixels.words, to: LaneBits.self)
+    let (red, green) = (Lanes(byteOf: words, at: 0), Lanes(byteOf: words, at: 8))
+    let blue = Lanes(byteOf: words, at: 16)
     var best = SIMD8<Int32>(repeating: .max)
     for index in 0..<candidates.count {
       let candidate = candidates[index]
-      let (dx, dy): (Eight, Eight) = (pixels.x - candidate.x, pixels.y - candidate.y)
-      let squaredDistance: Eight = dx * dx + dy * dy
-      var levels: Eight = red.distance(to: candidate.red) + green.distance(to: candidate.green)
-      levels += blue.distance(to: candidate.blue)
-      var cost: Eight = squaredDistance.squareRoot() + candidate.cost
+      let (dx, dy): (Lanes, Lanes) = (pixels.x - candidate.x, pixels.y - candidate.y)
+      let squaredDistance: Lanes = dx * dx + dy * dy
+      var levels: Lanes = (red - candidate.red).magnitudes
+      levels += (green - candidate.green).magnitudes
+      levels += (blue - candidate.blue).magnitudes
+      var cost: Lanes = squaredDistance.squareRoot() + candidate.cost
       cost += levels * costs.color
-      cost += pixels.meters.distance(to: candidate.meters) * costPerMeter
+      cost += (pixels.meters - candidate.meters).magnitudes * costPerMeter
       // Positive floats order as their bits do, so the index can ride in the lowest four.
       let bits: SIMD8<Int32> = unsafeBitCast(cost, to: SIMD8<Int32>.self) & 0x7FFF_FFF0
       let excess: SIMD8<Int32> = (bits | Int32(truncatingIfNeeded: index)) &- best
       best &+= excess & (excess &>> 31)
     }
     return best & 15
-  }
-}
-
-extension SIMD8<Float> {
-  @inline(__always) fileprivate func distance(to value: Float) -> Self {
-    unsafeBitCast(unsafeBitCast(self - value, to: SIMD8<Int32>.self) & Int32.max, to: Self.self)
-  }
-}
-
-extension SIMD8<Int32> {
-  /// The byte at `shift` in each lane. Set into the bits of 2²³, it needs no conversion.
-  @inline(__always) fileprivate func level(_ shift: Int32) -> SIMD8<Float> {
-    let byte: Self = (self &>> shift) & 0xFF
-    return unsafeBitCast(byte | 0x4B00_0000, to: SIMD8<Float>.self) - 8_388_608
   }
 }

@@ -105,32 +105,31 @@ struct GuidedFilter {
     _ sums: UnsafeMutablePointer<Float>, stride: Int, _ depth: UnsafeRawPointer, _ width: Int,
     into fits: UnsafeMutablePointer<Float>
   ) {
-    typealias Eight = SIMD8<Float>
     // The results replace the first four planes, which are padded to whole vectors.
     for block in 0..<(width + 7) / 8 {
       let at = sums + 8 &* block
-      let share: Eight = 1 / at[eight: 0]
-      @inline(__always) func mean(_ plane: Int) -> Eight { at[eight: plane &* stride] * share }
-      @inline(__always) func spread(_ plane: Int, _ a: Eight, _ b: Eight) -> Eight {
+      let share: Lanes = 1 / at[eight: 0]
+      @inline(__always) func mean(_ plane: Int) -> Lanes { at[eight: plane &* stride] * share }
+      @inline(__always) func spread(_ plane: Int, _ a: Lanes, _ b: Lanes) -> Lanes {
         mean(plane) - a * b
       }
       let (r, g, b, z) = (mean(1), mean(2), mean(3), mean(10))
       let (rg, rb, gb) = (spread(5, r, g), spread(7, r, b), spread(8, g, b))
-      let rr: Eight = spread(4, r, r) + epsilon
-      let gg: Eight = spread(6, g, g) + epsilon
-      let bb: Eight = spread(9, b, b) + epsilon
+      let rr: Lanes = spread(4, r, r) + epsilon
+      let gg: Lanes = spread(6, g, g) + epsilon
+      let bb: Lanes = spread(9, b, b) + epsilon
       let (rz, gz, bz) = (spread(11, r, z), spread(12, g, z), spread(13, b, z))
       // Elimination needs no pivots here, and loses far fewer digits than Cramer's rule.
-      let (greenByRed, blueByRed): (Eight, Eight) = (rg / rr, rb / rr)
-      let (gg2, gb2): (Eight, Eight) = (gg - greenByRed * rg, gb - greenByRed * rb)
-      let gz2: Eight = gz - greenByRed * rz
-      let blueByGreen: Eight = gb2 / gg2
-      let bb3: Eight = bb - blueByRed * rb - blueByGreen * gb2
-      let bz3: Eight = bz - blueByRed * rz - blueByGreen * gz2
-      let blue: Eight = bz3 / bb3
-      let green: Eight = gz2 / gg2 - blueByGreen * blue
-      let red: Eight = rz / rr - greenByRed * green - blueByRed * blue
-      let offset: Eight = z - red * r - green * g
+      let (greenByRed, blueByRed): (Lanes, Lanes) = (rg / rr, rb / rr)
+      let (gg2, gb2): (Lanes, Lanes) = (gg - greenByRed * rg, gb - greenByRed * rb)
+      let gz2: Lanes = gz - greenByRed * rz
+      let blueByGreen: Lanes = gb2 / gg2
+      let bb3: Lanes = bb - blueByRed * rb - blueByGreen * gb2
+      let bz3: Lanes = bz - blueByRed * rz - blueByGreen * gz2
+      let blue: Lanes = bz3 / bb3
+      let green: Lanes = gz2 / gg2 - blueByGreen * blue
+      let red: Lanes = rz / rr - greenByRed * green - blueByRed * blue
+      let offset: Lanes = z - red * r - green * g
       (at[eight: 0], at[eight: stride], at[eight: 2 &* stride]) = (red, green, blue)
       at[eight: 3 &* stride] = offset - blue * b
     }

@@ -78,13 +78,8 @@ extension Buckets {
     let bounds = Bounds(of: points)
     let lastCell = Float(1 << bits - 1)
     let cellsPerMeter = (lastCell + 1) / bounds.size.max()
-    let spread: [UInt32] = (0..<UInt32(128)).map { cell in
-      (0..<UInt32(7)).reduce(0) { $0 | (cell >> $1 & 1) << (3 * $1) }
-    }
-    let keys = Parallel.map(points.count, size: 16384) { index -> UInt32 in
-      let cell = (points[index] - bounds.min) * cellsPerMeter
-      func code(_ value: Float) -> UInt32 { spread[Int(value.clamped(to: 0...lastCell))] }
-      return code(cell.x) | code(cell.y) << 1 | code(cell.z) << 2
+    let keys = Parallel.map(points.count, size: 16384) { index in
+      ((points[index] - bounds.min) * cellsPerMeter).mortonCode(lastCell: lastCell)
     }
     self.init(keys: keys, keyCount: 1 << (3 * bits))
   }

@@ -3,94 +3,89 @@ import ScanloomCore
 /// Which faces meet at each edge of a welded mesh.
 ///
 /// Half-edge `3 * face + corner` runs from that corner to the face's next one. An edge of three or
-/// more faces joins none of them, so walks over the mesh treat it as a wall.
+/// more faces has no twins, so walks over the mesh treat it as a wall.
 package struct EdgeAdjacency: Sendable {
-  private static let border: Int32 = -1
-  private static let nonManifold: Int32 = -2
-
   private let triangles: [Triangle]
-  private let twins: [Int32]
+  /// The next in the ring of half-edges with the same ends; complemented in a ring of over two.
+  private let links: [Int32]
   /// The edges that belong to one face only.
   package let borderEdgeCount: Int
   /// The edges that belong to three or more faces.
   package let nonManifoldEdgeCount: Int
 
   /// The mesh must be valid.
-  package init(_ mesh: Mesh) {
-    let triangles = mesh.triangles
+  package init(_ mesh: Mesh) { self.init(mesh.triangles, vertexCount: mesh.positions.count) }
+
+  package init(_ triangles: [Triangle], vertexCount: Int) {
     let lowerEnds = Parallel.map(3 * triangles.count, size: 65536) { halfEdge -> UInt32 in
       let (from, to) = triangles.ends(of: halfEdge)
       return min(from, to)
     }
-    let byLowerEnd = Buckets(keys: lowerEnds, keyCount: mesh.positions.count)
+    let byLowerEnd = Buckets(keys: lowerEnds, keyCount: vertexCount)
     func upperEnd(_ halfEdge: Int) -> UInt64 {
       let (from, to) = triangles.ends(of: halfEdge)
       return UInt64(max(from, to))
     }
-    var twins = [Int32](repeating: Self.border, count: lowerEnds.count)
-    let nonManifoldCounts = twins.withUnsafeMutableBufferPointer { buffer in
-      let twins = buffer
-      return Parallel.mapRanges(mesh.positions.count, size: 8192) { vertices -> Int in
-        var count = 0
-        byLowerEnd.forEachRun(inKeys: vertices, subkey: upperEnd) { run in
-          if run.count == 2 {
-            let (first, second) = (run[run.startIndex].number, run[run.startIndex + 1].number)
-            (twins[first], twins[second]) = (Int32(second), Int32(first))
-          } else if run.count > 2 {
-            for entry in run { twins[entry.number] = Self.nonManifold }
-            count += 1
+    var counts: [SIMD2<Int>] = []
+    links = Array(count: lowerEnds.count) { links in
+      counts = Parallel.mapRanges(vertexCount, size: 8192) { vertices in
+        var (borders, nonManifolds) = (0, 0)
+        byLowerEnd.forEachRun(inKeys: vertices, subkey: upperEnd) { ring in
+          var previous = Int32(ring[ring.endIndex - 1].number)
+          for entry in ring {
+            links[entry.number] = ring.count > 2 ? ~previous : previous
+            previous = Int32(entry.number)
           }
+          if ring.count == 1 { borders += 1 } else if ring.count > 2 { nonManifolds += 1 }
         }
-        return count
+        return SIMD2(borders, nonManifolds)
       }
     }
     self.triangles = triangles
-    self.twins = twins
-    borderEdgeCount = twins.reduce(0) { $0 + ($1 == Self.border ? 1 : 0) }
-    nonManifoldEdgeCount = nonManifoldCounts.reduce(0, +)
+    borderEdgeCount = counts.reduce(0) { $0 + $1.x }
+    nonManifoldEdgeCount = counts.reduce(0) { $0 + $1.y }
   }
 
   /// Every half-edge's number.
-  package var halfEdges: Range<Int> { twins.indices }
+  package var halfEdges: Range<Int> { links.indices }
 
   package func ends(of halfEdge: Int) -> (from: UInt32, to: UInt32) { triangles.ends(of: halfEdge) }
 
   /// The other face's half-edge, where exactly two faces meet.
-  package func twin(of halfEdge: Int) -> Int? { twins[halfEdge] < 0 ? nil : Int(twins[halfEdge]) }
-
-  /// The face across the edge that starts at `corner` of `face`, where exactly two faces meet.
-  package func neighbor(of face: Int, across corner: Int) -> Int? {
-    twin(of: 3 * face + corner).map { $0 / 3 }
+  package func twin(of halfEdge: Int) -> Int? {
+    links[halfEdge] < 0 || isBorder(halfEdge) ? nil : Int(links[halfEdge])
   }
 
-  package func isBorder(_ halfEdge: Int) -> Bool { twins[halfEdge] == Self.border }
+  /// The next half-edge with the same ends, however many faces meet there; itself on a border.
+  package func next(around halfEdge: Int) -> Int { Int(max(links[halfEdge], ~links[halfEdge])) }
+
+  package func isBorder(_ halfEdge: Int) -> Bool { links[halfEdge] == halfEdge }
 
   /// Whether the two faces at this edge disagree about which side is the front.
   package func isMiswound(_ halfEdge: Int) -> Bool {
     twin(of: halfEdge).map { ends(of: $0).from == ends(of: halfEdge).from } ?? false
   }
 
-  /// The pieces that hang together by edges: each face's piece, numbered in order of first face,
-  /// and whether the face must be turned over to agree with that first face.
-  package func pieces() -> (ofFace: [Int32], isTurned: [Bool], count: Int) {
-    var pieces = [Int32](repeating: -1, count: triangles.count)
-    var isTurned = [Bool](repeating: false, count: triangles.count)
-    var count: Int32 = 0
-    var pending: [Int] = []
-    for seed in pieces.indices where pieces[seed] < 0 {
-      pieces[seed] = count
-      pending.append(seed)
-      while let face = pending.popLast() {
-        for corner in 0..<3 {
-          guard let next = neighbor(of: face, across: corner), pieces[next] < 0 else { continue }
-          pieces[next] = count
-          isTurned[next] = isTurned[face] != isMiswound(3 * face + corner)
-          pending.append(next)
-        }
-      }
-      count += 1
+  /// Each face's piece, where faces that share only a vertex are apart.
+  package func pieces() -> (ofFace: [UInt32], count: Int) {
+    var faces = DisjointSets(count: triangles.count)
+    for halfEdge in halfEdges {
+      if let twin = twin(of: halfEdge), twin < halfEdge { faces.join(halfEdge / 3, twin / 3) }
     }
-    return (pieces, isTurned, Int(count))
+    let (ofFace, count) = faces.numbered()
+    return (ofFace, count)
+  }
+
+  /// Whether each face must be turned over to agree with the first of its piece.
+  func turnedFaces() -> [Bool] {
+    // Member `2 * face` is the face's front, and the next is its back.
+    var sides = DisjointSets(count: 2 * triangles.count)
+    for halfEdge in halfEdges {
+      guard let twin = twin(of: halfEdge), twin < halfEdge else { continue }
+      let turn = isMiswound(halfEdge) ? 1 : 0
+      for side in 0..<2 { sides.join(halfEdge / 3 * 2 + side, twin / 3 * 2 + (side ^ turn)) }
+    }
+    return triangles.indices.map { sides.root(of: 2 * $0) % 2 == 1 }
   }
 }
 

@@ -32,13 +32,15 @@ extension Mesh {
     let mesh = try Mesh(positions: positions, triangles: triangles).welded()
     let adjacency = EdgeAdjacency(mesh)
     let pieces = adjacency.pieces()
+    let isConsistent = !adjacency.halfEdges.contains(where: adjacency.isMiswound)
+    let isTurned = isConsistent ? nil : adjacency.turnedFaces()
     let center = mesh.bounds.center.widened
     var area = 0.0
     var sums = [(volume: Double, agreeingArea: Double)](repeating: (0, 0), count: pieces.count)
     for (face, triangle) in mesh.triangles.enumerated() {
       let (a, b, c) = mesh.corners(of: triangle)
       let normal = (b.widened - a.widened).cross(c.widened - a.widened)
-      let sign: Double = pieces.isTurned[face] ? -1 : 1
+      let sign: Double = isTurned?[face] == true ? -1 : 1
       let piece = Int(pieces.ofFace[face])
       area += normal.length / 2
       sums[piece].volume += sign * normal.dot(a.widened - center) / 6
@@ -51,7 +53,6 @@ extension Mesh {
       areaSquareMeters: area, volumeCubicMeters: isClosed ? abs(volume) : nil,
       borderEdgeCount: adjacency.borderEdgeCount,
       nonManifoldEdgeCount: adjacency.nonManifoldEdgeCount,
-      isConsistentlyWound: !adjacency.halfEdges.contains(where: adjacency.isMiswound),
-      pieceCount: pieces.count)
+      isConsistentlyWound: isConsistent, pieceCount: pieces.count)
   }
 }

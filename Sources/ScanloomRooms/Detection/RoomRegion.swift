@@ -156,19 +156,15 @@ private struct CellLayout {
 
 /// Groups of cells, and by how much the border between each two is more open than walled.
 private struct CellGroups {
-  private var parents: [Int]
+  private var sets: DisjointSets
   private var openness: [[Int: Double]]
 
   init(count: Int) {
-    parents = Array(0..<count)
+    sets = DisjointSets(count: count)
     openness = Array(repeating: [:], count: count)
   }
 
-  func root(of cell: Int) -> Int {
-    var cell = cell
-    while parents[cell] != cell { cell = parents[cell] }
-    return cell
-  }
+  mutating func root(of cell: Int) -> Int { sets.root(of: cell) }
 
   mutating func addOpenness(_ meters: Double, between first: Int, _ second: Int) {
     openness[first][second, default: 0] += meters
@@ -178,8 +174,8 @@ private struct CellGroups {
   mutating func joinIfOpen(_ first: Int, _ second: Int) {
     var (kept, gone) = (root(of: first), root(of: second))
     guard let meters = openness[kept][gone], meters >= 0 else { return }
-    if openness[kept].count < openness[gone].count { swap(&kept, &gone) }
-    parents[gone] = kept
+    if gone < kept { swap(&kept, &gone) }
+    sets.join(kept, gone)
     for (neighbor, meters) in openness[gone] {
       openness[neighbor][gone] = nil
       if neighbor != kept { addOpenness(meters, between: kept, neighbor) }

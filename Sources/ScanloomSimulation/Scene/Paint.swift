@@ -123,7 +123,7 @@ package enum Paint: Sendable {
 
 /// A repeatable value from 0 to 1 for a pair of whole numbers.
 @inline(__always) private func hash(_ x: Float, _ y: Float) -> Float {
-  let (column, row) = ((x + 12_582_912).bitPattern, (y + 12_582_912).bitPattern)
+  let (column, row) = ((x + .roundingBias).bitPattern, (y + .roundingBias).bitPattern)
   var bits: UInt32 = (column &* 0x9E37_79B1) ^ (row &* 0x85EB_CA6B)
   bits = (bits ^ (bits >> 15)) &* 0x2C1B_3C6D
   return Float(Int32(truncatingIfNeeded: bits >> 8)) * 0x1p-24

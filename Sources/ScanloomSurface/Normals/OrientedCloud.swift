@@ -71,7 +71,7 @@ extension SurfaceSamples {
           UInt32(sample), UInt32(isLinked[near] ? near : sample),
           UInt32(isLinked[far] ? far : sample)))
     }
-    let objects = Pieces(of: links, vertexCount: count)
+    let objects = MeshPieces(of: links, vertexCount: count)
     let sizes = objects.sums { _ in Int32(1) }
     let sheets = objects.sums { patches[$0].doubt < 0.35 ? Int32(1) : 0 }
     let doublings = objects.sums { log2(Double(patches[$0].radius / typicalRadius)) }

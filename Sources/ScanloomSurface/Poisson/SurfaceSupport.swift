@@ -70,7 +70,7 @@ struct SurfaceSupport {
       let radius = max(vertices[Int(face.x)].radius, 1e-3)
       areas[Int(face.x)] += mesh.areaNormal(of: face).length / (2 * radius * radius)
     }
-    var invented = Pieces(of: beyond, vertexCount: vertices.count).sums { areas[$0] }
+    var invented = MeshPieces(of: beyond, vertexCount: vertices.count).sums { areas[$0] }
       .map { $0 > Self.maxLidArea }
     for _ in 0..<4 {
       let before = invented

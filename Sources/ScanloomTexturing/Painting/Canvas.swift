@@ -48,7 +48,7 @@ struct Canvas {
     @inline(__always) func halves(_ levels: Lanes, _ gain: Float) -> SIMD8<UInt32> {
       var scaled: Lanes = levels * (2 * gain)
       for lane in 0..<8 { scaled[lane] = scaled[lane] < 1000 ? scaled[lane] : 1000 }
-      return unsafeBitCast(scaled * shares + 0x1p23, to: SIMD8<UInt32>.self) & 1023
+      return (scaled * shares).nearestIntegers & 1023
     }
     let redGreen: SIMD8<UInt32> = halves(colors.red, gain.x) | halves(colors.green, gain.y) &<< 10
     return redGreen | halves(colors.blue, gain.z) &<< 20

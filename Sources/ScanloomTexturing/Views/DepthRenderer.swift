@@ -1,9 +1,9 @@
 import ScanloomCore
 
-/// Draws a mesh's depth. Edges are planes through the camera, so faces that reach behind it need
-/// no clipping (Olano and Greer, 1997).
+/// Draws a mesh's depth.
 struct DepthRenderer {
   private static let clusterSize = 64
+  private static let nearestMeters: Float = 1e-3
 
   private let mesh: Mesh
   /// Neighbouring faces, which are skipped together when out of the picture.
@@ -46,26 +46,20 @@ struct DepthRenderer {
   @inline(__always)
   private static func draw(_ a: Vector3, _ b: Vector3, _ c: Vector3, on image: inout Raster<Float>)
   {
-    guard max(a.z, b.z, c.z) > 0 else { return }
-    var (low, high) = (Vector3.zero, Vector3(Float(image.width - 1), Float(image.height - 1), 1))
-    if min(a.z, b.z, c.z) > 1e-3 {
-      let (p, q, r) = (a / a.z, b / b.z, c / c.z)
-      low = low.greater(p.lesser(q).lesser(r))
-      high = high.lesser(p.greater(q).greater(r))
-    }
-    let (left, top) = (low.x.rounded(.up), low.y.rounded(.up))
-    guard left <= high.x, top <= high.y else { return }
-    let normal = (b - a).cross(c - a)
-    let volume = normal.dot(a)
-    guard abs(volume) > 1e-12 else { return }
-    let sign: Float = volume > 0 ? 1 : -1
-    let edges = Matrix3(rows: b.cross(c) * sign, c.cross(a) * sign, a.cross(b) * sign)
-    let plane = normal / volume
-    for row in Int(top)...Int(high.y) {
-      let start = Vector3(left, Float(row), 1)
-      let (first, offset) = (plane.dot(start), row * image.width + Int(left))
-      for step in steps(count: Int(high.x - left) + 1, where: edges * start, growsBy: edges.x) {
-        let value = first + plane.x * Float(step)
+    let (columns, rows) = ScreenTriangle.extent(a, b, c, nearestDepth: nearestMeters)
+      .pixels(width: image.width, height: image.height)
+    guard !columns.isEmpty, !rows.isEmpty else { return }
+    let triangle = ScreenTriangle(a, b, c)
+    guard triangle.volume > 1e-12 else { return }
+    // Inverse depth is linear across the image of a plane.
+    let scale = 1 / triangle.volume
+    let perColumn = Float(triangle.perX.dot(.one) * scale)
+    for row in rows {
+      let span = triangle.span(of: columns, y: row)
+      let first = Float(triangle.edges(span.lowerBound, row).dot(.one) * scale)
+      let offset = row * image.width + span.lowerBound
+      for step in 0..<span.count {
+        let value = first + perColumn * Float(step)
         if value > image.pixels[offset + step] { image.pixels[offset + step] = value }
       }
     }

@@ -153,12 +153,7 @@ struct PageModel {
     let (corner, scale) = (subject.bounds.min, 1023 / subject.bounds.size.max())
     let keys = Parallel.map(indices.count, size: 16384) { place -> UInt64 in
       let cell: Vector3 = (positions[indices[place]] - corner) * scale
-      var key: UInt64 = 0
-      for axis in 0..<3 {
-        let whole = UInt64(cell[axis].clamped(to: 0...1023))
-        for bit in 0..<10 { key |= (whole >> bit & 1) << (3 * bit + axis) }
-      }
-      return key << 32 | UInt64(place)
+      return UInt64(cell.mortonCode(lastCell: 1023)) << 32 | UInt64(place)
     }
     return keys.sorted().map { indices[Int($0 & 0xFFFF_FFFF)] }
   }

@@ -114,3 +114,13 @@ struct Shot {
       cy: (rows - 1) / 2 - focal * slopes.center.y, width: width, height: height)
   }
 }
+
+extension Shot {
+  /// A model's point as a corner of a `ScreenTriangle`.
+  @inline(__always) func homogeneous(_ position: Vector3) -> Vector3 {
+    let point = cameraFromModel * position
+    return Vector3(
+      point.x * intrinsics.fx + point.z * intrinsics.cx,
+      point.y * intrinsics.fy + point.z * intrinsics.cy, point.z)
+  }
+}

@@ -27,15 +27,15 @@ struct VisibilityBuffer {
     }
     drawInBands(count: mesh.triangles.count) { index in
       let (a, b, c) = corners(index)
-      return shot.extent(a, b, c)
+      return ScreenTriangle.extent(a, b, c, nearestDepth: shot.nearestDepth)
     } paint: { index, columns, rows, canvas in
       let (a, b, c) = corners(index)
       let triangle = ScreenTriangle(a, b, c)
       guard triangle.facesCamera || !shot.hidesBackFaces else { return }
       for y in rows {
         for x in triangle.span(of: columns, y: y) {
-          guard let depth = triangle.depth(x, y), depth >= shot.nearestDepth,
-            canvas.isNearer(depth, x, y),
+          let depth = triangle.depth(x, y)
+          guard depth >= shot.nearestDepth, canvas.isNearer(depth, x, y),
             !shot.removes(shot.intrinsics.unproject(x: Float(x), y: Float(y), depthMeters: depth))
           else { continue }
           canvas.set(index, depth: depth, x, y)
@@ -104,17 +104,15 @@ struct VisibilityBuffer {
     paint: (_ index: Int, _ columns: Range<Int>, _ rows: Range<Int>, Bands) -> Void
   ) {
     let (width, height, bandHeight) = (depths.width, depths.height, Self.bandHeight)
-    @inline(__always) func covered(_ low: Float, _ high: Float, of side: Int) -> Range<Int> {
-      let first = (low - 0.01).rounded(.up).clamped(to: 0...Float(side))
-      return Int(first)..<Int((high + 1.01).clamped(to: first...Float(side)))
+    @inline(__always) func window(_ index: Int) -> (columns: Range<Int>, rows: Range<Int>) {
+      extent(index).pixels(within: 0.01, width: width, height: height)
     }
     let bandCount = (height + bandHeight - 1) / bandHeight
     let batches = Parallel.mapRanges(count, size: 65536) { range in
       var bands = [[Int32]](repeating: [], count: bandCount)
       for index in range {
-        let box = extent(index)
-        let rows = covered(box.min.y, box.max.y, of: height)
-        guard !rows.isEmpty, !covered(box.min.x, box.max.x, of: width).isEmpty else { continue }
+        let (columns, rows) = window(index)
+        guard !rows.isEmpty, !columns.isEmpty else { continue }
         for band in rows.lowerBound / bandHeight...(rows.upperBound - 1) / bandHeight {
           bands[band].append(Int32(truncatingIfNeeded: index))
         }
@@ -127,9 +125,8 @@ struct VisibilityBuffer {
         Parallel.forEachRange(height, size: bandHeight) { band in
           for batch in batches {
             for index in batch[band.lowerBound / bandHeight] {
-              let box = extent(Int(index))
-              let rows = covered(box.min.y, box.max.y, of: height).clamped(to: band)
-              paint(Int(index), covered(box.min.x, box.max.x, of: width), rows, canvas)
+              let (columns, rows) = window(Int(index))
+              paint(Int(index), columns, rows.clamped(to: band), canvas)
             }
           }
         }
