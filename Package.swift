@@ -38,7 +38,7 @@ let package = Package(
 
     // Engine: live scanning
     module("ScanloomLive", ["ScanloomFusion", "ScanloomImaging"]),
-    tests(of: "ScanloomLive", ["ScanloomSimulation"]),
+    tests(of: "ScanloomLive", ["ScanloomReplay", "ScanloomSimulation"]),
 
     // Engine: poses
     module("ScanloomTracking"),
@@ -121,7 +121,7 @@ let package = Package(
       "Scanloom",
       [
         "ScanloomCodecs", "ScanloomEngine", "ScanloomFormats", "ScanloomRecordings",
-        "ScanloomVulkan",
+        "ScanloomViewer", "ScanloomVulkan",
       ]),
 
     .executableTarget(name: "QuickStart", dependencies: ["Scanloom"], path: "Examples/QuickStart"),
@@ -129,13 +129,14 @@ let package = Package(
     // Front: Apple's cameras
     module("ScanloomApple", ["ScanloomImaging", "ScanloomLive"] + appleStandIns),
 
-    // Front: pictures and pages
+    // Edge: pictures and pages
     module(
       "ScanloomViewer",
       ["ScanloomCodecs", "ScanloomFormats", "ScanloomImaging", "ScanloomMeshEditing"]),
     tests(of: "ScanloomViewer", ["ScanloomSimulation"]),
 
     // Front: the command
+    module("ScanloomReplay", ["ScanloomImaging", "ScanloomLive"]),
     .target(name: "ProcessorCheck"),
     .executableTarget(
       name: "ScanloomCLI",
@@ -149,6 +150,7 @@ let package = Package(
         "ScanloomImaging",
         "ScanloomMeshEditing",
         "ScanloomRecordings",
+        "ScanloomReplay",
         "ScanloomSimulation",
         "ScanloomSurface",
         "ScanloomViewer",

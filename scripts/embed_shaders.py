@@ -16,7 +16,7 @@ import textwrap
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-EMBEDDED = ROOT / "Sources/ScanloomVulkan/Embedded"
+GENERATED = ROOT / "Sources/ScanloomVulkan/Generated"
 
 
 def fingerprint(source: Path) -> str:
@@ -50,10 +50,10 @@ def check(source: Path, target: Path, binary: Path) -> None:
 
 def main() -> None:
     action = check if "--check" in sys.argv else embed
-    EMBEDDED.mkdir(exist_ok=True)
+    GENERATED.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         for source in sorted(ROOT.glob("Shaders/*.comp")):
-            action(source, EMBEDDED / f"Shader+{source.stem}.swift", Path(folder) / "kernel.spv")
+            action(source, GENERATED / f"Shader+{source.stem}.swift", Path(folder) / "kernel.spv")
 
 
 if __name__ == "__main__":

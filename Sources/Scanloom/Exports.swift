@@ -3,4 +3,5 @@
 @_exported import ScanloomEngine
 @_exported import ScanloomFormats
 @_exported import ScanloomRecordings
+@_exported import ScanloomViewer
 @_exported import ScanloomVulkan

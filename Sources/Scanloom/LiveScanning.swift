@@ -1,7 +1,7 @@
 import ScanloomCodecs
 
 extension ScanSession {
-  /// Makes an idle session. Throws if an option is out of range.
+  /// Makes an idle session that keeps its photographs as JPEG. Throws if an option is out of range.
   public convenience init(options: ScanOptions = ScanOptions()) throws {
     try self.init(options: options, codec: JPEGPhotographs())
   }

@@ -8,7 +8,7 @@
   /// `ScanSession.submit` there instead.
   @MainActor public final class ARKitSource {
     /// What ARKit is asked for.
-    public struct Options: Sendable, Equatable {
+    public struct Options: Sendable, Equatable, Codable {
       /// Whether to take `smoothedSceneDepth` rather than `sceneDepth`.
       public var smoothsDepth: Bool
       /// Whether ARKit also builds its own mesh, for `anchorMesh()`.
@@ -17,6 +17,14 @@
       /// Makes options; the defaults suit scanning.
       public init(smoothsDepth: Bool = false, buildsMeshAnchors: Bool = false) {
         (self.smoothsDepth, self.buildsMeshAnchors) = (smoothsDepth, buildsMeshAnchors)
+      }
+
+      /// Missing members take their defaults.
+      public init(from decoder: any Decoder) throws {
+        self.init()
+        let saved = try decoder.container(keyedBy: CodingKeys.self)
+        try saved.update(&smoothsDepth, .smoothsDepth)
+        try saved.update(&buildsMeshAnchors, .buildsMeshAnchors)
       }
     }
 
@@ -70,7 +78,8 @@
           || ARWorldTrackingConfiguration.supportsSceneReconstruction(.mesh)
       else {
         throw ScanloomError(
-          "this device has no LiDAR scanner", remedy: "use an iPhone Pro or iPad Pro that has one")
+          .deviceUnavailable, "this device has no LiDAR scanner",
+          remedy: "use an iPhone Pro or iPad Pro that has one")
       }
       let configuration = ARWorldTrackingConfiguration()
       configuration.frameSemantics = depth

@@ -18,10 +18,11 @@
     ) throws -> Value {
       guard depthDataAccuracy == .absolute else {
         throw ScanloomError(
-          "the depth is relative, not in metres", remedy: "use the LiDAR or TrueDepth camera")
+          .unsupportedFormat, "the depth is relative, not in metres",
+          remedy: "use the LiDAR or TrueDepth camera")
       }
       guard let measured = cameraCalibrationData else {
-        throw ScanloomError("the depth comes without the camera's calibration")
+        throw ScanloomError(.missingIntrinsics, "the depth comes without the camera's calibration")
       }
       let calibration = DepthCalibration(measured, focalScale: focalScale)
       return try depthDataMap.withRawImage { depth in

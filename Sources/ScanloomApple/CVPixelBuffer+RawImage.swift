@@ -8,7 +8,8 @@
     public func withRawImage<Value>(_ body: (RawImage) throws -> Value) throws -> Value {
       let status = CVPixelBufferLockBaseAddress(self, .readOnly)
       guard status == kCVReturnSuccess else {
-        throw ScanloomError("cannot read a camera buffer (Core Video error \(status))")
+        throw ScanloomError(
+          .deviceUnavailable, "cannot read a camera buffer (Core Video error \(status))")
       }
       defer { CVPixelBufferUnlockBaseAddress(self, .readOnly) }
       let format = PixelFormat(rawValue: CVPixelBufferGetPixelFormatType(self))

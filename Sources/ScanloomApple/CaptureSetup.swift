@@ -8,7 +8,8 @@
       and depth: AVCaptureDepthDataOutput
     ) throws {
       let input = try AVCaptureDeviceInput(device: device)
-      let refusal = ScanloomError("the camera cannot stream depth and photographs together")
+      let refusal = ScanloomError(
+        .deviceUnavailable, "the camera cannot stream depth and photographs together")
       beginConfiguration()
       defer { commitConfiguration() }
       guard canAddInput(input), let formats = device.scanningFormats else { throw refusal }
@@ -61,12 +62,12 @@
     func setDepthRate(framesPerSecond wanted: Double?) throws {
       let ranges = activeDepthDataFormat?.videoSupportedFrameRateRanges ?? []
       guard let range = ranges.max(by: { $0.maxFrameRate < $1.maxFrameRate }) else {
-        throw ScanloomError("the camera does not stream depth")
+        throw ScanloomError(.deviceUnavailable, "the camera does not stream depth")
       }
       let rate = wanted ?? range.maxFrameRate
       guard rate >= range.minFrameRate, rate <= range.maxFrameRate else {
         throw ScanloomError(
-          "the camera cannot take \(rate) depth images a second",
+          .invalidOption, "the camera cannot take \(rate) depth images a second",
           remedy: "ask for \(range.minFrameRate.fixed(0)) to \(range.maxFrameRate.fixed(0))")
       }
       let duration = CMTime(seconds: 1 / rate, preferredTimescale: 60_000)

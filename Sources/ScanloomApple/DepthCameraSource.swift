@@ -6,7 +6,7 @@
   /// its photograph. AVFoundation does not track the camera.
   @MainActor public final class DepthCameraSource {
     /// A camera that measures depth in metres.
-    public enum Camera: Sendable, CaseIterable {
+    public enum Camera: String, Sendable, CaseIterable, Codable {
       /// At the back.
       case lidar
       /// At the front.
@@ -25,7 +25,7 @@
     }
 
     /// How depth is taken.
-    public struct Options: Sendable, Equatable {
+    public struct Options: Sendable, Equatable, Codable {
       /// Whether the system smooths depth and fills its holes, with values it has not measured.
       public var filtersDepth: Bool
       /// At most the photographs' rate, and by default as fast as the camera allows.
@@ -39,6 +39,15 @@
       ) {
         (self.filtersDepth, self.depthFramesPerSecond) = (filtersDepth, depthFramesPerSecond)
         self.focalScale = focalScale
+      }
+
+      /// Missing members take their defaults.
+      public init(from decoder: any Decoder) throws {
+        self.init()
+        let saved = try decoder.container(keyedBy: CodingKeys.self)
+        try saved.update(&filtersDepth, .filtersDepth)
+        try saved.update(&depthFramesPerSecond, .depthFramesPerSecond)
+        try saved.update(&focalScale, .focalScale)
       }
     }
 
@@ -62,7 +71,9 @@
     /// use it.
     public init(_ camera: Camera) throws {
       guard let device = camera.device else {
-        throw ScanloomError("this device has no \(camera == .lidar ? "LiDAR" : "TrueDepth") camera")
+        throw ScanloomError(
+          .deviceUnavailable,
+          "this device has no \(camera == .lidar ? "LiDAR" : "TrueDepth") camera")
       }
       try checkCameraPermission()
       self.device = device
@@ -85,7 +96,9 @@
       control { session in
         if !session.isRunning { session.startRunning() }
         guard !session.isRunning else { return }
-        onError(ScanloomError("the camera did not start", remedy: "close what else is using it"))
+        onError(
+          ScanloomError(
+            .deviceUnavailable, "the camera did not start", remedy: "close what else is using it"))
       }
     }
 

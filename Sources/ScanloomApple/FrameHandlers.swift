@@ -22,7 +22,8 @@
   func checkCameraPermission() throws {
     let status = AVCaptureDevice.authorizationStatus(for: .video)
     guard status != .denied, status != .restricted else {
-      throw ScanloomError("this app may not use the camera", remedy: "allow it in Settings")
+      throw ScanloomError(
+        .deviceUnavailable, "this app may not use the camera", remedy: "allow it in Settings")
     }
   }
 #endif

@@ -21,7 +21,8 @@
     }
   }
 
-  private let unreadableAnchor = ScanloomError("a mesh anchor is not laid out as triangles")
+  private let unreadableAnchor = ScanloomError(
+    .unsupportedFormat, "a mesh anchor is not laid out as triangles")
 
   extension ARGeometrySource {
     /// They are packed in 12 bytes, so they cannot be read as `SIMD3`, which has 16.

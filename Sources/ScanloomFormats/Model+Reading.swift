@@ -48,7 +48,8 @@ struct ModelSource {
     case .las: try LASReader.read(self)
     case .xyz, .pts, .csv: try PointListReader.read(self, isPTS: format == .pts)
     case .usdz:
-      throw ScanloomError("USDZ is written but not read", remedy: "export it as GLB or OBJ")
+      throw ScanloomError(
+        .unsupportedFormat, "USDZ is written but not read", remedy: "export it as GLB or OBJ")
     }
   }
 

@@ -1,9 +1,9 @@
 import ScanloomCore
 
 /// Choices for writing a model file.
-public struct WriteOptions: Sendable, Equatable {
+public struct WriteOptions: Sendable, Equatable, Codable {
   /// How numbers are stored, in the formats that offer a choice.
-  public enum Encoding: Sendable {
+  public enum Encoding: String, Sendable, Codable {
     /// Little-endian binary.
     case binary
     /// Text, for PLY, STL and PCD.
@@ -23,6 +23,14 @@ public struct WriteOptions: Sendable, Equatable {
   public init(encoding: Encoding = .binary, jpegQuality: Int = 92) {
     self.encoding = encoding
     self.jpegQuality = jpegQuality
+  }
+
+  /// Missing members take their defaults.
+  public init(from decoder: any Decoder) throws {
+    self.init()
+    let saved = try decoder.container(keyedBy: CodingKeys.self)
+    try saved.update(&encoding, .encoding)
+    try saved.update(&jpegQuality, .jpegQuality)
   }
 }
 

@@ -1,7 +1,7 @@
 import ScanloomCore
 
 /// A file format for clouds or meshes. The raw value is its extension.
-public enum ModelFormat: String, Sendable, CaseIterable {
+public enum ModelFormat: String, Sendable, CaseIterable, Codable {
   case ply, obj, stl, glb, gltf, usdz, off, pcd, las, xyz, pts, csv
 
   /// Other extensions that programs give to lists of points.
@@ -13,6 +13,7 @@ public enum ModelFormat: String, Sendable, CaseIterable {
     guard let format = Self(rawValue: suffix) else {
       let known = Self.allCases.map { "." + $0.rawValue }.joined(separator: ", ")
       throw ScanloomError(
+        .unsupportedFormat,
         suffix.isEmpty ? "its name has no extension" : "'.\(suffix)' is not a known model format",
         file: url.path,
         remedy: suffix == "laz" ? "use .las, which laszip converts to and from" : "use \(known)")

@@ -1,7 +1,7 @@
 import ScanloomCore
 
 /// How far the camera must move or turn before another frame is worth using.
-public struct KeyframeSpacing: Sendable, Equatable {
+public struct KeyframeSpacing: Sendable, Equatable, Codable {
   /// A move of this length is enough.
   public var meters: Float
   /// So is a turn by this angle.
@@ -14,6 +14,14 @@ public struct KeyframeSpacing: Sendable, Equatable {
   public init(meters: Float = 0.02, degrees: Float = 2) {
     self.meters = meters
     self.degrees = degrees
+  }
+
+  /// Missing members take their defaults.
+  public init(from decoder: any Decoder) throws {
+    self.init()
+    let saved = try decoder.container(keyedBy: CodingKeys.self)
+    try saved.update(&meters, .meters)
+    try saved.update(&degrees, .degrees)
   }
 
   /// The positions in `headers` of the frames to use.

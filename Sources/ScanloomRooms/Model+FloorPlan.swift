@@ -6,7 +6,9 @@ extension Model {
   /// - Parameter up: Roughly the direction that is up. By default, +Y or +Z as the data suggest.
   public func floorPlan(up: Vector3? = nil, reporter: Reporter = Reporter()) throws -> FloorPlan {
     try validate()
-    guard up?.normalized != .zero else { throw ScanloomError("up must be a direction") }
+    guard up?.normalized != .zero else {
+      throw ScanloomError(.invalidOption, "up must be a direction")
+    }
     return try reporter.timing(.plan) {
       try reporter.progress(.plan, 0, of: 4)
       let storey = try Storey(RoomSamples(of: self), up: up?.normalized, reporter: reporter)
@@ -18,7 +20,7 @@ extension Model {
       let plan = FloorPlan(regions, in: storey)
       guard !plan.rooms.isEmpty else {
         throw ScanloomError(
-          "no floor plan: there is a floor, but no walls that bound a room",
+          .emptyResult, "no floor plan: there is a floor, but no walls that bound a room",
           remedy: "scan the walls too, up to the ceiling, and check which axis is up")
       }
       if !plan.rooms.allSatisfy(\.isComplete) {

@@ -31,7 +31,7 @@ final class ARKitTests: XCTestCase {
   }
 
   func testScanLiesWhereARKitsAxesSay() async throws {
-    let scan = try ScanSession(options: ScanOptions(), codec: nil)
+    let scan = try ScanSession()
     try scan.start()
     // Turned a quarter to the left, the camera looks along −x and its left is +z.
     let frame = Wall.arFrame(transform: simd_float4x4(yawRadians: .pi / 2, shift: SIMD3(5, 1, 3)))

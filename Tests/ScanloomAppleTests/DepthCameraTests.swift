@@ -95,4 +95,12 @@ final class DepthCameraTests: XCTestCase {
     Phone.current.permission = .restricted
     assertError(mentions: "may not use") { try DepthCameraSource(.trueDepth) }
   }
+
+  func testOptionsAreSavedAsJSON() throws {
+    try assertCodable(
+      defaults: DepthCameraSource.Options(),
+      changed: .init(filtersDepth: true, depthFramesPerSecond: 5, focalScale: 2))
+    try assertCodable(
+      defaults: ARKitSource.Options(), changed: .init(smoothsDepth: true, buildsMeshAnchors: true))
+  }
 }

@@ -25,7 +25,14 @@ final class PointListTests: XCTestCase {
       "\u{FF11}.\u{FF15},-2,1200.25\n4,5.5,6",
     ]
     let utf16: [UInt8] = [0xFF, 0xFE] + plain.utf8.flatMap { [$0, 0] }
-    for bytes in texts.map({ Array($0.utf8) }) + [utf16] {
+    let bigEndian: [UInt8] = [0xFE, 0xFF] + plain.utf8.flatMap { [0, $0] }
+    for bytes in [utf16.dropFirst(2), bigEndian.dropFirst(2), utf16 + [0, 0xD8, 10, 0]] {
+      assertError(.unsupportedFormat, mentions: "a.csv", "save it as UTF-8") {
+        try read("a.csv", Array(bytes))
+      }
+    }
+    let latin1 = Array("# caf".utf8) + [0xE9, 10] + plain.utf8
+    for bytes in texts.map({ Array($0.utf8) }) + [utf16, bigEndian, latin1] {
       XCTAssertEqual(
         try read("a.csv", bytes),
         .cloud(PointCloud(positions: [[1.5, -2, 1200.25], [4, 5.5, 6]])),

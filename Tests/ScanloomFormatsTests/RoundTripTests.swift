@@ -88,4 +88,9 @@ final class RoundTripTests: XCTestCase {
     XCTAssertTrue(try LZF.unpack(packed, count: bytes.count) == bytes)
     XCTAssertEqual(try LZF.unpack([1, 5, 6, 0x40, 1], count: 6), [5, 6, 5, 6, 5, 6])
   }
+
+  func testOptionsAreSavedAsJSON() throws {
+    try assertCodable(
+      defaults: WriteOptions(), changed: WriteOptions(encoding: .ascii, jpegQuality: 5))
+  }
 }

@@ -64,7 +64,9 @@ final class BadInputTests: XCTestCase {
     assertError(mentions: "cloud's voxel size") { try makeSession { $0.cloudVoxelMeters = 0 } }
     assertError(mentions: "update rate") { try makeSession { $0.updatesPerSecond = 0 } }
     assertError(mentions: "memory budget") { try makeSession { $0.memoryBudgetBytes = 500 } }
-    assertError(mentions: "photographs") { try makeSession { $0.maxPhotographs = -1 } }
+    assertError(.invalidOption, mentions: "photographs") {
+      try makeSession { $0.maxPhotographs = -1 }
+    }
   }
 
   func testBuffersOfTheWrongSizeOrFormatThrow() throws {
@@ -100,5 +102,16 @@ final class BadInputTests: XCTestCase {
         try RawFrame.avDepth(timeSeconds: 0, depth: depth, color: nil, calibration: calibration)
       }
     }
+  }
+
+  func testOptionsAreSavedAsJSON() throws {
+    var options = ScanOptions()
+    (options.voxelMeters, options.cloudVoxelMeters, options.smoothsDepth) = (1, 1, true)
+    (options.updatesPerSecond, options.maxPhotographs, options.memoryBudgetBytes) = (1, 1, 1)
+    options.limits = DepthLimits(minConfidence: .low, maxDepthMeters: 2)
+    options.keyframes = .everyFrame
+    try assertCodable(defaults: ScanOptions(), changed: options)
+    try assertCodable(defaults: DepthLimits(), changed: options.limits)
+    try assertCodable(defaults: ScanOptions().keyframes, changed: options.keyframes)
   }
 }

@@ -1,6 +1,7 @@
 import ScanloomCore
 import ScanloomFusion
 import ScanloomLive
+import ScanloomReplay
 import ScanloomSimulation
 import XCTest
 

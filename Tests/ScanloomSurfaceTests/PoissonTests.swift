@@ -246,4 +246,13 @@ final class PoissonTests: XCTestCase {
       XCTAssertThrowsError(try Clouds.sphere(300).poissonSurface(reporter: reporter), stage)
     }
   }
+
+  func testOptionsAreSavedAsJSON() throws {
+    let options = PoissonOptions(
+      depth: 5, gaps: .trimmed(quantile: 0.5), facing: .toward([1, 2, 3]), maxMemoryBytes: 9)
+    try assertCodable(defaults: PoissonOptions(), changed: options)
+    try assertCodable(
+      defaults: NormalOptions(),
+      changed: NormalOptions(neighbors: 4, radiusMeters: 1, facing: .inward))
+  }
 }

@@ -119,7 +119,28 @@ final class RasterisingTests: XCTestCase {
         XCTAssertEqual(try drawn.picture(options).image.pixels.count, 192)
       }
     }
-    assertError(mentions: "no points") { try Model.cloud(PointCloud()).picture() }
-    assertError(mentions: "sides") { try quad(square).picture(smallPicture { $0.width = 0 }) }
+    assertError(.emptyResult, mentions: "no points") { try Model.cloud(PointCloud()).picture() }
+    for (phrase, options) in [
+      "sides": smallPicture { $0.width = 0 }, "wide": smallPicture { $0.pointPixels = .nan },
+      "azimuth": smallPicture { $0.viewpoint = .orbit(azimuthDegrees: .infinity) },
+    ] {
+      assertError(.invalidOption, mentions: phrase) { try quad(square).picture(options) }
+    }
+  }
+
+  func testOptionsAreSavedAsJSON() throws {
+    var options = ahead
+    (options.style, options.cutsAway, options.up, options.pointPixels) = (.lit, true, [0, 0, 1], 2)
+    try assertCodable(defaults: PictureOptions(), changed: options)
+  }
+
+  func testAPageIsTheSameInMemoryAsInItsFile() throws {
+    var page = ViewerPage(title: "A square", maxBytes: .max)
+    assertError(.invalidOption) { try page.show(quad(square), up: .zero) }
+    try page.show(quad(square))
+    let url = try temporaryFolder().appendingPathComponent("page.html")
+    XCTAssertEqual(try page.write(to: url), page.html.utf8.count)
+    XCTAssertEqual(try String(contentsOf: url, encoding: .utf8), page.html)
+    XCTAssertTrue(page.html.contains("class=\"scene\""))
   }
 }

@@ -122,13 +122,15 @@ def consumer(tmp_path_factory):
 
 def test_a_package_that_uses_only_the_engine_needs_no_system_library(consumer):
     program = consumer("EngineOnly")
-    assert run(program).stdout == "a wall at 150 cm\n"
+    assert run(program).stdout == "a wall at 150 cm\nphotographed with red at 200\n"
     assert not libraries(program) & {"deflate", "lz4", "turbojpeg", "vulkan", "z"}
     assert not imported_headers(program) & SYSTEM_MODULES
 
 
 def test_a_package_reconstructs_a_recording(consumer, recording, tmp_path):
     program = consumer("WholeLibrary")
-    run(program, recording, tmp_path / "room.glb")
+    assert run(program, recording, tmp_path / "room.glb").stdout == "32\n32\n"
+    assert (tmp_path / "room.glb.png").read_bytes().startswith(b"\x89PNG")
+    assert "webgl2" in (tmp_path / "room.glb.html").read_text()
     assert trimesh.load_mesh(tmp_path / "room.glb").area > 2
     assert imported_headers(program) >= SYSTEM_MODULES

@@ -1,7 +1,4 @@
-import ScanloomCodecs
-import ScanloomCore
-import ScanloomFormats
-import ScanloomViewer
+import Scanloom
 
 struct RenderCommand: Command {
   let name = "render"
@@ -35,7 +32,7 @@ struct RenderCommand: Command {
       guard ["png", "jpg", "jpeg"].contains(url.pathExtension.lowercased()) else {
         throw UsageError("\(url.lastPathComponent) must end in .png or .jpg")
       }
-      guard options.background.a == 255 || Self.isPNG(url) else {
+      guard options.background.a == 255 || url.pathExtension.lowercased() == "png" else {
         throw UsageError("\(url.lastPathComponent) cannot be transparent; write a .png")
       }
       try OutputFile.checkWritable(url)
@@ -45,7 +42,7 @@ struct RenderCommand: Command {
       try model.picture(options, reporter: console.reporter)
     }
     for url in outputs {
-      try console.reporter.timing(.write) { try Self.write(picture.image, to: url) }
+      try console.reporter.timing(.write) { try picture.image.write(to: url) }
       let remark = picture.isCutAway ? ", ceiling and near walls cut away" : ""
       console.say("Wrote \(url.relativePath): \(options.width)x\(options.height)\(remark)")
     }
@@ -53,15 +50,9 @@ struct RenderCommand: Command {
     console.record("picture", Self.report(of: picture, origin: model.points.origin))
   }
 
-  private static func isPNG(_ url: URL) -> Bool { url.pathExtension.lowercased() == "png" }
+  static func write(_ image: Raster<RGBA>, to url: URL) throws { try image.write(to: url) }
 
-  static func write(_ image: Raster<RGBA>, to url: URL) throws {
-    let bytes =
-      try isPNG(url) ? ImageCodec.encodePNG(image) : ImageCodec.encodeJPEG(image, quality: 92)
-    try OutputFile.write(bytes, to: url)
-  }
-
-  private static func report(of picture: ScanloomViewer.Picture, origin: SIMD3<Double>) -> JSON {
+  private static func report(of picture: Picture, origin: SIMD3<Double>) -> JSON {
     let eye = origin + picture.modelFromCamera.translation.widened
     return [
       "width": JSON(picture.image.width), "height": JSON(picture.image.height),

@@ -1,4 +1,5 @@
 import Scanloom
+import ScanloomReplay
 
 struct ReplayCommand: Command {
   let name = "replay"

@@ -39,7 +39,7 @@ struct FramePictures {
 
   /// Returns how many frames were read.
   func forEachPicture(
-    pool: RasterPool, reporter: Reporter, _ body: (_ number: Int, Picture) throws -> Void
+    pool: RasterPool, reporter: Reporter, _ body: (_ number: Int, FrameImage) throws -> Void
   ) throws -> Int {
     let kind = style.kind
     // Smoothing needs the frames between the pictures too.
@@ -50,7 +50,7 @@ struct FramePictures {
     let photographs: PhotographSize = kind.showsPhotograph || isGuided ? .full : .omitted
     let isShown = Set(shown)
     var limiter = try FrameRateLimiter(maxFramesPerSecond: style.depthFramesPerSecond)
-    var (readCount, heldDepth): (Int, Picture?) = (0, nil)
+    var (readCount, heldDepth): (Int, FrameImage?) = (0, nil)
     try frames.forEachFrame(at: positions, photographs: photographs, reporter: reporter) {
       position, frame in
       readCount += 1
@@ -71,7 +71,8 @@ struct FramePictures {
     return readCount
   }
 
-  private func depthPicture(of frame: Frame, pool: RasterPool, reporter: Reporter) throws -> Picture
+  private func depthPicture(of frame: Frame, pool: RasterPool, reporter: Reporter) throws
+    -> FrameImage
   {
     if style.kind == .confidence, frame.confidence == nil {
       reporter.warn(

@@ -7,7 +7,7 @@ final class PictureOutput {
   private let folders, videoFiles: [URL]
   private var videos: [VideoWriter] = []
   /// PNGs wait to be compressed together, one on each thread.
-  private var pending: [(number: Int, picture: Picture)] = []
+  private var pending: [(number: Int, picture: FrameImage)] = []
   private let pool: RasterPool
   /// That of the first picture.
   private(set) var size: (width: Int, height: Int)?
@@ -50,7 +50,7 @@ final class PictureOutput {
       remedy: "choose a new name, or a place outside the recording")
   }
 
-  func append(_ picture: Picture, number: Int, framesPerSecond: Double) throws {
+  func append(_ picture: FrameImage, number: Int, framesPerSecond: Double) throws {
     let (width, height) = try size ?? start(size: picture.size, framesPerSecond: framesPerSecond)
     if case .color(let image) = picture {
       for video in videos { try video.append(image.scaled(width: width, height: height)) }
@@ -92,7 +92,7 @@ final class PictureOutput {
     pending = []
   }
 
-  private func write(_ picture: Picture, number: Int) throws {
+  private func write(_ picture: FrameImage, number: Int) throws {
     let bytes =
       switch picture {
       case .color(let image): try ImageCodec.encodePNG(image)

@@ -53,7 +53,7 @@ struct PictureStyle {
   }
 
   /// The picture of a frame's depth or confidence; for `mix`, the layer that goes on top.
-  func depthPicture(of frame: Frame, pool: RasterPool) throws -> Picture {
+  func depthPicture(of frame: Frame, pool: RasterPool) throws -> FrameImage {
     let depth = frame.depthMeters
     switch kind {
     case .millimeters:
@@ -73,8 +73,8 @@ struct PictureStyle {
   }
 
   /// The picture of a photograph, with `depthPicture` mixed in if there is one.
-  func picture(of photograph: Raster<RGBA>, depthPicture: Picture?, pool: RasterPool) throws
-    -> Picture
+  func picture(of photograph: Raster<RGBA>, depthPicture: FrameImage?, pool: RasterPool) throws
+    -> FrameImage
   {
     if case .color(let overlay) = depthPicture {
       var mix = Mix(overlay: overlay)
@@ -85,7 +85,7 @@ struct PictureStyle {
   }
 }
 
-enum Picture {
+enum FrameImage {
   case color(Raster<RGBA>)
   case gray16(Raster<UInt16>)
 

@@ -40,7 +40,14 @@ struct ModelOutput {
   /// For commands that make a cloud: refuses, before any work, a format that needs a surface.
   func requireCloudFormats() throws {
     for (url, format) in zip(urls, formats) {
-      try ScanloomError.naming(url.path, format.checkHoldsClouds)
+      do {
+        try format.checkHoldsClouds()
+      } catch var error as ScanloomError {
+        (error.file, error.remedy) = (
+          url.path, "make a mesh with 'scanloom mesh', or write .ply or .glb"
+        )
+        throw error
+      }
     }
   }
 

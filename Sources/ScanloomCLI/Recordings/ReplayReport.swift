@@ -1,4 +1,5 @@
 import Scanloom
+import ScanloomReplay
 
 /// How a replay went, for people and for `--json`.
 struct ReplayReport {

@@ -39,11 +39,13 @@ package struct ZipArchive: Sendable {
 
   package func open(_ entry: Entry) throws -> any ByteSource {
     guard entry.flags & 1 == 0 else {
-      throw ScanloomError("it is encrypted", remedy: "unpack the zip with its password first")
+      throw ScanloomError(
+        .unsupportedFormat, "it is encrypted", remedy: "unpack the zip with its password first")
     }
     guard entry.method == 0 || entry.method == 8 else {
       throw ScanloomError(
-        "it is packed with zip method \(entry.method), not deflate", remedy: "unpack the zip first")
+        .unsupportedFormat, "it is packed with zip method \(entry.method), not deflate",
+        remedy: "unpack the zip first")
     }
     var header = try source.reader(at: entry.headerOffset, upTo: 30)
     guard try header.little(UInt32.self) == 0x0403_4B50 else { throw Self.corrupt }

@@ -24,7 +24,7 @@ package enum Deflate {
   /// Packs with an effort from 1 (fastest) to 9 (smallest).
   package static func pack(_ bytes: [UInt8], wrapper: Wrapper, level: Int = 3) throws -> [UInt8] {
     guard let packed = systemPack(bytes, wrapper: wrapper, level: level.clamped(to: 1...9)) else {
-      throw ScanloomError("out of memory")
+      throw ScanloomError(.outOfMemory, "out of memory")
     }
     return packed
   }

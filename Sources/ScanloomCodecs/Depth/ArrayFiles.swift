@@ -20,11 +20,14 @@ package enum NumPy {
     }
     let code = values(after: "descr").first ?? "unknown"
     guard let type = types[code.dropFirst()] else {
-      throw ScanloomError("its NumPy type is \(code.prefix(20)), not floats or unsigned integers")
+      throw ScanloomError(
+        .unsupportedFormat, "its NumPy type is \(code.prefix(20)), not floats or unsigned integers")
     }
     var shape = values(after: "shape").prefix { Int($0) != nil }.compactMap { Int($0) }
     while shape.count > 2, let single = shape.firstIndex(of: 1) { shape.remove(at: single) }
-    guard shape.count == 2 else { throw ScanloomError("its NumPy array is not one 2D image") }
+    guard shape.count == 2 else {
+      throw ScanloomError(.unsupportedFormat, "its NumPy array is not one 2D image")
+    }
     let isByColumns = values(after: "fortran_order").first == "True"
     let stored = try type.image(
       reader.rest, width: shape[isByColumns ? 0 : 1], height: shape[isByColumns ? 1 : 0],

@@ -22,7 +22,7 @@ package enum DepthImage {
     if Netpbm.signatures.contains(where: bytes.starts) { return try Netpbm.decode(bytes) }
     guard bytes.isEmpty || [PNGLayout.signature, JPEG.signature].contains(where: bytes.starts)
     else {
-      throw ScanloomError("it is not a PNG, EXR, NumPy, TIFF, PFM or PGM image")
+      throw ScanloomError(.unsupportedFormat, "it is not a PNG, EXR, NumPy, TIFF, PFM or PGM image")
     }
     let header = try ImageCodec.header(bytes)
     try checkSize(width: header.width, height: header.height)
@@ -32,6 +32,7 @@ package enum DepthImage {
 
   static func tooCoarse(bits: Int) -> ScanloomError {
     ScanloomError(
+      .unsupportedFormat,
       "it has only \(bits) bits a sample, so it is a picture of depth and not distances",
       remedy: "export depth as 16-bit PNG or as floats")
   }

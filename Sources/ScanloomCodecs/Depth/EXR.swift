@@ -57,7 +57,8 @@ struct EXR {
   }
 
   private static func unsupported(_ reason: String) -> ScanloomError {
-    ScanloomError("the EXR \(reason)", remedy: "save it as scan lines with ZIP compression")
+    ScanloomError(
+      .unsupportedFormat, "the EXR \(reason)", remedy: "save it as scan lines with ZIP compression")
   }
 
   private mutating func readChannels(_ list: inout ByteReader) throws {

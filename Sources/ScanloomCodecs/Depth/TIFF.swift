@@ -63,7 +63,8 @@ struct TIFF {
     let (width, height, type) = (self[.width], self[.height], try sampleType())
     try DepthImage.checkSize(width: width, height: height)
     guard self[.samplesPerPixel] == 1, let offsets = tags[.stripOffsets] else {
-      throw ScanloomError("the TIFF is tiled or has several channels", remedy: Self.remedy)
+      throw ScanloomError(
+        .unsupportedFormat, "the TIFF is tiled or has several channels", remedy: Self.remedy)
     }
     let (rowBytes, stripRows) = (width * type.byteCount, tags[.rowsPerStrip]?.first ?? height)
     var samples: [UInt8] = []
@@ -87,7 +88,9 @@ struct TIFF {
       return Array(try reader.take(count))
     case 5: return try Self.unpackLZW(strip, count: count)
     case 8, 32946: return try Deflate.unpack(strip, wrapper: .zlib, count: count)
-    case let other: throw ScanloomError("the TIFF uses compression \(other)", remedy: Self.remedy)
+    case let other:
+      throw ScanloomError(
+        .unsupportedFormat, "the TIFF uses compression \(other)", remedy: Self.remedy)
     }
   }
 

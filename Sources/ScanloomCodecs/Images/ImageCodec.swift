@@ -35,7 +35,9 @@ package enum ImageCodec {
 
   /// The samples of a grey PNG as they are stored: 8-bit ones are not scaled up.
   package static func decodeGray16(_ bytes: [UInt8]) throws -> Raster<UInt16> {
-    guard try isPNG(bytes) else { throw ScanloomError("it is a JPEG, not a grey PNG") }
+    guard try isPNG(bytes) else {
+      throw ScanloomError(.unsupportedFormat, "it is a JPEG, not a grey PNG")
+    }
     return try PNGImage(bytes).grays()
   }
 
@@ -64,7 +66,8 @@ package enum ImageCodec {
   private static func isPNG(_ bytes: [UInt8]) throws -> Bool {
     if bytes.starts(with: PNGLayout.signature) { return true }
     if bytes.starts(with: JPEG.signature) { return false }
-    throw ScanloomError(bytes.isEmpty ? "the file is empty" : "it is neither a PNG nor a JPEG")
+    throw ScanloomError(
+      .unsupportedFormat, bytes.isEmpty ? "the file is empty" : "it is neither a PNG nor a JPEG")
   }
 
   private static func checkWhole<Pixel>(_ image: Raster<Pixel>) throws {

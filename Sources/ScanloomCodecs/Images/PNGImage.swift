@@ -111,7 +111,7 @@ struct PNGImage {
   /// Editors and optimisers also store grey as a palette or as three equal channels.
   func grays() throws -> Raster<UInt16> {
     guard layout.colorType == .gray || colors.pixels.allSatisfy({ $0.r == $0.g && $0.g == $0.b })
-    else { throw ScanloomError("it is a colour image, not a grey one") }
+    else { throw ScanloomError(.unsupportedFormat, "it is a colour image, not a grey one") }
     if layout.header.bitsPerSample == 16 { return raster { UInt16($0[0]) << 8 | UInt16($0[1]) } }
     if layout.colorType == .gray, layout.header.bitsPerSample == 8 {
       return raster { UInt16($0[0]) }

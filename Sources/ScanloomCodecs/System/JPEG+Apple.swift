@@ -58,7 +58,7 @@
             data: pixels.baseAddress, width: width, height: height, bitsPerComponent: 8,
             bytesPerRow: 4 * width, space: space, bitmapInfo: CGImageAlphaInfo.noneSkipLast.rawValue
           )
-        else { throw ScanloomError("out of memory") }
+        else { throw ScanloomError(.outOfMemory, "out of memory") }
         return body(context)
       }
     }

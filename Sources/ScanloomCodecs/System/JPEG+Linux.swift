@@ -7,7 +7,9 @@
     static func systemDecode(_ bytes: [UInt8], header: ImageHeader, reduction: Int) throws
       -> Raster<RGBA>
     {
-      guard let decoder = tjInitDecompress() else { throw ScanloomError("out of memory") }
+      guard let decoder = tjInitDecompress() else {
+        throw ScanloomError(.outOfMemory, "out of memory")
+      }
       defer { tjDestroy(decoder) }
       let width = (header.width + reduction - 1) / reduction
       let height = (header.height + reduction - 1) / reduction
@@ -40,7 +42,9 @@
 
     /// `quality` runs from 1 to 100.
     static func systemEncode(_ image: Raster<RGBA>, quality: Int) throws -> [UInt8] {
-      guard let encoder = tjInitCompress() else { throw ScanloomError("out of memory") }
+      guard let encoder = tjInitCompress() else {
+        throw ScanloomError(.outOfMemory, "out of memory")
+      }
       defer { tjDestroy(encoder) }
       var output: UnsafeMutablePointer<UInt8>?
       var count: UInt = 0

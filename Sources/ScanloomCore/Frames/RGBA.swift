@@ -1,5 +1,5 @@
 /// An 8-bit sRGB colour with straight alpha, laid out in memory in that order.
-@frozen public struct RGBA: Sendable, Hashable, BitwiseCopyable {
+@frozen public struct RGBA: Sendable, Hashable, Codable, BitwiseCopyable {
   /// Red, green, blue and opacity, from 0 to 255.
   public var r, g, b, a: UInt8
 

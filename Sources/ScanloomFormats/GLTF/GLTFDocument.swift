@@ -1,3 +1,4 @@
+import ScanloomCodecs
 import ScanloomCore
 
 /// A glTF file's JSON and the bytes that it refers to. Every index and size is checked on use.
@@ -22,12 +23,14 @@ final class GLTFDocument {
       return
     }
     let version = try head.integer(.uint32, at: 4)
-    guard version == 2 else { throw ScanloomError("it is glTF \(version); only 2 can be read") }
+    guard version == 2 else {
+      throw ScanloomError(.unsupportedFormat, "it is glTF \(version); only 2 can be read")
+    }
     let (total, jsonBytes) = try (head.integer(.uint32, at: 8), head.integer(.uint32, at: 12))
     guard total <= file.byteCount else {
       throw ScanloomError("it is cut short at byte \(file.byteCount) of \(total)")
     }
-    json = try JSON(parsing: file.read(offset: 20, count: jsonBytes))
+    json = try JSON(parsing: file.read(offset: 20, count: jsonBytes).utf8Text())
     let start = 28 + jsonBytes
     guard let chunk = try? file.read(offset: start - 8, count: 8),
       try chunk.integer(.uint32, at: 4) == Int(GLTF.binaryChunk)

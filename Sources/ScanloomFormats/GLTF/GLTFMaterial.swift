@@ -31,7 +31,9 @@ struct GLTFMaterial {
     guard let texture else { return material }
     let source = try? document.entry("textures", texture["index"])["source"]
     material.image = .init(name: "images[\(source?.text ?? "")]") {
-      guard source != nil else { throw ScanloomError("it is neither a PNG nor a JPEG") }
+      guard source != nil else {
+        throw ScanloomError(.unsupportedFormat, "it is neither a PNG nor a JPEG")
+      }
       return try document.bytes(ofImage: document.entry("images", source))
     }
     return material

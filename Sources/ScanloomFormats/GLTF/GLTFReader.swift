@@ -36,12 +36,12 @@ struct GLTFReader {
     document = try GLTFDocument(source.file)
     draft = ModelDraft(mesh: Mesh(origin: source.origin))
     guard document.json["asset"]?["version"]?.string?.hasPrefix("2") == true else {
-      throw ScanloomError("it is not glTF 2: 'asset' gives no such version")
+      throw ScanloomError(.unsupportedFormat, "it is not glTF 2: 'asset' gives no such version")
     }
     for name in document.json["extensionsRequired"]?.array?.compactMap(\.string) ?? []
     where !Self.harmlessExtensions.contains(where: name.hasPrefix) {
       throw ScanloomError(
-        "it needs the extension \(name), which cannot be read",
+        .unsupportedFormat, "it needs the extension \(name), which cannot be read",
         remedy: "export it again without compression or instancing")
     }
     draft.materials = try (document.json["materials"]?.array ?? []).map {
@@ -97,7 +97,7 @@ struct GLTFReader {
 
   private mutating func spend(_ count: Int) throws {
     guard count <= elementsLeft else {
-      throw ScanloomError("the scene needs more memory than this machine has")
+      throw ScanloomError(.outOfMemory, "the scene needs more memory than this machine has")
     }
     elementsLeft -= count
   }

@@ -29,7 +29,8 @@ struct GLTFWriter {
     var json = Array(writer.document(bufferURI: nil).text.utf8)
     json += repeatElement(UInt8(ascii: " "), count: -json.count & 3)
     guard let total = UInt32(exactly: 28 + json.count + writer.bufferBytes) else {
-      throw ScanloomError("the model exceeds GLB's limit of 4 GB", remedy: "write PLY instead")
+      throw ScanloomError(
+        .unsupportedFormat, "the model exceeds GLB's limit of 4 GB", remedy: "write PLY instead")
     }
     let file = target.files.main
     try file.append([GLTF.magic, 2, total, UInt32(json.count), GLTF.jsonChunk])

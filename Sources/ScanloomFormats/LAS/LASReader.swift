@@ -53,7 +53,8 @@ enum LASReader {
   private static func layout(_ header: [UInt8], stride: Int) throws -> VertexLayout {
     let number = try header.integer(.uint8, at: 104)
     guard number < 64 else {
-      throw ScanloomError("its points are compressed (LAZ)", remedy: "unpack it with laszip")
+      throw ScanloomError(
+        .unsupportedFormat, "its points are compressed (LAZ)", remedy: "unpack it with laszip")
     }
     guard number < formats.count, stride >= formats[number].bytes else {
       throw ScanloomError("byte 104: there is no point format \(number) of \(stride) bytes")

@@ -88,7 +88,8 @@ struct PCDWriter {
     }
     let packed = LZF.pack(planes)
     guard max(planes.count, packed.count) <= UInt32.max else {
-      throw ScanloomError("compressed PCD holds at most 4 GB", remedy: "write it uncompressed")
+      throw ScanloomError(
+        .unsupportedFormat, "compressed PCD holds at most 4 GB", remedy: "write it uncompressed")
     }
     try target.files.main.append([UInt32(packed.count), UInt32(planes.count)])
     try target.files.main.append(packed)

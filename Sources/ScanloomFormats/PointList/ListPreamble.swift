@@ -1,4 +1,3 @@
-import ScanloomCodecs
 import ScanloomCore
 
 /// What the start of a text list, and a few lines from the rest, tell about it.

@@ -1,4 +1,3 @@
-import ScanloomCodecs
 import ScanloomCore
 
 /// Reads XYZ, PTS and CSV: a point on each line, as programs, people and spreadsheets write them.

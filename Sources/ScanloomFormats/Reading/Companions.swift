@@ -19,7 +19,7 @@ struct Companions {
     for path in subfolders.map({ Self.parts(of: $0) + parts }) + [bare, ["textures"] + bare] {
       if let file = file(at: path) { return file }
     }
-    throw ScanloomError("'\(name)' is not in the model's folder")
+    throw ScanloomError(.fileAccess, "'\(name)' is not in the model's folder")
   }
 
   /// The folder part of a name.

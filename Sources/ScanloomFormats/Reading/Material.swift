@@ -113,7 +113,7 @@ private struct PageLoader {
   private mutating func decode(_ bytes: [UInt8]) throws -> Raster<RGBA> {
     let header = try ImageCodec.header(bytes)
     guard header.width * header.height <= pixelsLeft else {
-      throw ScanloomError("the textures need more memory than this machine has")
+      throw ScanloomError(.outOfMemory, "the textures need more memory than this machine has")
     }
     pixelsLeft -= header.width * header.height
     return try ImageCodec.decodeColor(bytes)

@@ -16,9 +16,9 @@ struct TextFile {
   /// Takes bytes as they are, for files that go on in binary.
   init(verbatim bytes: [UInt8]) { self.bytes = bytes.isEmpty ? [10] : bytes }
 
-  /// Reads a file, which may have a byte-order mark, be UTF-16, or end its lines in any way.
+  /// Reads a file, which may end its lines in any way.
   init(_ file: InputFile) throws {
-    var bytes = try file.readAllInPieces().recodedAsUTF8
+    var bytes = try file.readAllInPieces().utf8Text()
     if !bytes.dropLast().prefix(1 << 16).contains(10) { bytes = bytes.map { $0 == 13 ? 10 : $0 } }
     self.init(verbatim: bytes)
   }

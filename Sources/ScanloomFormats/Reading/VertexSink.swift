@@ -16,7 +16,7 @@ struct VertexSink {
     count: Int, layout: VertexLayout, origin: SIMD3<Double>, fill: (VertexSink) throws -> Void
   ) throws -> ModelDraft {
     guard count <= Int(Int32.max) else {
-      throw ScanloomError("its \(count.grouped) points are more than can be read")
+      throw ScanloomError(.outOfMemory, "its \(count.grouped) points are more than can be read")
     }
     func array<Value: BitwiseCopyable>(
       if isStored: Bool, _ body: (UnsafeMutableBufferPointer<Value>) throws -> Void

@@ -20,7 +20,7 @@ struct STLReader {
     let count = try? head.integer(.uint32, at: titleBytes)
     // Many binary files also start with "solid", so the size decides first.
     let fitsBinary = count.map { headerBytes + $0 * facetBytes == size } ?? false
-    if !fitsBinary && (!head.contains(0) || head.hasUTF16Mark) {
+    if !fitsBinary && (try? head.utf8Text())?.contains(0) == false {
       try TextFile(source.file).scan { try reader.readText(&$0) }
     } else {
       guard let count else { throw ScanloomError("it is cut short at byte \(size)") }

@@ -11,7 +11,10 @@ enum USDZPackage {
   /// The first file is the root layer.
   static func write(_ files: [(name: String, bytes: [UInt8])], to output: OutputFile) throws {
     guard files.count < UInt16.max, files.reduce(0, { $0 + $1.bytes.count + 256 }) < UInt32.max
-    else { throw ScanloomError("the model exceeds USDZ's limit of 4 GB", remedy: "simplify it") }
+    else {
+      throw ScanloomError(
+        .unsupportedFormat, "the model exceeds USDZ's limit of 4 GB", remedy: "simplify it")
+    }
     var directory: [UInt8] = []
     var offset = 0
     for (name, bytes) in files {

@@ -4,7 +4,9 @@ extension Mesh {
   /// Readies the mesh for `format`, and returns a warning for each thing that will be lost.
   mutating func fit(to format: ModelFormat, encoding: WriteOptions.Encoding) throws -> [String] {
     var warnings = removeNonFiniteVertices().map { [$0] } ?? []
-    guard !positions.isEmpty else { throw ScanloomError("the model has no points to write") }
+    guard !positions.isEmpty else {
+      throw ScanloomError(.emptyResult, "the model has no points to write")
+    }
     guard origin.isFinite else { throw ScanloomError("the model's origin is not finite") }
     if triangles.isEmpty {
       try format.checkHoldsClouds()
@@ -53,8 +55,8 @@ extension ModelFormat {
   package func checkHoldsClouds() throws {
     guard !holdsClouds else { return }
     throw ScanloomError(
-      "\(name) needs a surface, and cannot hold a point cloud",
-      remedy: "make a mesh with 'scanloom mesh', or write .ply or .glb")
+      .unsupportedFormat, "\(name) needs a surface, and cannot hold a point cloud",
+      remedy: "make a mesh of it first, or write .ply or .glb")
   }
 
   /// A warning if the format lacks an encoding that was asked for.

@@ -1,7 +1,7 @@
 import ScanloomCore
 
 /// How depth is enlarged. In every method, holes stay holes.
-public enum UpsamplingMethod: Sendable, Equatable {
+public enum UpsamplingMethod: Sendable, Equatable, Codable {
   /// Bilinear on smooth surfaces, with jumps in depth kept sharp and placed where the photograph
   /// has its edge. The most accurate.
   case edgeAware
@@ -60,6 +60,7 @@ public struct DepthUpsampling: ImageFilter {
     if case .guided(let diameter, let epsilon) = method {
       guard diameter % 2 == 1, (3...63).contains(diameter), (1e-5...1e5).contains(epsilon) else {
         throw ScanloomError(
+          .invalidOption,
           "the guided filter cannot have diameter \(diameter) and epsilon \(epsilon)",
           remedy: "give an odd diameter from 3 to 63, and an epsilon from 0.00001 to 100000")
       }

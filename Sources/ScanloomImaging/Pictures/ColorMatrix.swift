@@ -18,7 +18,7 @@ public struct ColorMatrix: ImageFilter, PixelMap {
   /// Recolours the picture.
   public func apply(to input: PixelRows<RGBA>, pool: RasterPool?) throws -> Raster<RGBA> {
     guard [matrix.x, matrix.y, matrix.z, offset].allSatisfy(\.isFinite) else {
-      throw ScanloomError("the colour matrix holds a value that is not a number")
+      throw ScanloomError(.invalidOption, "the colour matrix holds a value that is not a number")
     }
     return map(input, pool: pool)
   }

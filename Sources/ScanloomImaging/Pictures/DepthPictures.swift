@@ -40,7 +40,7 @@ public struct GrayDepth: ImageFilter, PixelMap {
   public func apply(to input: PixelRows<Float>, pool: RasterPool?) throws -> Raster<RGBA> {
     try checkSpan(rangeMeters)
     guard offsetMeters.isFinite else {
-      throw ScanloomError("a depth picture cannot start at \(offsetMeters) m")
+      throw ScanloomError(.invalidOption, "a depth picture cannot start at \(offsetMeters) m")
     }
     return map(input, pool: pool)
   }
@@ -69,6 +69,7 @@ public struct ConfidenceColors: ImageFilter, PixelMap {
 
 private func checkSpan(_ meters: Float) throws {
   guard meters > 0, meters.isFinite else {
-    throw ScanloomError("a depth picture cannot span \(meters) m", remedy: "give more than zero")
+    throw ScanloomError(
+      .invalidOption, "a depth picture cannot span \(meters) m", remedy: "give more than zero")
   }
 }

@@ -14,7 +14,8 @@ public struct FrameRateLimiter: Sendable {
   public init(maxFramesPerSecond: Double) throws {
     guard maxFramesPerSecond > 0 else {
       throw ScanloomError(
-        "a frame rate cannot be \(maxFramesPerSecond)", remedy: "give more than zero")
+        .invalidOption, "a frame rate cannot be \(maxFramesPerSecond)",
+        remedy: "give more than zero")
     }
     intervalSeconds = 1 / maxFramesPerSecond
   }

@@ -15,7 +15,8 @@ public struct Mix: ImageFilter {
   /// Blends the overlay over a photograph.
   public func apply(to input: PixelRows<RGBA>, pool: RasterPool?) throws -> Raster<RGBA> {
     guard factor >= 0, factor <= 1 else {
-      throw ScanloomError("the mix factor is \(factor)", remedy: "give one from 0 to 1")
+      throw ScanloomError(
+        .invalidOption, "the mix factor is \(factor)", remedy: "give one from 0 to 1")
     }
     let (width, height, weight) = (input.width, input.height, UInt16(factor * 256 + 0.5))
     return try overlay.withRows { overlay in

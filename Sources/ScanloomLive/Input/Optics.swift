@@ -54,11 +54,13 @@ enum Optics: Sendable {
     case .pinhole(let camera):
       guard camera.isUsable else {
         throw ScanloomError(
+          .missingIntrinsics,
           "the intrinsics do not describe a camera of \(camera.width)x\(camera.height) pixels")
       }
       let stretch = Float(camera.width) / Float(camera.height) * Float(height) / Float(width)
       guard abs(stretch - 1) < 0.05 else {
         throw ScanloomError(
+          .missingIntrinsics,
           "depth of \(width)x\(height) is not the view of a \(camera.width)x\(camera.height) camera",
           remedy: "pass the buffers in the sensor's orientation, uncropped")
       }

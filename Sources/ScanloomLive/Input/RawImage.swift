@@ -110,7 +110,8 @@ public struct RawImage {
 
   private func wrongFormat(of role: String, expected: String) -> ScanloomError {
     ScanloomError(
-      "the \(role) buffer has pixel format \(format)", remedy: "ask the camera for \(expected)")
+      .unsupportedFormat, "the \(role) buffer has pixel format \(format)",
+      remedy: "ask the camera for \(expected)")
   }
 }
 

@@ -1,12 +1,5 @@
 import ScanloomCore
 
-/// Compresses the photographs that a scan keeps. The engine has no codec of its own.
-package protocol PhotographCodec: Sendable {
-  func encode(_ photograph: Raster<RGBA>) throws -> [UInt8]
-  /// Nil asks for the full size.
-  func decode(_ bytes: [UInt8], longSideAtLeast: Int?) throws -> Raster<RGBA>
-}
-
 /// A bounded set of photographs from evenly spread viewpoints, for texturing.
 ///
 /// A view that is already covered is photographed again only to replace a more blurred one, so the

@@ -37,11 +37,14 @@ final class StoredPhotograph: Sendable {
       case .longSideAtLeast(let side): try codec.decode(compressed, longSideAtLeast: side)
       case .full: try codec.decode(compressed, longSideAtLeast: nil)
       }
-    return Frame(
+    let frame = Frame(
       number: header.number, timeSeconds: header.timeSeconds,
       depthMeters: readings.map { Float($0 >> 2) / 1000 },
       confidence: readings.map { Confidence(rawValue: UInt8($0 & 3)) ?? .high }, color: color,
       intrinsics: intrinsics, worldFromCamera: header.worldFromCamera)
+    // The codec may be an app's own.
+    try frame.validate()
+    return frame
   }
 }
 

@@ -24,10 +24,13 @@ struct FrameGate {
     guard !states.contains(state) else { return }
     switch state {
     case .idle:
-      throw ScanloomError("cannot \(action): the scan has not started", remedy: "call start first")
+      throw ScanloomError(
+        .wrongState, "cannot \(action): the scan has not started", remedy: "call start first")
     case .finished:
-      throw ScanloomError("cannot \(action): the scan has finished", remedy: "call reset first")
-    case .running, .paused: throw ScanloomError("cannot \(action): the scan is already \(state)")
+      throw ScanloomError(
+        .wrongState, "cannot \(action): the scan has finished", remedy: "call reset first")
+    case .running, .paused:
+      throw ScanloomError(.wrongState, "cannot \(action): the scan is already \(state)")
     }
   }
 
@@ -81,9 +84,7 @@ struct FrameGate {
 
   private func photographUse(of frame: FrameGlance, number: Int) -> PhotographUse {
     guard frame.hasPhotograph, work.hasRoomForPhotograph else { return .colorOnly }
-    if work.album?.reserve(number, at: frame.worldFromCamera, relativeSpeed: advisor.relativeSpeed)
-      == true
-    {
+    if work.album.reserve(number, at: frame.worldFromCamera, relativeSpeed: advisor.relativeSpeed) {
       return .texture
     }
     let isDue = frame.timeSeconds - lastPhotographSeconds >= Self.recordedPhotographSeconds

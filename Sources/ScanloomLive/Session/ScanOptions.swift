@@ -2,7 +2,7 @@ import ScanloomCore
 import ScanloomFusion
 
 /// How a live scan is made. The defaults suit a room.
-public struct ScanOptions: Sendable, Equatable {
+public struct ScanOptions: Sendable, Equatable, Codable {
   /// The mesh's finest detail, from 0.002 to 1. The memory budget may double it.
   public var voxelMeters: Float = 0.02
   /// The distance between the cloud's points, from 0.001 to 1. The memory budget may double it.
@@ -23,10 +23,25 @@ public struct ScanOptions: Sendable, Equatable {
   /// The defaults.
   public init() {}
 
+  /// Missing members take their defaults.
+  public init(from decoder: any Decoder) throws {
+    self.init()
+    let saved = try decoder.container(keyedBy: CodingKeys.self)
+    try saved.update(&voxelMeters, .voxelMeters)
+    try saved.update(&cloudVoxelMeters, .cloudVoxelMeters)
+    try saved.update(&limits, .limits)
+    try saved.update(&keyframes, .keyframes)
+    try saved.update(&smoothsDepth, .smoothsDepth)
+    try saved.update(&updatesPerSecond, .updatesPerSecond)
+    try saved.update(&maxPhotographs, .maxPhotographs)
+    try saved.update(&memoryBudgetBytes, .memoryBudgetBytes)
+  }
+
   func validate() throws {
     func require(_ holds: Bool, _ name: String, _ value: Any, _ allowed: String) throws {
       guard !holds else { return }
-      throw ScanloomError("\(name) cannot be \(value)", remedy: "it must be \(allowed)")
+      throw ScanloomError(
+        .invalidOption, "\(name) cannot be \(value)", remedy: "it must be \(allowed)")
     }
     try require((0.002...1).contains(voxelMeters), "the voxel size", voxelMeters, "0.002 to 1 m")
     try require(

@@ -22,11 +22,14 @@ public final class ScanSession: Sendable {
   /// Its lock puts all calls in one order, and is never held by the background work.
   private let gate: Locked<FrameGate>
 
-  /// Without a codec, no photographs are kept.
-  package init(options: ScanOptions, codec: (any PhotographCodec)?) throws {
+  /// Makes an idle session. Throws if an option is out of range.
+  ///
+  /// Without a `codec`, photographs are kept at six bits a pixel, which needs no system library.
+  /// `import Scanloom` adds `init(options:)`, which keeps them as JPEG in much less memory.
+  public init(options: ScanOptions = ScanOptions(), codec: (any PhotographCodec)? = nil) throws {
     try options.validate()
     self.options = options
-    resources = SessionResources(options: options, codec: codec)
+    resources = SessionResources(options: options, codec: codec ?? BlockCodec())
     gate = Locked(FrameGate(ScanWork(in: resources)))
   }
 
@@ -125,7 +128,8 @@ public final class ScanSession: Sendable {
         try gate.withLock { gate in
           try gate.require([.running, .paused], to: finishing ? "finish" : "take a snapshot")
           guard gate.work.status.frames.keyframes > 0 else {
-            throw ScanloomError("nothing has been scanned yet", remedy: "submit a tracked frame")
+            throw ScanloomError(
+              .emptyResult, "nothing has been scanned yet", remedy: "submit a tracked frame")
           }
           if finishing { gate.work.enter(.finished) }
           gate.work.makeScan(releasingModel: finishing) { continuation.resume(with: $0) }

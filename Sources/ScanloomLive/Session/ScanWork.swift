@@ -14,7 +14,7 @@ enum PhotographUse {
 /// The queues and buffers that a session's scans share.
 final class SessionResources: Sendable {
   let options: ScanOptions
-  let codec: (any PhotographCodec)?
+  let codec: any PhotographCodec
   let listeners = Listeners()
   /// For copies of the camera's planes.
   let buffers = RasterPool(capacity: 24)
@@ -24,7 +24,7 @@ final class SessionResources: Sendable {
   /// Compression and the disk, apart so that they never hold up the mesh.
   let archive = DispatchQueue(label: "scanloom.archive", qos: .utility)
 
-  init(options: ScanOptions, codec: (any PhotographCodec)?) {
+  init(options: ScanOptions, codec: any PhotographCodec) {
     (self.options, self.codec) = (options, codec)
   }
 
@@ -50,7 +50,7 @@ final class ScanWork: Sendable {
   private static let maxWaitingArchivedFrames = 90
   private static let maxWaitingPhotographs = 3
 
-  let album: PhotographAlbum?
+  let album: PhotographAlbum
   private let resources: SessionResources
   private let currentStatus: Locked<ScanStatus>
   private let backlog = Locked(Backlog())
@@ -61,9 +61,7 @@ final class ScanWork: Sendable {
   init(in resources: SessionResources) {
     self.resources = resources
     currentStatus = Locked(ScanStatus(options: resources.options))
-    album = resources.codec.map {
-      PhotographAlbum(codec: $0, limit: resources.options.maxPhotographs)
-    }
+    album = PhotographAlbum(codec: resources.codec, limit: resources.options.maxPhotographs)
   }
 
   var options: ScanOptions { resources.options }
@@ -90,7 +88,8 @@ final class ScanWork: Sendable {
 
   func record(to makeSink: () throws -> any FrameSink) throws {
     guard !isRecording else {
-      throw ScanloomError("the scan is already being recorded", remedy: "start it without a place")
+      throw ScanloomError(
+        .wrongState, "the scan is already being recorded", remedy: "start it without a place")
     }
     let made = try makeSink()
     sink.withLock { $0 = made }
@@ -134,7 +133,7 @@ final class ScanWork: Sendable {
     resources.fusion.async { [self] in
       let made = Result { try withModel { try $0.result(releasing: releasingModel) } }
       resources.archive.async { [self] in
-        let photographs: any FrameSource = album?.frames ?? FrameArray([])
+        let photographs = album.frames
         changeStatus { $0.photographCount = photographs.headers.count }
         let status = status
         deliver(made.map { Scan(mesh: $0, cloud: $1, photographs: photographs, status: status) })
@@ -156,7 +155,7 @@ final class ScanWork: Sendable {
       let succeeded = noting(ScanNotice.recordingStopped) { try target.append(frame) }
       if !succeeded { sink.withLock { $0 = nil } }
     }
-    if use == .texture { try album?.store(frame) }
+    if use == .texture { try album.store(frame) }
   }
 
   private func enqueue(

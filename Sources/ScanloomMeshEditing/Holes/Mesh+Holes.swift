@@ -14,7 +14,8 @@ extension Mesh {
     -> Mesh
   {
     guard maxDiameterMeters >= 0 else {
-      throw ScanloomError("a hole's diameter must be zero or more, not \(maxDiameterMeters)")
+      throw ScanloomError(
+        .invalidOption, "a hole's diameter must be zero or more, not \(maxDiameterMeters)")
     }
     return try reporter.timing(.fill) {
       try reporter.progress(.fill, 0, of: 2)

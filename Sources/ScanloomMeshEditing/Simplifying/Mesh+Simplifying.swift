@@ -16,12 +16,16 @@ extension Mesh {
     maxTriangles: Int? = nil, maxErrorMeters: Float? = nil, reporter: Reporter = Reporter()
   ) throws -> Mesh {
     guard maxTriangles != nil || maxErrorMeters != nil else {
-      throw ScanloomError("simplifying needs a triangle count, an error bound or both")
+      throw ScanloomError(
+        .invalidOption, "simplifying needs a triangle count, an error bound or both")
     }
     let target = maxTriangles ?? 1
-    guard target >= 1 else { throw ScanloomError("cannot simplify to \(target) triangles") }
+    guard target >= 1 else {
+      throw ScanloomError(.invalidOption, "cannot simplify to \(target) triangles")
+    }
     if let maxErrorMeters, !(maxErrorMeters >= 0) {
-      throw ScanloomError("the error bound must be zero or more, not \(maxErrorMeters)")
+      throw ScanloomError(
+        .invalidOption, "the error bound must be zero or more, not \(maxErrorMeters)")
     }
     try validate()
     guard triangles.count > target else { return self }

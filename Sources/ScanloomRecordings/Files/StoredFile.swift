@@ -33,7 +33,7 @@ struct StoredFile: Sendable {
   }
 
   func parseJSON<Value>(_ parser: (JSON) throws -> Value) throws -> Value {
-    try parse { try parser(JSON(parsing: $0.recodedAsUTF8)) }
+    try parse { try parser(JSON(parsing: $0.utf8Text())) }
   }
 
   static func checkSize(_ byteCount: Int) throws {

@@ -68,8 +68,8 @@ private struct OpenCVStorage {
   /// Each starts with a tag, which its text follows.
   private let pieces: [Substring]
 
-  init(_ bytes: [UInt8]) {
-    pieces = String(decoding: bytes.recodedAsUTF8, as: UTF8.self).split(separator: "<")
+  init(_ bytes: [UInt8]) throws {
+    pieces = try String(decoding: bytes.utf8Text(), as: UTF8.self).split(separator: "<")
   }
 
   func matrix(_ name: String) throws -> [Double] {

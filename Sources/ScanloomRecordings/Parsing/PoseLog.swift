@@ -11,7 +11,7 @@ struct PoseLog {
     let scenes = try folder.folderNames.filter { $0.hasSuffix("scene") }.map(folder.requiredFolder)
     let named = ([folder] + scenes).lazy.compactMap { $0.file("trajectory.log") }.first
     guard let file = named ?? folder.files(where: { $0.suffix == "log" }).first else { return nil }
-    let rows = try file.parse { TextTable($0).dataRows }
+    let rows = try file.parse { try TextTable($0).dataRows }
     // Entries are found by their first lines, so that a lost line costs only its own frame.
     let heads = rows.indices.compactMap { index -> (row: Int, label: Int)? in
       let numbers = rows[index].fields.filter { !$0.isEmpty }.map { Int32($0) }

@@ -1,5 +1,6 @@
 import ScanloomCodecs
 import ScanloomCore
+import ScanloomFormats
 
 /// Rows of fields, as programs, editors and spreadsheets save them: in UTF-8 or UTF-16, with any
 /// line ends, separated by commas, semicolons, bars, tabs or spaces, and quoted or not.
@@ -83,8 +84,8 @@ struct TextTable {
   /// Lines that start with `#`.
   let comments: [Row]
 
-  init(_ bytes: [UInt8]) {
-    let text = bytes.recodedAsUTF8
+  init(_ bytes: [UInt8]) throws {
+    let text = try bytes.utf8Text()
     let lineEnd = UInt8(ascii: text.contains(10) ? "\n" : "\r")
     let lines = text.split(separator: lineEnd, omittingEmptySubsequences: false).enumerated()
       .map { Row(lineNumber: $0 + 1, text: $1) }

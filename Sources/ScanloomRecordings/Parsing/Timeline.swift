@@ -51,7 +51,8 @@ struct Trajectory {
   /// `pose` gets a row's numbers after its time.
   init(_ file: StoredFile, pose: ([Double]) throws -> Pose) throws {
     var faults: [any Error] = []
-    let entries = try file.parse { TextTable($0).dataRows }.compactMap { row -> (Double, Pose)? in
+    let entries = try file.parse { try TextTable($0).dataRows }.compactMap {
+      row -> (Double, Pose)? in
       do {
         let numbers = try row.numbers()
         return (numbers.first ?? .nan, try row.naming { try pose(Array(numbers.dropFirst())) })

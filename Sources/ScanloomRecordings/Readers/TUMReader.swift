@@ -68,7 +68,7 @@ private struct FileList {
       files = Timeline(filesIn: try folder.folder(name), suffixes: Contents.photographSuffixes)
       return
     }
-    let (table, named) = (try list.parse { TextTable($0) }, NamedFiles(in: folder))
+    let (table, named) = (try list.parse { try TextTable($0) }, NamedFiles(in: folder))
     var entries: [(time: Double, value: StoredFile)] = []
     for row in table.dataRows {
       let fields = row.fields.filter { !$0.isEmpty }

@@ -38,7 +38,7 @@ struct Storey {
     let levels = Level.all(among: all)
     guard let floor = Level.lowest(of: levels, share: 0.15) else {
       throw ScanloomError(
-        "no floor plan: there is no floor, nor any level surface of a square metre",
+        .emptyResult, "no floor plan: there is no floor, nor any level surface of a square metre",
         remedy: "scan the floor and walls of a room, and check the units and which axis is up")
     }
     let overhead = levels.filter {

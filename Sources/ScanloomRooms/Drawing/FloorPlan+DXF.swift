@@ -3,7 +3,7 @@ import ScanloomCore
 extension FloorPlan {
   /// The plan as DXF of release 12, the most widely read. It is not turned, so that it lies on the
   /// scan: X and Y are those of the model with +Z up.
-  package func dxf(units: Units = .meters) -> String {
+  public func dxf(units: Units = .meters) -> String {
     let sheet = Sheet(self, units: units, rightward: Point(1, 0))
     var file = DXFText(metersPerUnit: units.metersPerUnit)
     file.addHeader(Rectangle(around: sheet.shapes.flatMap(\.points)), units: units)

@@ -2,7 +2,7 @@ import ScanloomCore
 
 extension FloorPlan {
   /// The units of a drawing. JSON is always in metres.
-  public enum Units: Sendable {
+  public enum Units: String, Sendable, Codable {
     case meters, feet
 
     var metersPerUnit: Double { self == .meters ? 1 : 0.3048 }
@@ -27,7 +27,7 @@ extension FloorPlan {
     package init(of url: URL) throws {
       guard let format = Format(rawValue: url.pathExtension.lowercased()) else {
         throw ScanloomError(
-          "a plan cannot be written in this format", file: url.path,
+          .unsupportedFormat, "a plan cannot be written in this format", file: url.path,
           remedy: "end the name in .svg, .dxf or .json")
       }
       self = format
@@ -40,10 +40,13 @@ extension FloorPlan {
       switch try Format(of: url) {
       case .svg: svg(units: units)
       case .dxf: dxf(units: units)
-      case .json: json.text + "\n"
+      case .json: jsonText()
       }
     try OutputFile.write(Array(text.utf8), to: url)
   }
+
+  /// The plan as a `.json` file holds it, in metres.
+  public func jsonText() -> String { json.text + "\n" }
 
   package var json: JSON {
     [

@@ -34,7 +34,8 @@ public struct ModelComparison: Sendable, Equatable {
     reporter: Reporter = .init()
   ) throws {
     guard thresholdMeters > 0, (1...100_000_000).contains(samples) else {
-      throw ScanloomError("comparing needs a positive threshold and 1 to 100 million samples")
+      throw ScanloomError(
+        .invalidOption, "comparing needs a positive threshold and 1 to 100 million samples")
     }
     try model.requireSomethingToCompare()
     try reference.requireSomethingToCompare()
@@ -89,7 +90,7 @@ extension Model {
   package func requireSomethingToCompare() throws {
     try validate()
     guard points.positions.contains(where: \.isFinite) else {
-      throw ScanloomError("the model has no points to compare")
+      throw ScanloomError(.emptyResult, "the model has no points to compare")
     }
   }
 

@@ -9,7 +9,7 @@ extension PointCloud {
   public func downsampled(voxelMeters: Float) throws -> PointCloud {
     try validate()
     guard voxelMeters >= 0, voxelMeters.isFinite else {
-      throw ScanloomError("the voxel size must be 0 or more, not \(voxelMeters)")
+      throw ScanloomError(.invalidOption, "the voxel size must be 0 or more, not \(voxelMeters)")
     }
     guard voxelMeters > 0 else { return keeping { _ in true } }
     // By way of its text, so that 0.01 stays 0.01 and the grid holds far from zero.
@@ -34,7 +34,8 @@ extension PointCloud {
     neighbors: Int = 20, deviations: Float = 2, reporter: Reporter = .init()
   ) throws -> PointCloud {
     guard neighbors > 0, deviations >= 0 else {
-      throw ScanloomError("outlier removal needs 1 neighbour or more, and 0 deviations or more")
+      throw ScanloomError(
+        .invalidOption, "outlier removal needs 1 neighbour or more, and 0 deviations or more")
     }
     let distances = try measureEachPoint(reporter: reporter) { tree, point, found in
       tree.nearest(min(neighbors, tree.count) + 1, to: point, into: &found)
@@ -59,7 +60,8 @@ extension PointCloud {
     withFewerThan neighbors: Int, within radiusMeters: Float, reporter: Reporter = .init()
   ) throws -> PointCloud {
     guard neighbors > 0, radiusMeters > 0 else {
-      throw ScanloomError("outlier removal needs 1 neighbour or more, and a positive radius")
+      throw ScanloomError(
+        .invalidOption, "outlier removal needs 1 neighbour or more, and a positive radius")
     }
     let needed = min(neighbors, count) + 1
     let shortfalls = try measureEachPoint(reporter: reporter) { tree, point, _ in

@@ -1,7 +1,7 @@
 import ScanloomCore
 
 /// Which way estimated normals point.
-public enum Facing: Sendable, Equatable {
+public enum Facing: Sendable, Equatable, Codable {
   /// Into the rooms of an interior and out of an object, whichever the cloud appears to be.
   case automatic
   /// Into the space that the cloud surrounds, as in a room or a cave.
@@ -19,7 +19,9 @@ extension SurfaceSamples {
   /// Sets `normals` to the patches' normals, turned as asked. Returns the choice that was made.
   mutating func orient(_ facing: Facing, origin: SIMD3<Double>) throws -> Facing {
     if case .toward(let viewpoint) = facing {
-      guard viewpoint.isFinite else { throw ScanloomError("the viewpoint must be finite") }
+      guard viewpoint.isFinite else {
+        throw ScanloomError(.invalidOption, "the viewpoint must be finite")
+      }
       let eye = (viewpoint - origin - center) / unit
       normals = zip(positions, patches).map { point, patch in
         patch.normal.widened.dot(eye - point.widened) < 0 ? -patch.normal : patch.normal

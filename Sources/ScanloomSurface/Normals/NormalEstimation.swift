@@ -1,7 +1,7 @@
 import ScanloomCore
 
 /// How normals are estimated.
-public struct NormalOptions: Sendable, Equatable {
+public struct NormalOptions: Sendable, Equatable, Codable {
   /// The most points that a plane is fitted to. With neither this nor a radius, neighbourhoods are
   /// chosen from the data, wide enough to see through its noise and clumps.
   public var neighbors: Int?
@@ -13,6 +13,15 @@ public struct NormalOptions: Sendable, Equatable {
   /// Makes options; what is nil is chosen from the data.
   public init(neighbors: Int? = nil, radiusMeters: Float? = nil, facing: Facing = .automatic) {
     (self.neighbors, self.radiusMeters, self.facing) = (neighbors, radiusMeters, facing)
+  }
+
+  /// Missing members take their defaults.
+  public init(from decoder: any Decoder) throws {
+    self.init()
+    let saved = try decoder.container(keyedBy: CodingKeys.self)
+    try saved.update(&neighbors, .neighbors)
+    try saved.update(&radiusMeters, .radiusMeters)
+    try saved.update(&facing, .facing)
   }
 
   /// The most points in a neighbourhood, or nil where neighbourhoods are chosen from the data.
@@ -29,7 +38,8 @@ package struct NormalEstimate {
 
   package init(of cloud: PointCloud, options: NormalOptions, reporter: Reporter) throws {
     guard options.neighbors ?? 3 >= 3, options.radiusMeters ?? 1 > 0 else {
-      throw ScanloomError("a normal needs at least 3 neighbours and a positive radius")
+      throw ScanloomError(
+        .invalidOption, "a normal needs at least 3 neighbours and a positive radius")
     }
     var samples = try reporter.timing(.normals) {
       let outline = try CloudOutline(cloud)

@@ -94,7 +94,7 @@ package struct IndicatorField {
     let bytes = blockCount * 8192
     guard bytes > SystemMemory.limitBytes(asked: limit) || blockCount >= 1 << 22 else { return }
     throw ScanloomError(
-      "meshing at this depth needs more than \(bytes >> 20) MB of memory",
+      .outOfMemory, "meshing at this depth needs more than \(bytes >> 20) MB of memory",
       remedy: "each step down in depth needs a quarter as much")
   }
 

@@ -1,9 +1,9 @@
 import ScanloomCore
 
 /// How a cloud is meshed by screened Poisson reconstruction.
-public struct PoissonOptions: Sendable, Equatable {
+public struct PoissonOptions: Sendable, Equatable, Codable {
   /// What is done where the cloud has no points.
-  public enum Gaps: Sendable, Equatable {
+  public enum Gaps: Sendable, Equatable, Codable {
     /// Surface away from the points is removed, so a doorway stays open.
     case open
     /// This share of the vertices, those of least density, is removed; 0 removes nothing.
@@ -33,12 +33,23 @@ public struct PoissonOptions: Sendable, Equatable {
     self.maxMemoryBytes = maxMemoryBytes
   }
 
+  /// Missing members take their defaults.
+  public init(from decoder: any Decoder) throws {
+    self.init()
+    let saved = try decoder.container(keyedBy: CodingKeys.self)
+    try saved.update(&depth, .depth)
+    try saved.update(&gaps, .gaps)
+    try saved.update(&facing, .facing)
+    try saved.update(&maxMemoryBytes, .maxMemoryBytes)
+  }
+
   fileprivate func validate() throws {
     if let depth, !Self.depths.contains(depth) {
-      throw ScanloomError("the depth must be from 3 to 11, not \(depth)")
+      throw ScanloomError(.invalidOption, "the depth must be from 3 to 11, not \(depth)")
     }
     if case .trimmed(let quantile) = gaps, !(quantile >= 0 && quantile < 1) {
-      throw ScanloomError("the share to trim must be from 0 to under 1, not \(quantile)")
+      throw ScanloomError(
+        .invalidOption, "the share to trim must be from 0 to under 1, not \(quantile)")
     }
   }
 }
@@ -119,7 +130,8 @@ extension Mesh {
     }
     guard !triangles.isEmpty else {
       throw ScanloomError(
-        "no surface was found among the points", remedy: "it needs more of them, or a greater depth"
+        .emptyResult, "no surface was found among the points",
+        remedy: "it needs more of them, or a greater depth"
       )
     }
     computeNormals()

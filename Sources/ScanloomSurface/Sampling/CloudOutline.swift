@@ -19,6 +19,7 @@ struct CloudOutline {
     let subset = cloud.positions.thinned(to: 250_000).filter(\.isFinite)
     guard subset.count >= 3 else {
       throw ScanloomError(
+        .emptyResult,
         "the cloud has \(subset.count.counting("usable point")), too few to form a surface")
     }
     let axes = [subset.map(\.x), subset.map(\.y), subset.map(\.z)]
@@ -82,7 +83,7 @@ struct CloudOutline {
   }
 
   private static func noSurface(_ cause: String) -> ScanloomError {
-    ScanloomError("the cloud's points \(cause), so they form no surface")
+    ScanloomError(.emptyResult, "the cloud's points \(cause), so they form no surface")
   }
 }
 

@@ -29,7 +29,7 @@ extension PointCloud {
     radiiMeters: [Float]? = nil, facing: Facing = .automatic, reporter: Reporter = Reporter()
   ) throws -> TriangulatedSurface {
     if let radiiMeters, radiiMeters.isEmpty || !radiiMeters.allSatisfy({ $0 > 0 && $0.isFinite }) {
-      throw ScanloomError("ball pivoting needs radii above 0, not \(radiiMeters)")
+      throw ScanloomError(.invalidOption, "ball pivoting needs radii above 0, not \(radiiMeters)")
     }
     // The work at each point grows with the number of others in the ball's reach.
     let merging = radiiMeters?.min().map { $0 / 8...$0 / 2 } ?? 0...Float.infinity
@@ -62,7 +62,7 @@ extension PointCloud {
     alphaMeters: Float? = nil, facing: Facing = .automatic, reporter: Reporter = Reporter()
   ) throws -> TriangulatedSurface {
     if let alphaMeters, !(alphaMeters > 0) {
-      throw ScanloomError("alpha must be above 0, not \(alphaMeters)")
+      throw ScanloomError(.invalidOption, "alpha must be above 0, not \(alphaMeters)")
     }
     let merging = 0...(alphaMeters ?? .infinity) / 2
     return try triangulated(
@@ -106,7 +106,8 @@ extension PointCloud {
       whole.mesh.colors += mesh.colors
     }
     guard !whole.mesh.triangles.isEmpty else {
-      throw ScanloomError("no three points are near enough to form a triangle", remedy: remedy)
+      throw ScanloomError(
+        .emptyResult, "no three points are near enough to form a triangle", remedy: remedy)
     }
     whole.mesh.computeNormals()
     return whole

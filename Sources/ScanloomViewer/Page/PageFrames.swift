@@ -21,7 +21,9 @@ struct PageFrames {
       let fitting = Self.count(like: blocks, within: maxBytes)
       blocks = blocks.evenlyThinned(to: min(fitting, blocks.count - 1))
     }
-    guard !blocks.isEmpty else { throw ScanloomError("none of the frames can be read") }
+    guard !blocks.isEmpty else {
+      throw ScanloomError(.emptyResult, "none of the frames can be read")
+    }
   }
 
   private static func count(like sample: [PageBlock], within maxBytes: Int) -> Int {

@@ -4,11 +4,13 @@ import ScanloomFormats
 /// A self-contained web page that shows a model or a recording, within a budget of bytes.
 ///
 /// Add any furniture and plan first, then call one of the `show` methods, which spends what is left.
-package struct ViewerPage {
-  package static let defaultMaxBytes = 20_000_000
+public struct ViewerPage: Sendable {
+  /// 20 MB.
+  public static let defaultMaxBytes = 20_000_000
+  private static let largestBytes = 400_000_000
 
   /// What was left out to fit the budget, in words.
-  package private(set) var losses: [String] = []
+  public private(set) var losses: [String] = []
 
   private let title: String
   private let maxBytes: Int
@@ -16,8 +18,10 @@ package struct ViewerPage {
   private var blocks: [PageBlock] = []
   private var player: JSON?
 
-  package init(title: String, maxBytes: Int = defaultMaxBytes, reporter: Reporter = .init()) {
-    (self.title, self.maxBytes, self.reporter) = (title, maxBytes, reporter)
+  /// Makes an empty page. `maxBytes` counts up to 400 MB.
+  public init(title: String, maxBytes: Int = defaultMaxBytes, reporter: Reporter = .init()) {
+    (self.title, self.reporter) = (title, reporter)
+    self.maxBytes = maxBytes.clamped(to: 0...Self.largestBytes)
   }
 
   /// The sentence with which the page owns up to thinning, if there was any.
@@ -28,7 +32,7 @@ package struct ViewerPage {
   }
 
   /// Adds a piece that stands on the floor when the page opens. It may take a quarter of the room.
-  package mutating func place(_ model: Model, named name: String) throws {
+  public mutating func place(_ model: Model, named name: String) throws {
     var piece = try PageModel(
       model, of: subject(of: model), as: .furniture, maxBytes: freeBytes / 4, reporter: reporter)
     losses += piece.losses.map { "\(name): \($0)" }
@@ -36,16 +40,16 @@ package struct ViewerPage {
     blocks.append(piece.block)
   }
 
-  /// Adds a floor plan, which a button lays over the model.
-  package mutating func addPlan(svg: String) {
+  /// Adds the drawing that `FloorPlan.svg` gives, which a button lays over the model.
+  public mutating func addPlan(svg: String) {
     var block = PageBlock(.plan)
     block.description["range"] = block.add(Array(svg.utf8))
     blocks.append(block)
   }
 
   /// Shows a cloud or mesh, turned so that its direction `up` is +y.
-  package mutating func show(_ model: Model, up: Vector3 = Vector3(0, 1, 0)) throws {
-    let model = up == Vector3(0, 1, 0) ? model : model.turned(up: up)
+  public mutating func show(_ model: Model, up: Vector3 = Vector3(0, 1, 0)) throws {
+    let model = up == Vector3(0, 1, 0) ? model : try model.turned(up: up)
     let subject = try subject(of: model)
     var scene = try PageModel(
       model, of: subject, as: .scene, maxBytes: freeBytes, reporter: reporter)
@@ -56,9 +60,10 @@ package struct ViewerPage {
   }
 
   /// Shows a recording's frames, and beside them the cloud that they add up to, if there is one.
-  package mutating func show(_ source: some FrameSource, cloud: PointCloud?, limits: DepthLimits)
-    throws
-  {
+  /// The page's controls start at `limits`.
+  public mutating func show(
+    _ source: some FrameSource, cloud: PointCloud? = nil, limits: DepthLimits = .init()
+  ) throws {
     let share = cloud == nil ? freeBytes : freeBytes * 3 / 5
     let frames = try PageFrames(of: source, maxBytes: share, reporter: reporter).blocks
     blocks += frames
@@ -72,18 +77,31 @@ package struct ViewerPage {
     if let cloud { try show(.cloud(cloud)) }
   }
 
+  /// The whole page, as a web view takes it.
+  public var html: String { parts.joined() }
+
   /// Writes the page, and returns its size in bytes.
-  @discardableResult package func write(to url: URL) throws -> Int {
+  @discardableResult public func write(to url: URL) throws -> Int {
+    let file = try OutputFile(url)
+    var byteCount = 0
+    for part in parts {
+      try file.append(part)
+      byteCount += part.utf8.count
+    }
+    try file.commit()
+    return byteCount
+  }
+
+  /// Lazy, so that only one block at a time is in memory as text.
+  private var parts: some Sequence<String> {
     var header = PageBlock(.page)
     header.description["title"] = JSON(title)
     header.description["note"] = thinningNote.map(JSON.string)
     header.description["player"] = player
-    let file = try OutputFile(url)
-    try file.append(PageTemplate.beforeData)
-    for block in [header] + blocks { try file.append(block.html) }
-    try file.append(PageTemplate.afterData)
-    try file.commit()
-    return usedBytes + header.pageBytes
+    let all = [header] + blocks
+    return (-1...all.count).lazy.map {
+      $0 < 0 ? PageTemplate.beforeData : $0 < all.count ? all[$0].html : PageTemplate.afterData
+    }
   }
 
   private var usedBytes: Int {
@@ -103,9 +121,10 @@ package struct ViewerPage {
 }
 
 extension Model {
-  fileprivate func turned(up: Vector3) -> Model {
+  fileprivate func turned(up: Vector3) throws -> Model {
     var options = PictureOptions()
     options.up = up
+    try options.validate()
     let turn = options.uprightFromModel
     var turned = mesh ?? Mesh(points)
     turned.positions = turned.positions.map { turn * $0 }
@@ -114,7 +133,8 @@ extension Model {
     let origin = turned.origin
     turned.origin = .zero
     for (axis, column) in [turn.x, turn.y, turn.z].enumerated() {
-      turned.origin += column.widened.rounded(.toNearestOrEven) * origin[axis]
+      let whole = column.rounded(.toNearestOrEven)
+      turned.origin += ((whole - column).length < 1e-6 ? whole : column).widened * origin[axis]
     }
     return .mesh(turned)
   }

@@ -1,17 +1,20 @@
 import ScanloomCore
 
 /// A drawn model, and the choices that were made for it.
-package struct Picture: Sendable {
-  package let image: Raster<RGBA>
-  package let style: PictureOptions.Style
-  package let isCutAway: Bool
+public struct Picture: Sendable {
+  /// The pixels, which `write(to:)` saves as PNG or JPEG.
+  public let image: Raster<RGBA>
+  /// The style that was used.
+  public let style: PictureOptions.Style
+  /// Whether the ceiling and the near walls were taken away.
+  public let isCutAway: Bool
   /// The camera's pose, relative to the model's origin.
-  package let modelFromCamera: Pose
+  public let modelFromCamera: Pose
 }
 
 extension Model {
-  /// Draws the model. The result is the same on any number of threads.
-  package func picture(_ options: PictureOptions = .init(), reporter: Reporter = .init()) throws
+  /// Draws the model on the CPU. The result is the same on any number of threads.
+  public func picture(_ options: PictureOptions = .init(), reporter: Reporter = .init()) throws
     -> Picture
   {
     try options.validate()

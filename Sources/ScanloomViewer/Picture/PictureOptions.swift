@@ -1,8 +1,9 @@
 import ScanloomCore
 
 /// How to draw a model. Whatever is nil is chosen to suit the model.
-package struct PictureOptions: Sendable {
-  package enum Style: String, Sendable {
+public struct PictureOptions: Sendable, Equatable, Codable {
+  /// How surfaces are coloured.
+  public enum Style: String, Sendable, Codable {
     /// The model's own colours, which already hold the light that it was scanned in.
     case color
     /// Grey clay under a lamp, which shows the shape.
@@ -11,38 +12,72 @@ package struct PictureOptions: Sendable {
     case lit
   }
 
-  package enum Viewpoint: Sendable {
+  /// Where the camera stands.
+  public enum Viewpoint: Sendable, Equatable, Codable {
     /// From outside, with the whole model in the picture. Azimuth 0° is on the +z side and 90° on
     /// the +x side, once `up` has been turned to +y; elevation 90° is straight above.
     case orbit(azimuthDegrees: Float? = nil, elevationDegrees: Float? = nil)
-    /// From a given place, in the model's coordinates with its origin added.
+    /// From a given place, in the model's coordinates with its origin added. By default it looks
+    /// at the centre.
     case eye(SIMD3<Double>, target: SIMD3<Double>? = nil)
   }
 
   package static let sideRange = 1...8192
 
-  package var width = 1600
-  package var height = 1200
-  package var style: Style?
-  package var viewpoint = Viewpoint.orbit()
-  /// The angle seen across the picture from a given eye.
-  package var fieldOfViewDegrees: Float = 70
+  /// In pixels, from 1 to 8192.
+  public var width = 1600
+  /// In pixels, from 1 to 8192.
+  public var height = 1200
+  /// By default `color`. A model without colours is always `shaded`.
+  public var style: Style?
+  /// By default from outside.
+  public var viewpoint = Viewpoint.orbit()
+  /// The angle seen across the picture from a given eye, from 1 to 170.
+  public var fieldOfViewDegrees: Float = 70
   /// Whether to take away the ceiling and the near walls. By default, for a room seen from outside.
-  package var cutsAway: Bool?
+  public var cutsAway: Bool?
   /// The model's direction that is up in the picture.
-  package var up = Vector3(0, 1, 0)
-  /// The width in pixels of a cloud's points. By default they just close the gaps between them.
-  package var pointPixels: Float?
-  package var background = RGBA(36, 40, 48)
+  public var up = Vector3(0, 1, 0)
+  /// The width in pixels of a cloud's points, from 0.5 to 64. By default they just close the gaps.
+  public var pointPixels: Float?
+  /// The colour where there is no model. It may be transparent.
+  public var background = RGBA(36, 40, 48)
 
-  package init() {}
+  /// The defaults.
+  public init() {}
+
+  /// Missing members take their defaults.
+  public init(from decoder: any Decoder) throws {
+    self.init()
+    let saved = try decoder.container(keyedBy: CodingKeys.self)
+    try saved.update(&width, .width)
+    try saved.update(&height, .height)
+    try saved.update(&style, .style)
+    try saved.update(&viewpoint, .viewpoint)
+    try saved.update(&fieldOfViewDegrees, .fieldOfViewDegrees)
+    try saved.update(&cutsAway, .cutsAway)
+    try saved.update(&up, .up)
+    try saved.update(&pointPixels, .pointPixels)
+    try saved.update(&background, .background)
+  }
 
   func validate() throws {
     guard Self.sideRange.contains(width), Self.sideRange.contains(height) else {
-      throw ScanloomError("a picture's sides must be from 1 to \(Self.sideRange.upperBound) pixels")
+      throw ScanloomError(
+        .invalidOption, "a picture's sides must be from 1 to \(Self.sideRange.upperBound) pixels")
     }
     guard (1...170).contains(fieldOfViewDegrees), up.normalized != .zero else {
-      throw ScanloomError("the field of view must be from 1 to 170 degrees, and up a direction")
+      throw ScanloomError(
+        .invalidOption, "the field of view must be from 1 to 170 degrees, and up a direction")
+    }
+    guard (0.5...64).contains(pointPixels ?? 1) else {
+      throw ScanloomError(.invalidOption, "points must be from 0.5 to 64 pixels wide")
+    }
+    if case .orbit(let azimuth, let elevation) = viewpoint,
+      !(azimuth ?? 0).isFinite || !(-90...90).contains(elevation ?? 0)
+    {
+      throw ScanloomError(
+        .invalidOption, "the azimuth must be finite, and the elevation from -90 to 90 degrees")
     }
   }
 

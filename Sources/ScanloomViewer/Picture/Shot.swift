@@ -53,7 +53,8 @@ struct Shot {
   private static func looking(from eye: Vector3, at target: Vector3) throws -> Pose {
     let forward = (target - eye).normalized
     guard forward != .zero else {
-      throw ScanloomError("the eye and its target must be two places near the model")
+      throw ScanloomError(
+        .invalidOption, "the eye and its target must be two places near the model")
     }
     let up = abs(forward.y) > 0.9999 ? Vector3(0, 0, forward.y) : Vector3(0, 1, 0)
     return Pose(eye: eye, target: target, up: up)

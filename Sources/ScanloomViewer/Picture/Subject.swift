@@ -22,7 +22,9 @@ struct Subject {
   init(points: PointCloud, mesh: Mesh?, options: PictureOptions) throws {
     var drawn = mesh.map(Self.samples(on:)) ?? []
     if drawn.isEmpty { drawn = Self.samples(of: points) }
-    guard !drawn.isEmpty else { throw ScanloomError("the model has no points to draw") }
+    guard !drawn.isEmpty else {
+      throw ScanloomError(.emptyResult, "the model has no points to draw")
+    }
     drawnCount = drawn.count
     let turn = options.uprightFromModel
     samples = Self.withoutStrays(

@@ -11,7 +11,7 @@ extension FuzzTarget {
   private static let json = FuzzTarget(name: "json") { _ in
     [Array(#"{"a": [1, -2.5e3, NaN, true, null], "b\n\ud83d\ude00": {"c": "é<"}}"#.utf8)]
   } parse: { input, _ in
-    let text = try JSON(parsing: input.recodedAsUTF8).text
+    let text = try JSON(parsing: input.utf8Text()).text
     try require("written JSON reads back") { try JSON(parsing: Array(text.utf8)).text == text }
   }
 

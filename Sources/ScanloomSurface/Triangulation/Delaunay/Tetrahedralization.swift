@@ -61,7 +61,8 @@ package struct Tetrahedralization {
       if done % 8192 == 0 { try reporter.progress(.delaunay, done, of: positions.count) }
       insert(point)
       guard cells.count < Self.maxCells else {
-        throw ScanloomError("the cloud has too many points", remedy: "downsample it first")
+        throw ScanloomError(
+          .outOfMemory, "the cloud has too many points", remedy: "downsample it first")
       }
     }
     removeFreeCells()

@@ -1,4 +1,5 @@
 import ScanloomCore
+import ScanloomLive
 
 /// Plays a reel into a running session as a camera would, and measures how it copes.
 package struct Replay {

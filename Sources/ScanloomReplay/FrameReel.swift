@@ -1,5 +1,6 @@
 import ScanloomCore
 import ScanloomImaging
+import ScanloomLive
 
 /// A source's frames as ARKit's buffers, in a nameless temporary file. A camera costs an app no
 /// decoding and little memory, so a replay must not either.
@@ -34,7 +35,9 @@ package struct FrameReel {
       reporter.warn(
         .memoryLimit, "only the first \(frames.count.counting("frame")) fit in the replay's 4 GB")
     }
-    guard let first = times.first else { throw ScanloomError("none of the frames can be read") }
+    guard let first = times.first else {
+      throw ScanloomError(.emptyResult, "none of the frames can be read")
+    }
     try output.commit()
     defer { unlink(url.path) }
     file = try InputFile(path: url.path)

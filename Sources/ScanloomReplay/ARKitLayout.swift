@@ -1,5 +1,6 @@
 import ScanloomCore
 import ScanloomImaging
+import ScanloomLive
 
 /// Stands in for an `ARFrame`: how one frame lies in a run of bytes, in ARKit's formats, axes and
 /// padded rows.
