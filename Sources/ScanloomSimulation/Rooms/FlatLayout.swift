@@ -112,8 +112,12 @@ package struct FlatLayout: Sendable {
       }
   }
 
+  func pierces(_ opening: Opening, _ wall: Wall) -> Bool {
+    wall.distance(to: opening.center) < wallThickness + 0.01
+  }
+
   func openings(in wall: Wall) -> [Opening] {
-    openings.filter { wall.distance(to: $0.center) < wallThickness + 0.01 }
+    openings.filter { pierces($0, wall) }
       .sorted { wall.local($0.center).x < wall.local($1.center).x }
   }
 }

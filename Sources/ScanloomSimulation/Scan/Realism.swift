@@ -14,16 +14,34 @@ package struct Realism: Sendable {
   package var drift: Float
   /// From each of these frames on, reported positions are shifted by this much more.
   package var jumps: [Int: Vector3]
+  /// The standard deviation of each frame's depth scale at 2 m, as a share. It is twice that at 6 m.
+  package var depthScaleError: Float
+  /// The same for an error that changes smoothly over a third of the picture.
+  package var depthWarp: Float
+  /// Windows, and surfaces past `lidarRangeMeters`, get smooth sheets of false depth that differ
+  /// from frame to frame. Their confidence is low.
+  package var inventsDepth: Bool
+  /// Whether frames have confidence maps.
+  package var hasConfidence: Bool
+  /// The frames whose photographs are spoilt.
+  package var photographFaults: [Int: PhotographFault]
 
   package init(
     depthNoiseMeters: Float = 0, blursEdges: Bool = false, exposureVariation: Float = 0,
-    drift: Float = 0, jumps: [Int: Vector3] = [:]
+    drift: Float = 0, jumps: [Int: Vector3] = [:], depthScaleError: Float = 0,
+    depthWarp: Float = 0, inventsDepth: Bool = false, hasConfidence: Bool = true,
+    photographFaults: [Int: PhotographFault] = [:]
   ) {
     self.depthNoiseMeters = depthNoiseMeters
     self.blursEdges = blursEdges
     self.exposureVariation = exposureVariation
     self.drift = drift
     self.jumps = jumps
+    self.depthScaleError = depthScaleError
+    self.depthWarp = depthWarp
+    self.inventsDepth = inventsDepth
+    self.hasConfidence = hasConfidence
+    self.photographFaults = photographFaults
   }
 
   package static let exact = Realism()
@@ -31,6 +49,12 @@ package struct Realism: Sendable {
   /// A phone's depth and photographs, with true poses.
   package static let phone = Realism(
     depthNoiseMeters: 0.003, blursEdges: true, exposureVariation: 0.08)
+
+  /// A phone's depth as it is saved without confidence maps, with true poses. The errors are sized
+  /// after a real kitchen, where neighbouring frames differ by a median of 1% of the range.
+  package static let rawPhone = Realism(
+    depthNoiseMeters: 0.003, blursEdges: true, exposureVariation: 0.08, depthScaleError: 0.004,
+    depthWarp: 0.008, inventsDepth: true, hasConfidence: false)
 
   /// The poses that the tracker reports.
   func reported(_ truePoses: [Pose], random: inout SeededRandom) -> [Pose] {
@@ -50,58 +74,6 @@ package struct Realism: Sendable {
       }
       reportedFromTrue.translation += jumps[frame] ?? .zero
       return reportedFromTrue * truePoses[frame]
-    }
-  }
-
-  /// What the sensor reads, given the true depth.
-  func measured(_ truth: Raster<Float>, random: inout SeededRandom) -> (
-    Raster<Float>, Raster<Confidence>
-  ) {
-    var depth = truth
-    var confidence = truth.map { $0 > 0 ? Confidence.high : .low }
-    if blursEdges { Self.blurEdges(&depth, &confidence, random: &random) }
-    if depthNoiseMeters > 0 { addNoise(to: &depth, random: &random) }
-    return (depth, confidence)
-  }
-
-  private static func blurEdges(
-    _ depth: inout Raster<Float>, _ confidence: inout Raster<Confidence>, random: inout SeededRandom
-  ) {
-    let truth = depth
-    for y in 1..<max(truth.height - 1, 1) {
-      for x in 1..<max(truth.width - 1, 1) {
-        let here = truth[x, y]
-        let (left, right) = (truth[x - 1, y], truth[x + 1, y])
-        let (up, down) = (truth[x, y - 1], truth[x, y + 1])
-        // A slanted plane has a steep slope but hardly any bend.
-        let bend = max(abs(left + right - 2 * here), abs(up + down - 2 * here))
-        guard here > 0, bend > 0.03 * here else { continue }
-        let around = SIMD4(left, right, up, down)
-        let mean = around.replacing(with: here, where: around .== 0).sum() / 4
-        depth[x, y] = here + (mean - here) * random.uniform(0.3...1)
-        if random.uniform() > 0.05 { confidence[x, y] = bend > 0.1 * here ? .low : .medium }
-      }
-    }
-  }
-
-  private func addNoise(to depth: inout Raster<Float>, random: inout SeededRandom) {
-    let cell = 8
-    let knots = Raster<Float>(width: depth.width / cell + 2, height: depth.height / cell + 2) {
-      _, _ in random.gaussian()
-    }
-    // Weights whose squares sum to one keep the variance the same between knots.
-    let weights: [SIMD2<Float>] = (0..<cell).map { step in
-      let pair = SIMD2(Float(cell - step), Float(step))
-      return pair / pair.length
-    }
-    for y in 0..<depth.height {
-      let (row, down) = (y / cell, weights[y % cell])
-      let line = (0..<knots.width).map { knots[$0, row] * down.x + knots[$0, row + 1] * down.y }
-      for x in 0..<depth.width where depth[x, y] > 0 {
-        let error = (SIMD2(line[x / cell], line[x / cell + 1]) * weights[x % cell]).sum()
-        let range = depth[x, y]
-        depth[x, y] = range + error * depthNoiseMeters * (7 + range * range) / 8
-      }
     }
   }
 }

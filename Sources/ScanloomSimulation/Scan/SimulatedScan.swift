@@ -6,6 +6,7 @@ import ScanloomCore
 ///     let quick = SimulatedScan(.redBoxBeforeWall(), poses: CameraPath.sweep())
 ///     scan.scene.distance(to: vertex)
 package struct SimulatedScan: FrameSource {
+  /// What is there throughout, without the visitors.
   package let scene: SimulatedScene
   /// Where the camera really was. `headers` and frames hold the poses that the tracker reported.
   package let truePoses: [Pose]
@@ -13,20 +14,24 @@ package struct SimulatedScan: FrameSource {
   package let intrinsics: Intrinsics
   package let headers: [FrameHeader]
   private let realism: Realism
+  private let visitors: [Visitor]
   private let photographWidth: Int
   private let seed: UInt64
 
   /// - Parameters:
   ///   - poses: By default, `CameraPath.handHeld` with `frameCount` frames.
+  ///   - visitors: What is there for only part of the scan. The path does not avoid them.
   ///   - depthWidth: Images are 4:3, and see 62° across as an iPhone does.
   ///   - photographInterval: Every this many frames have a photograph; none do at zero.
   package init(
     _ scene: SimulatedScene, poses: [Pose]? = nil, frameCount: Int? = nil,
-    realism: Realism = .exact, depthWidth: Int = 256, photographWidth: Int = 640,
-    photographInterval: Int = 1, framesPerSecond: Double = 10, seed: UInt64 = 0
+    realism: Realism = .exact, visitors: [Visitor] = [], depthWidth: Int = 256,
+    photographWidth: Int = 640, photographInterval: Int = 1, framesPerSecond: Double = 10,
+    seed: UInt64 = 0
   ) {
     self.scene = scene
     self.realism = realism
+    self.visitors = visitors
     self.photographWidth = photographWidth
     self.seed = seed
     truePoses = poses ?? CameraPath.handHeld(through: scene, frameCount: frameCount)
@@ -40,8 +45,13 @@ package struct SimulatedScan: FrameSource {
     }
   }
 
+  /// The scene with the visitors that are there in one frame.
+  package func scene(at position: Int) -> SimulatedScene {
+    scene.adding(visitors.filter { $0.frames.contains(position) }.flatMap(\.solids))
+  }
+
   package func frame(at position: Int, photographs: PhotographSize = .full) -> Frame {
-    let (header, pose) = (headers[position], truePoses[position])
+    let (header, pose, scene) = (headers[position], truePoses[position], scene(at: position))
     var scrambler = SeededRandom(seed: seed &* 1_000_003 &+ UInt64(position))
     var random = SeededRandom(seed: scrambler.next())
     let exposure = 1 + realism.exposureVariation * random.uniform(-1...1)
@@ -50,7 +60,8 @@ package struct SimulatedScan: FrameSource {
     var color: Raster<RGBA>?
     if header.hasPhotograph, let width = width(of: photographs) {
       let camera = intrinsics.resized(width: width, height: width * 3 / 4)
-      color = scene.photograph(from: pose, intrinsics: camera, exposure: exposure)
+      let sound = scene.photograph(from: pose, intrinsics: camera, exposure: exposure)
+      color = realism.photographFaults[position]?.spoiling(sound, intrinsics: camera) ?? sound
     }
     return Frame(
       number: header.number, timeSeconds: header.timeSeconds, depthMeters: depth,

@@ -50,6 +50,18 @@ extension SimulatedScene {
             for x in columns {
               let (nearest, depth) = Self.firstEntry(among: views, Float(x), Float(y))
               guard nearest >= 0 else { continue }
+              if !mirrors.isEmpty,
+                let seen = reflection(
+                  from: pose.translation,
+                  along: pose.rotation
+                    * intrinsics.unproject(x: Float(x), y: Float(y), depthMeters: 1), before: depth)
+              {
+                if let solid = seen.solid {
+                  pixels[y * width + x] = pixel(
+                    seen.distance, solid, solids[solid].localPoint(seen.point))
+                }
+                continue
+              }
               let view = views[nearest]
               let point: Vector3 = view.origin + view.ray(Float(x), Float(y)) * depth
               pixels[y * width + x] = pixel(depth, view.index, point)

@@ -45,7 +45,9 @@ struct LightMaps: Sendable {
     }
   }
 
-  @inline(__always) func light(on solid: Solid, index: Int, atLocal point: Vector3) -> Vector3 {
+  /// Nil for a solid that was added after the baking.
+  @inline(__always) func light(on solid: Solid, index: Int, atLocal point: Vector3) -> Vector3? {
+    guard 6 * index < sides.count else { return nil }
     let normal = solid.nearestSurface(toLocal: point).normal
     let unit: Vector3 = point / solid.halfSize * 0.5 + 0.5
     @inline(__always) func share(_ axis: Int, _ facing: Float, _ u: Float, _ v: Float) -> Vector3 {

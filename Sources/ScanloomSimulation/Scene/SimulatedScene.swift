@@ -13,10 +13,11 @@ package struct SimulatedScene: Sendable {
     package let color: RGBA
   }
 
-  package let solids: [Solid]
+  package private(set) var solids: [Solid]
   /// The rooms, if the scene was built from a layout.
   package let layout: FlatLayout?
-  let tree: SolidTree
+  private(set) var tree: SolidTree
+  private(set) var mirrors: [Mirror] = []
   private var lightMaps: LightMaps?
 
   /// Without `lamps`, every surface shows exactly the colour of its paint.
@@ -25,6 +26,22 @@ package struct SimulatedScene: Sendable {
     self.layout = layout
     tree = SolidTree(solids)
     if !lamps.isEmpty { lightMaps = LightMaps(scene: self, lamps: lamps) }
+  }
+
+  /// The same scene with more solids, which take no light and cast no shadow.
+  package func adding(_ others: [Solid]) -> SimulatedScene {
+    guard !others.isEmpty else { return self }
+    var scene = self
+    scene.solids += others
+    scene.tree = SolidTree(scene.solids)
+    return scene
+  }
+
+  /// The same scene with a mirror, which only cameras see: the true surface is the wall behind it.
+  package func adding(_ mirror: Mirror) -> SimulatedScene {
+    var scene = self
+    scene.mirrors.append(mirror)
+    return scene
   }
 
   package var bounds: Bounds { tree.bounds }
