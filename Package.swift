@@ -34,11 +34,11 @@ let package = Package(
 
     // Engine: fusion
     module("ScanloomFusion", ["ScanloomImaging"]),
-    tests(of: "ScanloomFusion", ["ScanloomSimulation", "ScanloomVulkan"]),
+    tests(of: "ScanloomFusion", ["ScanloomEngine", "ScanloomSimulation", "ScanloomVulkan"]),
 
     // Engine: live scanning
     module("ScanloomLive", ["ScanloomFusion", "ScanloomImaging"]),
-    tests(of: "ScanloomLive", ["ScanloomSimulation"]),
+    tests(of: "ScanloomLive", ["ScanloomEngine", "ScanloomSimulation"]),
 
     // Engine: poses
     module("ScanloomTracking"),
@@ -75,11 +75,11 @@ let package = Package(
       "ScanloomCodecs",
       ["CDeflate", "CLZ4", "CTurboJPEG", "CZlib"].map {
         Target.Dependency.target(name: $0, condition: .when(platforms: [.linux]))
-      }),
+      } + ["ScanloomImaging"]),
     tests(of: "ScanloomCodecs", ["SampleFiles"]),
     module(
       "ScanloomRecordings",
-      ["ScanloomCodecs", "ScanloomFormats", "ScanloomImaging"]),
+      ["ScanloomCodecs", "ScanloomFormats", "ScanloomImaging", "ScanloomTracking"]),
     tests(of: "ScanloomRecordings", ["SampleFiles", "ScanloomCodecs"]),
 
     // Edge: model files
@@ -123,6 +123,8 @@ let package = Package(
         "ScanloomCodecs", "ScanloomEngine", "ScanloomFormats", "ScanloomRecordings",
         "ScanloomVulkan",
       ]),
+
+    tests(of: "Scanloom", ["ScanloomCLI", "ScanloomSimulation"]),
 
     .executableTarget(name: "QuickStart", dependencies: ["Scanloom"], path: "Examples/QuickStart"),
 

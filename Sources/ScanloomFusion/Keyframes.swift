@@ -1,7 +1,7 @@
 import ScanloomCore
 
 /// How far the camera must move or turn before another frame is worth using.
-public struct KeyframeSpacing: Sendable, Equatable {
+public struct KeyframeSpacing: Sendable, Equatable, Codable {
   /// A move of this length is enough.
   public var meters: Float
   /// So is a turn by this angle.

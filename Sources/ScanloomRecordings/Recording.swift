@@ -1,5 +1,6 @@
 import ScanloomCodecs
 import ScanloomCore
+import ScanloomTracking
 
 /// A recorder's export: a folder, the zip that the app shares, or a single file.
 ///
@@ -13,7 +14,7 @@ public struct Recording: FrameSource {
   }
 
   /// How to read a recording. The defaults suit every recorder's own export.
-  public struct Options: Sendable {
+  public struct Options: Sendable, Codable {
     /// The first frame to read, counted from zero in the order of storage.
     public var firstFrame = 0
     /// The frame to stop before; nil reads to the end.
@@ -52,9 +53,9 @@ public struct Recording: FrameSource {
   package private(set) var skippedFrameCount: Int
 
   /// The turn that makes the recorder's world upright.
-  private(set) var worldFromStored = Pose.identity
+  private var worldFromStored = Pose.identity
   /// Up in the headers' world, where the poses know gravity or there are none to keep.
-  package private(set) var upDirection: Vector3?
+  private var upDirection: Vector3?
 
   private var loader: FrameLoader
 
@@ -71,7 +72,8 @@ public struct Recording: FrameSource {
   {
     let location = try Location(of: url)
     guard options.photograph == nil || location.reader == LoneDepthReader.self else {
-      throw ScanloomError("a photograph can be given only for a lone depth image", file: url.path)
+      throw ScanloomError(
+        .invalidOption, "a photograph can be given only for a lone depth image", file: url.path)
     }
     self = try ScanloomError.naming(url.path) {
       var contents = try location.reader.read(location, options: options)
@@ -175,18 +177,15 @@ public struct Recording: FrameSource {
       at: positions, headers: headers, photographs: photographs, reporter: reporter, body)
   }
 
-  /// Throws now if photographs could not be read later, for want of ffmpeg.
-  package func checkPhotographsCanBeRead() throws {
-    if let video = loader.contents.video { try FFmpeg.locate(for: video.file.path) }
-  }
-
-  /// Nil for disparity.
-  package var depthUnitsPerMeter: Float? {
-    if case .perMeter(let units) = loader.calibration.units { units } else { nil }
+  /// Whether there are poses, which way is up, and the photographs' size as stored.
+  public var metadata: SourceMetadata {
+    var metadata = SourceMetadata(
+      hasPoses: hasPoses, upDirection: upDirection, photographSize: loader.photographSize)
+    (metadata.worldFromStored, metadata.photographStore) = (worldFromStored, loader.videoStore)
+    if case .perMeter(let units) = loader.calibration.units { metadata.depthUnitsPerMeter = units }
+    return metadata
   }
 
   /// As stored.
   package var depthSize: PixelSize { loader.depthSize }
-  /// As stored; nil if there are no photographs, or only decoding the video can tell.
-  package var photographSize: PixelSize? { loader.photographSize }
 }

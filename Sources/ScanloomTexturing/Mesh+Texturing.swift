@@ -11,9 +11,18 @@ extension Mesh {
   public func textured(
     from source: some FrameSource, options: TextureOptions = .init(), reporter: Reporter = .init()
   ) throws -> Mesh {
-    try validate()
     try options.validate()
     let positions = PhotographChoice.positions(among: source.headers, limit: options.maxPhotographs)
+    return try withExtendedLifetime(source.prefetchPhotographs(at: positions)) {
+      try textured(from: source, at: positions, options: options, reporter: reporter)
+    }
+  }
+
+  /// With photographs that have been chosen already.
+  package func textured(
+    from source: some FrameSource, at positions: [Int], options: TextureOptions, reporter: Reporter
+  ) throws -> Mesh {
+    try validate()
     guard let lens = try source.photographIntrinsics(at: positions, reporter: reporter) else {
       reporter.warn(.noPhotographs, "the recording has no photographs, so the model has no texture")
       return self
@@ -103,16 +112,25 @@ extension Mesh {
 }
 
 extension FrameSource {
+  /// Starts decoding a video's pictures, which are kept for as long as the result is.
+  package func prefetchPhotographs(at positions: [Int]) -> (any Sendable)? {
+    metadata.photographStore?
+      .prefetch(Dictionary(positions.map { (headers[$0].number, .full) }) { size, _ in size })
+  }
+
   /// The camera at the full size of the first photograph that can be read, if there is one.
   fileprivate func photographIntrinsics(at positions: [Int], reporter: Reporter) throws
     -> Intrinsics?
   {
     var found: Intrinsics?
+    let known = metadata.photographSize
     // Trying the first alone spares a reader from decoding ahead.
     for tried in [positions.prefix(1), positions.dropFirst()] where found == nil {
-      try forEachFrame(at: Array(tried), photographs: .full, reporter: reporter) { _, frame in
-        found =
-          found ?? frame.color.map { frame.intrinsics.resized(width: $0.width, height: $0.height) }
+      try forEachFrame(
+        at: Array(tried), photographs: known == nil ? .full : .omitted, reporter: reporter
+      ) { _, frame in
+        guard found == nil, let size = known ?? frame.color?.size else { return }
+        found = frame.intrinsics.resized(width: size.width, height: size.height)
       }
     }
     return found

@@ -1,7 +1,7 @@
 import ScanloomCore
 
 /// How a mesh is textured. The defaults suit anything from a chair to a floor of a house.
-public struct TextureOptions: Sendable, Equatable {
+public struct TextureOptions: Sendable, Equatable, Codable {
   /// About how many texels all pages together may have. Fewer are used where the photographs
   /// hold no more detail.
   public var maxTexels: Int
@@ -23,6 +23,23 @@ public struct TextureOptions: Sendable, Equatable {
     self.alignsPhotographs = alignsPhotographs
   }
 
+  /// What texturing was measured to need: for the photographs in flight, and for each texel.
+  private static let (workingBytes, bytesPerTexel) = (152 << 20, 14)
+
+  /// The options with fewer texels, and a warning, if the budget demands it.
+  package func fitting(_ budget: MemoryBudget, reporter: Reporter) -> TextureOptions {
+    var fitted = self
+    let texels = max(512 * 512, budget.freeBytes(beside: Self.workingBytes) / Self.bytesPerTexel)
+    guard texels < maxTexels else { return self }
+    let (side, limit) = (
+      Int(Double(texels).squareRoot()), MemoryBudget.megabytes(budget.limitBytes)
+    )
+    reporter.warn(
+      .memoryLimit, "to fit in \(limit), the texture has at most \(side)x\(side) texels")
+    fitted.maxTexels = texels
+    return fitted
+  }
+
   package func validate() throws {
     let limits = [
       ("maxTexels", maxTexels, 4096...1 << 30), ("maxPageSide", maxPageSide, 64...16384),
@@ -30,6 +47,7 @@ public struct TextureOptions: Sendable, Equatable {
     ]
     for (name, value, range) in limits where !range.contains(value) {
       throw ScanloomError(
+        .invalidOption,
         "\(name) must be from \(range.lowerBound.grouped) to \(range.upperBound.grouped), not \(value)"
       )
     }

@@ -1,9 +1,9 @@
 import ScanloomCore
 
 /// How poses are refined or tracked.
-public struct PoseOptions: Sendable, Equatable {
+public struct PoseOptions: Sendable, Equatable, Codable {
   /// When to look for loops and correct the poses.
-  public enum Refinement: Sendable, Equatable {
+  public enum Refinement: Sendable, Equatable, Codable {
     /// If the frames jump, or disagree by 1 cm or more. Tracked poses are always refined.
     case automatic
     /// Whenever that makes the frames agree better.
@@ -41,7 +41,15 @@ public struct PosedFrames: FrameSource {
   public let report: PoseReport
 
   private let base: any FrameSource
-  private let basePositions: [Int]
+  /// For each header, its position in the other source.
+  package let basePositions: [Int]
+
+  /// The other source's, except that there are poses, and the pipeline leaves them as they are.
+  public var metadata: SourceMetadata {
+    var metadata = base.metadata
+    (metadata.hasPoses, metadata.arePosesFinal) = (true, true)
+    return metadata
+  }
 
   init(_ base: some FrameSource, poses: [Pose?], report: PoseReport) {
     (self.base, self.report) = (base, report)
@@ -55,8 +63,9 @@ public struct PosedFrames: FrameSource {
   }
 
   /// The same frames as seen by a tracker that reported `poses`, one for each header.
-  package init(_ base: some FrameSource, poses: [Pose]) {
-    self.init(base, poses: poses, report: PoseReport(outcome: .unchecked))
+  package init(_ base: some FrameSource, poses: [Pose], report: PoseReport? = nil) {
+    self.init(
+      base, poses: poses.map { Optional($0) }, report: report ?? PoseReport(outcome: .unchecked))
   }
 
   init(_ base: some FrameSource, outcome: PoseReport.Outcome) {

@@ -10,12 +10,12 @@ final class VideoTests: XCTestCase {
   }
 
   /// The name would be an option to ffmpeg, and holds a protocol's colon.
-  private func video(_ suffix: String, pictureCount: Int = 30) throws -> URL {
+  private func video(_ suffix: String, pictureCount: Int = 30, width: Int = 63) throws -> URL {
     try XCTSkipIf((try? FFmpeg.locate(for: "")) == nil, "ffmpeg is not installed")
     let url = try temporaryFolder().appendingPathComponent("-i a:b." + suffix)
-    let writer = try VideoWriter(url: url, width: 63, height: 48, framesPerSecond: 60)
+    let writer = try VideoWriter(url: url, width: width, height: 48, framesPerSecond: 60)
     for number in 0..<pictureCount {
-      try writer.append(Raster(width: 63, height: 48, repeating: color(ofPicture: number)))
+      try writer.append(Raster(width: width, height: 48, repeating: color(ofPicture: number)))
     }
     XCTAssertFalse(FileManager.default.fileExists(atPath: url.path))
     try writer.finish()
@@ -29,10 +29,10 @@ final class VideoTests: XCTestCase {
       XCTAssertEqual(index?.pictureCount, suffix == "mp4" ? 30 : nil)
       let chosen = [0, 1, 7, 22, 29]
       let reader = try VideoReader(
-        file, name: "video", index: index, pictures: chosen, size: .longSideAtLeast(30))
+        file, name: "video", index: index, pictures: chosen)
       for number in chosen {
-        let picture = try XCTUnwrap(reader.picture(number))
-        XCTAssertEqual(picture.width, 32)
+        let picture = try XCTUnwrap(reader.picture(number)).photograph(
+          PixelSize(width: 32, height: 24))
         assertNear(picture[9, 9].levels, color(ofPicture: number).levels, within: 4)
       }
       XCTAssertNil(try reader.picture(30))
@@ -41,11 +41,10 @@ final class VideoTests: XCTestCase {
   }
 
   func testAnAbandonedReaderLeavesNoProcess() throws {
-    let file = try InputFile(path: video("mp4").path)
+    let file = try InputFile(path: video("mp4", width: 1000).path)
     do {
       let reader = try VideoReader(
-        file, name: "video", index: MP4Index(file), pictures: Array(0..<30),
-        size: .exactly(width: 2000, height: 2000))
+        file, name: "video", index: MP4Index(file), pictures: Array(0..<30))
       XCTAssertNotNil(try reader.picture(0))
     }
     XCTAssertEqual(waitpid(-1, nil, WNOHANG), -1)

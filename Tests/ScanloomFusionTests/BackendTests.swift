@@ -1,5 +1,4 @@
-import ScanloomCore
-import ScanloomFusion
+import ScanloomEngine
 import ScanloomSimulation
 import ScanloomVulkan
 import TestSupport

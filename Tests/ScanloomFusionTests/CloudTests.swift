@@ -1,5 +1,4 @@
-import ScanloomCore
-import ScanloomFusion
+import ScanloomEngine
 import ScanloomSimulation
 import TestSupport
 import XCTest

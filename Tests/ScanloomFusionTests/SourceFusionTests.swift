@@ -1,5 +1,4 @@
-import ScanloomCore
-import ScanloomFusion
+import ScanloomEngine
 import ScanloomSimulation
 import TestSupport
 import XCTest
@@ -30,8 +29,10 @@ final class SourceFusionTests: XCTestCase {
     var broken = flatFrame(depthMeters: 1, cameraZ: .nan)
     broken.number = 7
     let log = WarningLog()
-    let result = try FrameArray([broken, flatFrame(depthMeters: 1)])
-      .countedMesh(FusionOptions(), backend: CPUBackend(), reporter: log.reporter)
+    let scan = try Reconstructor(gpu: nil, reporter: log.reporter)
+      .prepare(FrameArray([broken, flatFrame(depthMeters: 1)]))
+    _ = try scan.cloud()
+    let result = scan.counts
     XCTAssertEqual([result.frames.used, result.frames.skipped], [1, 1])
     XCTAssertEqual(log.warnings.map { $0.contains("frame 7") }, [true])
   }
@@ -39,10 +40,10 @@ final class SourceFusionTests: XCTestCase {
   func testEmptyResultsNameTheirCause() {
     var unsure = flatFrame(depthMeters: 1)
     unsure.confidence = unsure.depthMeters.map { _ in .medium }
-    assertError(mentions: "high confidence", "--min-confidence") {
+    assertError(mentions: "high confidence", "minimum confidence") {
       try FrameArray([unsure]).fusedMesh()
     }
-    assertError(mentions: "7.00 m", "--max-depth") {
+    assertError(mentions: "7.00 m", "maximum depth") {
       try FrameArray([flatFrame(depthMeters: 7)]).pointCloud()
     }
     assertError(mentions: "no reading") {
@@ -58,15 +59,15 @@ final class SourceFusionTests: XCTestCase {
   func testAnUnreadableKeyframeGivesWayToALaterFrame() throws {
     var frames = [Frame](repeating: flatFrame(depthMeters: 1), count: 9)
     for index in 0..<3 { frames[index].confidence = Raster(width: 1, height: 1, repeating: .high) }
-    let result = try FrameArray(frames)
-      .countedMesh(FusionOptions(), backend: CPUBackend(), reporter: Reporter())
+    let scan = try Reconstructor(gpu: nil).prepare(FrameArray(frames))
+    let (mesh, result) = (try scan.mesh(), scan.counts)
     XCTAssertEqual([result.frames.used, result.frames.skipped], [1, 2])
-    XCTAssertEqual(result.mesh.bounds.min.z, 1, accuracy: 0.001)
+    XCTAssertEqual(mesh.bounds.min.z, 1, accuracy: 0.001)
   }
 
   func testAVoxelSizeThatCannotFitIsRefusedBeforeFusingWithOneThatDoes() throws {
     let source = FrameArray(SimulatedScan(.demoRoom(), realism: .phone).firstFrames(12))
-    let limit = MemoryBudget.workingBytes + 2 << 20
+    let limit = MemoryBudget.programBytes + SceneSize.workingBytes + 2 << 20
     let jobs: [(Float, Reporter) throws -> Void] = [
       { _ = try source.fusedMesh(.init(voxelMeters: $0, maxMemoryBytes: limit), reporter: $1) },
       { _ = try source.pointCloud(.init(voxelMeters: $0, maxMemoryBytes: limit), reporter: $1) },
@@ -85,11 +86,12 @@ final class SourceFusionTests: XCTestCase {
 
   func testRunningOutOfMemoryMidwayAlsoNamesASizeThatFits() {
     let source = FrameArray([flatFrame(depthMeters: 3)])
-    let options = FusionOptions(maxMemoryBytes: MemoryBudget.workingBytes + 1 << 20)
+    let options = FusionOptions(
+      maxMemoryBytes: MemoryBudget.programBytes + SceneSize.workingBytes + 1 << 20)
     assertError(mentions: "does not fit in 81 MB", "would fit") {
-      try source.countedMesh(options, backend: CPUBackend(), reporter: Reporter())
+      try source.fusedMesh(options)
     }
-    assertError(mentions: "raise --max-memory") {
+    assertError(mentions: "raise the memory limit") {
       try source.fusedMesh(FusionOptions(maxMemoryBytes: 1 << 20))
     }
   }

@@ -1,5 +1,4 @@
-import ScanloomCore
-import ScanloomLive
+import ScanloomEngine
 import TestSupport
 import XCTest
 

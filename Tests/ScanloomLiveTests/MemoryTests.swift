@@ -1,6 +1,4 @@
-import ScanloomCore
-import ScanloomFusion
-import ScanloomLive
+import ScanloomEngine
 import ScanloomSimulation
 import TestSupport
 import XCTest

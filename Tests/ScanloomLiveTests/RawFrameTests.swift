@@ -1,5 +1,4 @@
-import ScanloomCore
-import ScanloomLive
+import ScanloomEngine
 import ScanloomSimulation
 import TestSupport
 import XCTest

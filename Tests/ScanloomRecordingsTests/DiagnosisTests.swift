@@ -1,26 +1,28 @@
 import SampleFiles
 import ScanloomCore
 import ScanloomRecordings
+import ScanloomTracking
 import TestSupport
 import XCTest
 
 final class DiagnosisTests: XCTestCase {
   private let layouts = Layouts(count: 20)
 
-  private func findings(_ change: (inout Frame) -> Void) throws -> [Diagnosis.Finding] {
+  private func findings(_ change: (inout Frame) -> Void) throws -> [Finding] {
     try open(layouts.redwood(change: change)).diagnose(pairCount: 8).findings
   }
 
-  private func misread(_ options: (inout Recording.Options) -> Void) throws -> [Diagnosis.Finding] {
+  private func misread(_ options: (inout Recording.Options) -> Void) throws -> [Finding] {
     try open(layouts.redwood(), change: options).diagnose(pairCount: 8).findings
   }
 
   private func assert(
-    _ findings: [Diagnosis.Finding], _ cause: Diagnosis.Finding.Cause, _ phrase: String = " ",
+    _ findings: [Finding], _ cause: Finding.Cause, _ phrase: String = " ",
     line: UInt = #line
   ) {
     XCTAssertEqual(findings.map(\.cause), [cause], line: line)
-    XCTAssertTrue(findings.allSatisfy { $0.message.contains(phrase) }, "\(findings)", line: line)
+    XCTAssertTrue(
+      findings.allSatisfy { $0.warning.description.contains(phrase) }, "\(findings)", line: line)
   }
 
   func testASoundRecordingAgreesToItsNoise() throws {
@@ -38,10 +40,11 @@ final class DiagnosisTests: XCTestCase {
 
   func testWrongUnits() throws {
     assert(
-      try findings { $0.depthMeters = $0.depthMeters.map { 5 * $0 } }, .units, "--depth-scale 5000")
+      try findings { $0.depthMeters = $0.depthMeters.map { 5 * $0 } }, .units,
+      "the depth scale 5000")
     assert(
       try misread({ $0.depthUnitsPerMeter = 1 }), .units,
-      "times too large for the poses; try --depth-scale 1000")
+      "times too large for the poses; try the depth scale 1000")
     assert(
       try findings { $0.worldFromCamera.translation *= 100 }, .units,
       "not in metres; divide them by 100")
@@ -54,7 +57,7 @@ final class DiagnosisTests: XCTestCase {
     options.frameStep = 10
     let sparse = try Recording(
       contentsOf: sharedSample("recordings/stray-glassroom"), options: options)
-    XCTAssertEqual(try sparse.diagnose(pairCount: 40).findings.map(\.message), [])
+    XCTAssertEqual(try sparse.diagnose(pairCount: 40).findings.map(\.warning), [])
   }
 
   func testWrongPoses() throws {
@@ -157,7 +160,7 @@ final class DiagnosisTests: XCTestCase {
       let diagnosis = try Recording(contentsOf: sharedSample("recordings/" + name)).diagnose(
         pairCount: 12)
       XCTAssertLessThan(try XCTUnwrap(diagnosis.agreementMeters) * 1000, millimeters, name)
-      XCTAssertEqual(diagnosis.findings.map(\.message), [], name)
+      XCTAssertEqual(diagnosis.findings.map(\.warning), [], name)
     }
   }
 }

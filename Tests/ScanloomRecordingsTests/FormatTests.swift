@@ -244,7 +244,7 @@ final class FormatTests: XCTestCase {
 
   func testDepthWithoutPosesOrIntrinsics() throws {
     let files = try layouts.redwood().filter { $0.key.contains("/") }
-    assertError(mentions: "intrinsics are unknown", "--intrinsics") { try open(files) }
+    assertError(mentions: "intrinsics are unknown", "FX,FY,CX,CY") { try open(files) }
     let root = try folder(of: files)
     var options = Recording.Options()
     (options.intrinsics, options.keepsAxes) = (SIMD4(48, 48.5, 31.8, 23.1), true)

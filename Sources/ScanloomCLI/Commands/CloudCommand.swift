@@ -7,7 +7,7 @@ struct CloudCommand: Command {
   let options =
     ModelOutput.options + [
       Option("voxel", value: "METRES", help: "Merge points this near (default: 0.01); 0 keeps all"),
-      .maxMemory, PoseInput.option,
+      .maxMemory, .refine,
     ] + RecordingInput.options + DepthFilterOptions.options
   let examples = [
     "scanloom cloud MyScan -o scan.ply",
@@ -18,26 +18,15 @@ struct CloudCommand: Command {
     let voxelMeters = try arguments.parsed("voxel", expecting: "0, or metres from 0.0001 to 10") {
       Float($0).flatMap { CloudAccumulator.accepts(voxelMeters: $0) ? $0 : nil }
     }
-    let maxMemoryBytes = try arguments.maxMemoryBytes()
+    var options = try ReconstructionOptions(arguments)
+    options.cloudVoxelMeters = voxelMeters ?? options.cloudVoxelMeters
     let filters = try DepthFilterOptions(arguments)
     let output = try ModelOutput(arguments, example: "scan.ply")
     try output.requireCloudFormats()
-    let poses = try PoseInput(arguments)
     let input = try RecordingInput(arguments, console: console)
-    try input.recording.checkPhotographsCanBeRead()
-    let options = CloudOptions(
-      voxelMeters: voxelMeters ?? CloudOptions().voxelMeters, limits: input.limits,
-      keyframes: input.keyframes, maxMemoryBytes: maxMemoryBytes)
-
-    try ScanloomError.naming(arguments.input.path) {
-      try console.reporter.timing(.check) { try MemoryBudget(options).check(input.recording) }
-    }
-    let source = try poses.frames(of: input, console: console)
-    let (cloud, frames) = try ScanloomError.naming(arguments.input.path) {
-      try filters.apply(to: source).countedPointCloud(options, reporter: console.reporter)
-    }
+    let scan = try input.prepare(filters.apply(to: input.recording), for: .cloud, options)
+    let cloud = try input.make(from: scan, verb: "Merged", scan.cloud)
     console.record("backend", JSON(filters.backendName))
-    input.report(frames, verb: "Merged", console: console)
     try output.write(.cloud(cloud), console: console)
   }
 }

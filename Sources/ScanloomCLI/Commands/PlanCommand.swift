@@ -9,7 +9,7 @@ struct PlanCommand: Command {
       Option.output(help: "Write this .svg, .dxf or .json file. May be repeated"),
       Option("units", value: "UNITS", help: "metres (default) or feet; JSON is always in metres"),
       Option("up", value: "AXIS", help: "x, y, z, -x, -y or -z (default: y or z, from the data)"),
-      .voxel(default: FusionOptions().voxelMeters), .backend, .maxMemory, PoseInput.option,
+      .voxel(default: FusionOptions().voxelMeters), .backend, .maxMemory, .refine,
     ] + RecordingInput.options.filter { $0.name != "keep-axes" }
   let examples = [
     "scanloom plan MyScan -o plan.svg",
@@ -54,22 +54,11 @@ struct PlanCommand: Command {
   private func planOfRecording(_ arguments: Arguments, up: Vector3?, console: Console) throws
     -> FloorPlan
   {
-    var options = ReconstructionOptions()
-    options.color = .none
-    options.backend = try arguments.backend()
+    var options = try ReconstructionOptions(arguments)
     options.fusion.voxelMeters = try arguments.fusionVoxelMeters()
-    options.fusion.maxMemoryBytes = try arguments.maxMemoryBytes()
-    let poses = try PoseInput(arguments)
     let input = try RecordingInput(arguments, console: console)
-    options.fusion.limits = input.limits
-    options.fusion.keyframes = input.keyframes
-    let fused = try Reconstruction(
-      of: input.recording, options: options, reporter: console.reporter,
-      posing: { try poses.frames(of: input, console: console) })
-    console.record("backend", JSON(fused.backendName))
-    input.report(fused.frames, verb: "Fused", console: console)
-    return try Model.mesh(fused.mesh)
-      .floorPlan(up: up ?? Vector3(0, 1, 0), reporter: console.reporter)
+    let scan = try input.prepare(for: .floorPlan, options)
+    return try input.make(from: scan, verb: "Fused") { try scan.floorPlan(up: up) }
   }
 
   private func describe(_ plan: FloorPlan, units: FloorPlan.Units, console: Console) {

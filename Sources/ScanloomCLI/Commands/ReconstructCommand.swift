@@ -15,7 +15,7 @@ struct ReconstructCommand: Command {
         "texture-size", value: "N",
         help: "Fit the texture in about N x N texels (default: two pages of 4096)"),
       Option("mesh", value: "FILE", help: "Texture this mesh instead of fusing one"),
-      .backend, .maxMemory, PoseInput.option,
+      .backend, .maxMemory, .refine,
     ] + RecordingInput.options
   let examples = [
     "scanloom reconstruct MyScan -o room.glb",
@@ -25,42 +25,44 @@ struct ReconstructCommand: Command {
 
   func run(_ arguments: Arguments, console: Console) throws {
     let output = try ModelOutput(arguments, example: "room.glb")
-    // A given mesh was most likely made with the recorded poses.
-    let poses = try PoseInput(arguments, byDefault: arguments.has("mesh") ? .never : .automatic)
-    var options = try ReconstructionOptions(arguments, formats: output.formats, console: console)
-    let given = try arguments.files("mesh").last.map {
-      try GivenMesh(contentsOf: $0, console: console)
-    }
+    let options = try ReconstructionOptions(arguments, formats: output.formats, console: console)
+    let given = try arguments.files("mesh").last.map { ($0, try mesh(at: $0, console: console)) }
     let input = try RecordingInput(arguments, console: console)
-    options.fusion.limits = input.limits
-    options.fusion.keyframes = input.keyframes
-    // Photographs are read late, which is too late to learn that ffmpeg is missing.
-    if options.color != .none { try input.recording.checkPhotographsCanBeRead() }
+    if let (url, mesh) = given {
+      let scan = try input.prepare(for: .texturing, options)
+      let textured = try ScanloomError.naming(url.path) { try scan.texturing(mesh) }
+      console.recordTexture(of: textured)
+      return try output.write(.mesh(textured), console: console)
+    }
+    var products: Products = options.color == .texture ? .texturedMesh : .mesh
+    if !output.formats.allSatisfy(\.holdsTexture) { products.insert(.mesh) }
+    let scan = try input.prepare(for: products, options)
+    let (textured, plain) = try input.make(from: scan, verb: "Fused") {
+      (
+        products.contains(.texturedMesh) ? try scan.texturedMesh() : nil,
+        products.contains(.mesh) ? try scan.mesh() : nil
+      )
+    }
+    guard let mesh = textured ?? plain else { return }
+    console.recordTexture(of: mesh)
+    try output.write(.mesh(mesh), untextured: plain.map(Model.mesh), console: console)
+  }
 
-    if let given {
-      let source = try poses.frames(of: input, console: console)
-      let mesh = try given.textured(from: source, options: options, console: console)
-      return try output.write(.mesh(mesh), console: console)
+  private func mesh(at url: URL, console: Console) throws -> Mesh {
+    guard let mesh = try Model(contentsOf: url, reporter: console.reporter).mesh else {
+      throw ScanloomError(
+        "it is a point cloud, with no faces to texture", file: url.path,
+        remedy: "make a mesh of it with 'scanloom mesh'")
     }
-    let needsBoth = options.color == .texture && !output.formats.allSatisfy(\.holdsTexture)
-    let result = try ScanloomError.naming(arguments.input.path) {
-      try Reconstruction(
-        of: input.recording, options: options, keepingVertexColors: needsBoth,
-        reporter: console.reporter, posing: { try poses.frames(of: input, console: console) })
-    }
-    console.record("backend", JSON(result.backendName))
-    input.report(result.frames, verb: "Fused", console: console)
-    console.recordTexture(of: result.mesh)
-    try output.write(.mesh(result.mesh), untextured: .mesh(result.untexturedMesh), console: console)
+    return mesh
   }
 }
 
 extension ReconstructionOptions {
   fileprivate init(_ arguments: Arguments, formats: [ModelFormat], console: Console) throws {
-    self.init()
-    backend = try arguments.backend()
+    // A given mesh was most likely made with the recorded poses.
+    try self.init(arguments, refining: arguments.has("mesh") ? .never : .automatic)
     fusion.voxelMeters = try arguments.fusionVoxelMeters()
-    fusion.maxMemoryBytes = try arguments.maxMemoryBytes()
     maxTriangles = try arguments.integer("max-triangles", in: 1...Int.max)
     if let side = try arguments.integer("texture-size", in: 256...16384) {
       texture.maxTexels = side * side
@@ -81,37 +83,6 @@ extension ReconstructionOptions {
         console.warn("only GLB, glTF, OBJ and USDZ hold a texture, so none was made")
       }
     }
-  }
-}
-
-/// The file given with `--mesh`.
-private struct GivenMesh {
-  private let url: URL
-  private let mesh: Mesh
-
-  init(contentsOf url: URL, console: Console) throws {
-    guard let mesh = try Model(contentsOf: url, reporter: console.reporter).mesh else {
-      throw ScanloomError(
-        "it is a point cloud, with no faces to texture", file: url.path,
-        remedy: "make a mesh of it with 'scanloom mesh'")
-    }
-    (self.url, self.mesh) = (url, mesh)
-  }
-
-  func textured(from source: some FrameSource, options: ReconstructionOptions, console: Console)
-    throws -> Mesh
-  {
-    var bare = mesh
-    // An old texture's seams would hinder simplifying.
-    if source.headers.contains(where: \.hasPhotograph) { bare.texture = nil }
-    let result = try ScanloomError.naming(url.path) {
-      try options.limitingTriangles(of: bare, reporter: console.reporter)
-        .textured(
-          from: source, options: options.affordableTexture(console.reporter),
-          reporter: console.reporter)
-    }
-    console.recordTexture(of: result)
-    return result
   }
 }
 

@@ -49,11 +49,10 @@ struct ReplayCommand: Command {
       console.say("Wrote \(cloudFile.relativePath): \(scan.cloud.count.counting("point"))")
     }
     guard let output else { return }
-    let fused = try ScanloomError.naming(arguments.input.path, scan.surface)
-    var mesh = fused
-    if output.formats.contains(where: \.holdsTexture) {
-      mesh = try waitFor { try await scan.texturedMesh(reporter: reporter) }
-    }
+    let prepared = try Reconstructor(reporter: reporter).prepare(scan)
+    let fused = try input.naming(prepared.mesh)
+    let paints = output.formats.contains(where: \.holdsTexture)
+    let mesh = paints ? try waitFor { try await scan.texturedMesh(reporter: reporter) } : fused
     try output.write(.mesh(mesh), untextured: .mesh(fused), console: console)
   }
 

@@ -10,7 +10,7 @@ struct ViewCommand: Command {
       Option.output("PAGE", help: "Write this .html file instead of opening the browser"),
       Option("place", value: "MODEL", help: "Stand this model on the floor (may be repeated)"),
       Option("max-size", value: "MB", help: "Thin the page to this many megabytes (default: 20)"),
-      .up, PoseInput.option,
+      .up, .refine,
     ] + RecordingInput.options.filter { $0.name != "keep-axes" }
   let examples = [
     "scanloom view MyScan",
@@ -68,22 +68,18 @@ struct ViewCommand: Command {
   private func showRecording(on page: inout ViewerPage, _ arguments: Arguments, console: Console)
     throws
   {
-    let poses = try PoseInput(arguments)
+    let options = try ReconstructionOptions(arguments)
     let input = try RecordingInput(arguments, console: console)
-    let source = try poses.frames(of: input, console: console)
-    let options = CloudOptions(limits: input.limits, keyframes: input.keyframes)
+    let scan = try input.prepare(for: [], options)
     var cloud: PointCloud?
     do {
-      let merged = try source.countedPointCloud(options, reporter: console.reporter)
-      input.report(merged.frames, verb: "Merged", console: console)
-      cloud = merged.cloud
-      addPlan(of: .cloud(merged.cloud), up: Vector3(0, 1, 0), to: &page, console: console)
+      let merged = try input.make(from: scan, verb: "Merged", scan.cloud)
+      cloud = merged
+      addPlan(of: .cloud(merged), up: Vector3(0, 1, 0), to: &page, console: console)
     } catch let error as ScanloomError {
       // The frames are how one finds out why a recording gives no cloud.
-      console.warn("the page has no accumulated cloud: \(error)")
+      console.warn("the page has no accumulated cloud: \(error.withFlags)")
     }
-    try ScanloomError.naming(arguments.input.path) {
-      try page.show(source, cloud: cloud, limits: input.limits)
-    }
+    try input.naming { try page.show(scan.frames, cloud: cloud, limits: input.limits) }
   }
 }

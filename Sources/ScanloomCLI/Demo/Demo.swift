@@ -86,7 +86,7 @@ struct Demo {
   }
 
   private func writeCloud(to url: URL) throws -> String {
-    let cloud = try recording().correctingPoses(reporter: reporter).pointCloud(reporter: reporter)
+    let cloud = try recording().pointCloud(reporter: reporter)
     let score = try writeAndScore(.cloud(cloud), to: url, recordedAs: "cloud")
     return "\(cloud.count.counting("point")); \(score)"
   }
@@ -126,15 +126,16 @@ struct Demo {
   /// Gives the saved frames the poses of a tracker that drifts, and corrects them.
   private func writeDrift(to url: URL) throws -> String {
     let tracker = SimulatedScan(scan.scene, poses: scan.truePoses, realism: Realism(drift: 0.01))
-    let drifting = try PosedFrames(recording(), poses: tracker.headers.map(\.worldFromCamera))
-    let corrected = try drifting.refiningPoses(reporter: reporter)
+    let drifting = try DriftingFrames(recording(), poses: tracker.headers.map(\.worldFromCamera))
+    let corrected = try Reconstructor(reporter: reporter).prepare(drifting)
     try reporter.timing(.slice) {
-      let picture = try WallSlices(before: drifting, after: corrected, reporter: reporter).picture
+      let picture = try WallSlices(before: drifting, after: corrected.frames, reporter: reporter)
+        .picture
       try RenderCommand.write(picture, to: url)
     }
-    console.record("drift", PoseInput.json(corrected.report))
+    console.record("drift", ScanReport.json(corrected.poses))
     let (before, after) = (
-      corrected.report.disagreementBeforeMeters ?? 0, corrected.report.disagreementAfterMeters ?? 0
+      corrected.poses.disagreementBeforeMeters ?? 0, corrected.poses.disagreementAfterMeters ?? 0
     )
     return "the walls with 1% drift (\((1000 * before).fixed(1)) mm of disagreement), "
       + "and corrected (\((1000 * after).fixed(1)) mm)"

@@ -34,18 +34,22 @@ final class Console: Sendable {
         try self.checkMemory(in: update.stage)
         self.state.withLock { $0.bar?.show(update) }
       },
-      onWarning: { self.warn($0) },
       onStageTime: { stage, seconds in
         self.state.withLock { $0.seconds[stage] = JSON(($0.seconds[stage]?.double ?? 0) + seconds) }
-      })
+      }
+    ).handlingWarnings { self.warn($0.description.naming($0.settings)) }
   }
 
   /// Each stage plans for the limit. This stops one whose estimate was too low.
   private func checkMemory(in stage: String) throws {
     guard let maxMemoryBytes, SystemMemory.peakResidentBytes > maxMemoryBytes else { return }
     throw ScanloomError(
-      "the work outgrew \(maxMemoryBytes >> 20) MB by its '\(stage)' stage",
+      .outOfMemory, "the work outgrew \(maxMemoryBytes >> 20) MB by its '\(stage)' stage",
       remedy: "raise --max-memory, or choose a larger --voxel")
+  }
+
+  func seconds(in stage: Stage) -> Double {
+    state.withLock { $0.seconds[stage.rawValue]?.double ?? 0 }
   }
 
   var elapsedSeconds: Double { stopwatch.seconds }
@@ -98,9 +102,9 @@ final class Console: Sendable {
       if unprinted > 0 {
         Terminal.printError("warning: \(unprinted.grouped) more warnings; --json lists them all")
       }
-      if let error {
+      if let error = error?.withFlags {
         Terminal.printError("error: \(error)")
-        state.report = ["error": JSON("\(error)")]
+        state.report = ["error": JSON(error)]
       }
       guard printsJSON else { return }
       state.seconds["total"] = JSON(stopwatch.seconds)

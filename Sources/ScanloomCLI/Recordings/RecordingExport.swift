@@ -10,7 +10,7 @@ enum RecordingExport {
       Option(
         "voxel", value: "METRES",
         help: "For a recording: the starting cloud's spacing (default: 0.02)"),
-      PoseInput.option,
+      .refine,
     ] + RecordingInput.options
 
   static func applies(to arguments: Arguments) -> Bool {
@@ -26,24 +26,19 @@ enum RecordingExport {
         "a recording converts with --to nerfstudio or --to colmap; for a model, use 'scanloom cloud' or 'scanloom reconstruct'"
       )
     }
-    let voxelMeters = try arguments.number("voxel", in: 0.001...1) ?? 0.02
+    var options = try ReconstructionOptions(arguments)
+    options.cloudVoxelMeters = try arguments.number("voxel", in: 0.001...1) ?? 0.02
     let folders = try arguments.requiredOutputs(example: "dataset")
-    let poses = try PoseInput(arguments)
     let input = try RecordingInput(arguments, console: console)
     try check(input.recording, arguments: arguments, folders: folders)
 
-    let (source, reporter) = (try poses.frames(of: input, console: console), console.reporter)
-    let positions = input.keyframes.positions(in: source.headers)
-    let options = CloudOptions(
-      voxelMeters: voxelMeters, limits: input.limits, keyframes: input.keyframes)
-    let cloud = try ScanloomError.naming(arguments.input.path) {
-      try source.pointCloud(options, reporter: reporter)
-    }
+    let scan = try input.prepare(for: .cloud, options)
+    let cloud = try input.naming(scan.cloud)
     console.record(.cloud(cloud))
     for folder in folders {
-      let count = try source.exportDataset(
-        to: folder, as: layout, cloud: cloud, positions: positions, limits: input.limits,
-        reporter: reporter)
+      let count = try scan.frames.exportDataset(
+        to: folder, as: layout, cloud: cloud, positions: scan.keyframes, limits: input.limits,
+        reporter: console.reporter)
       console.record("frames", ["read": JSON(input.recording.headers.count), "used": JSON(count)])
       console.say(
         "Wrote \(folder.path) for \(layout.rawValue): \(count.counting("photograph")) with depth, and \(cloud.count.counting("point"))"
@@ -56,7 +51,6 @@ enum RecordingExport {
       guard recording.headers.contains(where: \.hasPhotograph) else {
         throw DatasetExport.noPhotographs
       }
-      try recording.checkPhotographsCanBeRead()
     }
     let source = arguments.input.resolvingSymlinksInPath().pathComponents
     for folder in folders {

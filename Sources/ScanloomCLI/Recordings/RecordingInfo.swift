@@ -1,10 +1,7 @@
-import ScanloomCore
-import ScanloomRecordings
+import Scanloom
 
 /// What `info` says about a recording.
 struct RecordingInfo {
-  private static let comparedPairs = 40
-
   let recording: Recording
   let console: Console
 
@@ -73,7 +70,7 @@ struct RecordingInfo {
     } else {
       row("Range", "no reading of frame \(sample.number) is within the limits")
     }
-    if let size = recording.photographSize {
+    if let size = recording.metadata.photographSize {
       console.record("color_size", [JSON(size.width), JSON(size.height)])
       row("Colour", "\(size.width) × \(size.height)")
     }
@@ -91,9 +88,7 @@ struct RecordingInfo {
   }
 
   private func describeAgreement() throws {
-    let diagnosis = try console.reporter.timing(.check) {
-      try recording.diagnose(pairCount: Self.comparedPairs)
-    }
+    let diagnosis = try console.reporter.timing(.check) { try recording.diagnose() }
     let millimeters = diagnosis.agreementMeters.map { Double($0) * 1000 }
     console.record("agreement_mm", millimeters.map { JSON($0, decimals: 2) } ?? .null)
     console.record("faults", .array(diagnosis.findings.map { JSON($0.cause.rawValue) }))
@@ -102,6 +97,6 @@ struct RecordingInfo {
       "Agreement",
       millimeters.map { "\($0.fixed(1)) mm between neighbouring frames" + verdict }
         ?? "unknown: no two frames overlap")
-    for finding in diagnosis.findings { console.warn(finding.message) }
+    for finding in diagnosis.findings { console.reporter.warn(finding.warning) }
   }
 }

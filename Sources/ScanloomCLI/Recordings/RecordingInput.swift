@@ -1,5 +1,4 @@
-import ScanloomCore
-import ScanloomRecordings
+import Scanloom
 
 /// The recording that a command reads, and the options that all such commands share.
 struct RecordingInput {
@@ -17,12 +16,14 @@ struct RecordingInput {
 
   let recording: Recording
   let limits: DepthLimits
-  let usesAllFrames: Bool
+  let keyframes: KeyframeSpacing
+  let console: Console
+  private let path: String
 
   /// Opens the command's first operand, and records its `format`.
   init(_ arguments: Arguments, console: Console) throws {
-    limits = try Self.limits(arguments)
-    usesAllFrames = arguments.has("all-frames")
+    (limits, keyframes) = (try arguments.depthLimits(), arguments.keyframes)
+    (self.console, path) = (console, arguments.input.path)
     let (options, reporter) = (try Self.readingOptions(arguments), console.reporter)
     recording = try reporter.timing(.open) {
       try Recording(contentsOf: arguments.input, options: options, reporter: reporter)
@@ -30,15 +31,9 @@ struct RecordingInput {
     console.record("format", JSON(recording.format.name))
   }
 
-  private static func limits(_ arguments: Arguments) throws -> DepthLimits {
-    let levels: KeyValuePairs<String, Confidence> = [
-      "low": .low, "medium": .medium, "high": .high, "0": .low, "1": .medium, "2": .high,
-    ]
-    let defaults = DepthLimits()
-    return DepthLimits(
-      minConfidence: try arguments.choice("min-confidence", among: levels)
-        ?? defaults.minConfidence,
-      maxDepthMeters: try arguments.number("max-depth", in: 0.05...100) ?? defaults.maxDepthMeters)
+  /// Runs `body`, naming the recording in any error that names no file.
+  func naming<Value>(_ body: () throws -> Value) throws -> Value {
+    try ScanloomError.naming(path, body)
   }
 
   private static func readingOptions(_ arguments: Arguments) throws -> Recording.Options {
@@ -72,5 +67,20 @@ struct RecordingInput {
     let (first, step) = (numbers[0] ?? 0, numbers[2] ?? 1)
     let end = fields.count == 1 ? first + 1 : numbers[1]
     return step > 0 && first < end ?? .max ? (first, end, step) : nil
+  }
+}
+
+extension Arguments {
+  var keyframes: KeyframeSpacing { has("all-frames") ? .everyFrame : KeyframeSpacing() }
+
+  func depthLimits() throws -> DepthLimits {
+    let levels: KeyValuePairs<String, Confidence> = [
+      "low": .low, "medium": .medium, "high": .high, "0": .low, "1": .medium, "2": .high,
+    ]
+    let defaults = DepthLimits()
+    return DepthLimits(
+      minConfidence: try choice("min-confidence", among: levels)
+        ?? defaults.minConfidence,
+      maxDepthMeters: try number("max-depth", in: 0.05...100) ?? defaults.maxDepthMeters)
   }
 }

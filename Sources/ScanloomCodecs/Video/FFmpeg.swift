@@ -33,12 +33,12 @@ package final class FFmpeg {
   @discardableResult package static func locate(for video: String) throws -> String {
     #if os(iOS)
       throw ScanloomError(
-        "video needs the ffmpeg program, which iOS cannot run", file: video,
+        .missingProgram, "video needs the ffmpeg program, which iOS cannot run", file: video,
         remedy: "use a Mac or Linux for this file")
     #else
       guard let path = Spawn.locate("ffmpeg") else {
         throw ScanloomError(
-          "video needs the ffmpeg program, which is not on the PATH", file: video,
+          .missingProgram, "video needs the ffmpeg program, which is not on the PATH", file: video,
           remedy: "install it (sudo apt install ffmpeg, or brew install ffmpeg)")
       }
       return path

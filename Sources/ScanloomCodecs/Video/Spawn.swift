@@ -95,6 +95,6 @@ package enum Spawn {
   }
 
   private static func failure(_ code: Int32) -> ScanloomError {
-    ScanloomError("cannot start ffmpeg: \(String(cString: strerror(code)))")
+    ScanloomError(.missingProgram, "cannot start ffmpeg: \(String(cString: strerror(code)))")
   }
 }

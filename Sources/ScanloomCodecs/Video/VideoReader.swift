@@ -1,31 +1,26 @@
 import ScanloomCore
+import ScanloomImaging
 
-/// Decodes chosen pictures of a video with one run of `ffmpeg`, which also scales them.
+/// Decodes chosen pictures of a video with one run of `ffmpeg`, as planar YCbCr.
 ///
 /// The video is fed to ffmpeg's standard input, so it can lie inside an archive and no name from
 /// a recording reaches the program. Pictures are numbered in the order of display, counting those
-/// before time zero, and converted by the stream's own range and matrix.
+/// before time zero.
 package final class VideoReader {
-  package enum Size: Equatable, Sendable {
-    /// Averaged down to this, with short cuts in decoding that the averaging hides.
-    case exactly(width: Int, height: Int)
-    /// Halved for as long as the longer side keeps this many pixels.
-    case longSideAtLeast(Int)
-  }
-
   /// With more, the expression that selects them would pass the limit on an argument's length.
   private static let maxSelectedRuns = 2000
 
   private let decoder: FFmpeg
   private let timeShift: Int
-  /// Each picture comes behind the same PAM header.
-  private var layout: (headerBytes: Int, width: Int, height: Int)?
-  private var waiting: (number: Int, picture: Raster<RGBA>)?
+  private let encoding: YCbCrEncoding
+  /// From the stream's header, once that has been read.
+  private var size: PixelSize?
+  private var waiting: (number: Int, picture: VideoPicture)?
   private var outcome: Spawn.Outcome?
 
   /// `index` is nil for Matroska. `pictures` ascend. `name` is only for messages.
   package init(
-    _ source: any ByteSource, name: String, index: MP4Index?, pictures: [Int], size: Size,
+    _ source: any ByteSource, name: String, index: MP4Index?, pictures: [Int],
     isCancelled: @escaping () -> Bool = { false }
   ) throws {
     let supply: () throws -> [UInt8]?
@@ -45,26 +40,27 @@ package final class VideoReader {
       }
       selection = "setpts=2*N,select='\(Self.expression(selecting: Self.runs(of: pictures)[...]))'"
     }
+    encoding = Self.likelyEncoding(of: index)
     let arguments = Self.arguments(
-      container: index == nil ? "matroska" : "mov", selection: selection, size: size, index: index)
+      container: index == nil ? "matroska" : "mov", selection: selection, encoding: encoding)
     decoder = try FFmpeg(arguments: arguments, for: name)
     decoder.supplyInput = supply
     decoder.isCancelled = isCancelled
   }
 
   /// What ffmpeg had to say while it gave pictures, if anything: a sign of damage.
-  package var complaint: String? { layout == nil ? nil : decoder.complaint }
+  package var complaint: String? { size == nil ? nil : decoder.complaint }
 
   /// Ask in ascending order. Gives nil for a picture that is damaged or beyond the video's end,
   /// and throws if ffmpeg is killed or can decode nothing.
-  package func picture(_ number: Int) throws -> Raster<RGBA>? {
+  package func picture(_ number: Int) throws -> VideoPicture? {
     while outcome == nil, waiting?.number ?? -1 < number {
       waiting = try readNext()
       if waiting == nil { outcome = try decoder.finish() }
     }
     switch outcome {
     case nil, .exited(0): break
-    case .exited where layout != nil: break
+    case .exited where size != nil: break
     case let failure?:
       throw ScanloomError(
         "cannot decode the video: \(decoder.describe(failure))",
@@ -73,12 +69,11 @@ package final class VideoReader {
     return waiting?.number == number ? waiting?.picture : nil
   }
 
-  private func readNext() throws -> (number: Int, picture: Raster<RGBA>)? {
-    guard let (width, height) = try readHeader() else { return nil }
+  private func readNext() throws -> (number: Int, picture: VideoPicture)? {
+    guard let size = try size ?? readHeader(), try readLine() != nil else { return nil }
     var isWhole = false
-    let pixels = try [RGBA](unsafeUninitializedCapacity: width * height) { buffer, count in
-      isWhole = try decoder.read(into: .init(start: buffer.baseAddress, count: 4 * width * height))
-      count = isWhole ? width * height : 0
+    let planes = try [UInt8](count: VideoPicture.byteCount(of: size)) {
+      isWhole = try decoder.read(into: UnsafeMutableRawBufferPointer($0))
     }
     guard isWhole else { return nil }
     // Counting pictures instead would shift all those after one that the decoder lost.
@@ -86,42 +81,50 @@ package final class VideoReader {
       let field = note.split(separator: " ").first { $0.hasPrefix("pts:") }
       guard let field else { continue }
       let time = Int32(field.dropFirst(4)).map(Int.init) ?? -2
-      return ((time - timeShift) / 2, Raster(width: width, height: height, pixels: pixels))
+      return ((time - timeShift) / 2, VideoPicture(size: size, encoding: encoding, planes: planes))
     }
     return nil
   }
 
-  private func readHeader() throws -> (width: Int, height: Int)? {
-    var header: [UInt8] = []
-    while !header.suffix(7).elementsEqual("ENDHDR\n".utf8) {
-      var piece = [UInt8](repeating: 0, count: layout?.headerBytes ?? 1)
-      guard header.count < 200 else { throw ScanloomError("ffmpeg's output is not a picture") }
-      guard try piece.withUnsafeMutableBytes(decoder.read(into:)) else { return nil }
-      header += piece
+  private func readLine() throws -> String? {
+    var (line, byte) = ([UInt8](), UInt8(0))
+    while try withUnsafeMutableBytes(of: &byte, decoder.read(into:)) {
+      if byte == UInt8(ascii: "\n") { return String(decoding: line, as: UTF8.self) }
+      guard line.count < 200 else { throw ScanloomError("ffmpeg's output is not a picture") }
+      line.append(byte)
     }
-    let numbers = String(decoding: header, as: UTF8.self).split(whereSeparator: \.isWhitespace)
-      .compactMap { Int($0) }
-    let (width, height) = (numbers.first ?? 0, numbers.dropFirst().first ?? 0)
-    try ImageHeader.checkSize(width: width, height: height)
-    layout = (header.count, width, height)
-    return (width, height)
+    return nil
   }
 
-  private static func arguments(container: String, selection: String, size: Size, index: MP4Index?)
+  /// A line such as "YUV4MPEG2 W1920 H1440 …".
+  private func readHeader() throws -> PixelSize? {
+    guard let fields = try readLine()?.split(separator: " ") else { return nil }
+    let sides = ["W", "H"].map { name in
+      fields.first { $0.hasPrefix(name) }.flatMap { Int($0.dropFirst()) } ?? 0
+    }
+    try ImageHeader.checkSize(width: sides[0], height: sides[1])
+    size = PixelSize(width: sides[0], height: sides[1])
+    return size
+  }
+
+  /// The encoding to ask for. ffmpeg converts a stream that has another, so a wrong guess costs
+  /// only time.
+  private static func likelyEncoding(of index: MP4Index?) -> YCbCrEncoding {
+    // A `colr` box has a type, then primaries, transfer and matrix in two bytes each, then flags.
+    let tags = index?.codecBox("colr") ?? []
+    let isBT601 = tags.count >= 10 && (tags[9] == 5 || tags[9] == 6)
+    let isFull = tags.count >= 11 && tags[10] >= 128
+    return YCbCrEncoding(matrix: isBT601 ? .bt601 : .bt709, range: isFull ? .full : .video)
+  }
+
+  private static func arguments(container: String, selection: String, encoding: YCbCrEncoding)
     -> [String]
   {
-    var (scale, shortCuts) = ("", "")
-    switch size {
-    case .exactly(let width, let height):
-      scale = "\(width):\(height)"
-      if index?.width ?? 0 >= 4 * width { shortCuts = "-skip_loop_filter all" }
-    case .longSideAtLeast(let side):
-      let divisor = "pow(2,max(0,floor(log(max(iw,ih)/\(max(side, 1)))/log(2)+1e-9)))"
-      scale = "'iw/\(divisor)':'ih/\(divisor)'"
-    }
+    let target =
+      "out_color_matrix=\(encoding.matrix):out_range=\(encoding.range == .full ? "pc" : "tv")"
     let filters = [
       selection, "metadata=add:key=seen:value=1", "metadata=print:file='pipe\\:3':direct=1",
-      "scale=\(scale):flags=area+accurate_rnd+full_chroma_int", "format=rgba",
+      "scale=\(target):flags=area+accurate_rnd+full_chroma_int", "format=yuv420p",
       // At one picture a second, and with -r 1, none is dropped or repeated. The options that say
       // so outright have different names in different versions of ffmpeg.
       "settb=1", "setpts=N",
@@ -129,10 +132,10 @@ package final class VideoReader {
     // -strict 1 makes H.264 allow for the deepest reordering, where the stream does not state it.
     let settings = """
       -protocol_whitelist pipe -probesize 32 -analyzeduration 0 -noautorotate -copyts -strict 1 \
-      -max_pixels \(ImageCodec.maxSide * ImageCodec.maxSide / 4) \(shortCuts) \
+      -max_pixels \(ImageCodec.maxSide * ImageCodec.maxSide / 4) \
       -threads \(min(Parallel.threadCount, 8)) -filter_threads 1 -f \(container) -i pipe:0 \
       -map 0:v:0 -vf \(filters.joined(separator: ",")) -r 1 \
-      -threads 1 -c:v pam -flush_packets 1 -f image2pipe pipe:1
+      -threads 1 -flush_packets 1 -f yuv4mpegpipe pipe:1
       """
     return settings.split(separator: " ").map(String.init)
   }

@@ -15,7 +15,7 @@ package final class VideoWriter {
   package init(url: URL, width: Int, height: Int, framesPerSecond: Double) throws {
     guard let container = Self.containers[url.pathExtension.lowercased()] else {
       throw ScanloomError(
-        "video cannot be written in this format", file: url.path,
+        .unsupportedFormat, "video cannot be written in this format", file: url.path,
         remedy: "end the name with .mp4, .mov or .mkv")
     }
     try ImageHeader.checkSize(width: width, height: height)
@@ -64,6 +64,7 @@ package final class VideoWriter {
 
   private func failure(of encoder: FFmpeg, _ outcome: Spawn.Outcome) -> ScanloomError {
     self.encoder = nil
-    return ScanloomError("cannot write the video: \(encoder.describe(outcome))", file: path)
+    return ScanloomError(
+      .fileAccess, "cannot write the video: \(encoder.describe(outcome))", file: path)
   }
 }

@@ -1,5 +1,6 @@
 /// How far the sensor trusts a depth pixel. The raw values are ARKit's.
-@frozen public enum Confidence: UInt8, Sendable, Comparable, CaseIterable, BitwiseCopyable {
+@frozen public enum Confidence: UInt8, Sendable, Comparable, CaseIterable, BitwiseCopyable, Codable
+{
   case low, medium, high
 
   /// Orders the levels from low to high.
@@ -66,7 +67,7 @@ public struct Frame: Sendable {
 }
 
 /// Which depth readings to believe.
-public struct DepthLimits: Sendable, Equatable {
+public struct DepthLimits: Sendable, Equatable, Codable {
   /// Readings trusted less than this are ignored.
   public var minConfidence: Confidence
   /// Readings at this depth or beyond are ignored.

@@ -52,6 +52,11 @@ extension FrameSource {
   public var metadata: SourceMetadata { SourceMetadata() }
 }
 
+/// A source that filters another's depth. The pipeline corrects poses beneath it, as filters use them.
+package protocol DepthFilter: FrameSource {
+  var source: any FrameSource { get set }
+}
+
 /// Frames that are already in memory.
 public struct FrameArray: FrameSource {
   private let frames: [Frame]

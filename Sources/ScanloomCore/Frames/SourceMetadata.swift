@@ -17,7 +17,8 @@ public struct SourceMetadata: Sendable {
   package var photographStore: (any PhotographStore)?
 
   /// By default there are poses, and nothing else is known.
-  public init(hasPoses: Bool = true, upDirection: Vector3? = nil, photographSize: PixelSize? = nil) {
+  public init(hasPoses: Bool = true, upDirection: Vector3? = nil, photographSize: PixelSize? = nil)
+  {
     (self.hasPoses, self.upDirection, self.photographSize) = (hasPoses, upDirection, photographSize)
   }
 }
@@ -28,6 +29,6 @@ package protocol PhotographStore: Sendable {
   func checkDecoder() throws
 
   /// Starts decoding the photographs of frames, given by number, in the background. The source
-  /// reads them from the store for as long as the result is kept. Nil if it has them already.
+  /// reads them from the store for as long as the result is kept.
   func prefetch(_ sizes: [Int: PhotographSize]) -> (any AnyObject & Sendable)?
 }

@@ -18,6 +18,12 @@ package final class InputFile: Sendable {
     byteCount = Int(status.st_size)
   }
 
+  /// Reads back what has been appended to an unfinished file.
+  package init(growing file: OutputFile, maxBytes: Int) {
+    (path, byteCount) = ("a temporary file", maxBytes)
+    descriptor = fcntl(file.descriptor, F_DUPFD_CLOEXEC, 0)
+  }
+
   deinit { close(descriptor) }
 
   package func readAll() throws -> [UInt8] { try read(offset: 0, count: byteCount) }

@@ -7,9 +7,6 @@ package enum SystemMemory {
     return min(physical, limit ?? physical)
   }
 
-  /// What a job may use: no more than was asked, and less than all, since the system needs a share.
-  package static func limitBytes(asked: Int?) -> Int { min(asked ?? .max, totalBytes / 8 * 7) }
-
   /// Asks glibc, which hoards freed memory, to hand it back. Other allocators need no asking.
   package static func returnFreedPages() {
     #if os(Linux)

@@ -36,12 +36,12 @@ public final class CloudAccumulator {
   package init(voxelMeters: Float, limits: DepthLimits, maxMemoryBytes: Int?) throws {
     guard Self.accepts(voxelMeters: voxelMeters) else {
       throw ScanloomError(
-        "a voxel size of \(voxelMeters) m cannot be used",
+        .invalidOption, "a voxel size of \(voxelMeters) m cannot be used",
         remedy: "give it in metres, from 0.0001 to 10, or 0 to keep every point")
     }
     self.voxelMeters = voxelMeters
     self.limits = limits
-    self.maxMemoryBytes = maxMemoryBytes ?? SystemMemory.limitBytes(asked: nil)
+    self.maxMemoryBytes = maxMemoryBytes ?? MemoryBudget(maxBytes: nil).limitBytes
   }
 
   /// Each with storage of its own, since different threads fill them.
@@ -60,6 +60,7 @@ public final class CloudAccumulator {
   public func add(_ frame: Frame) throws {
     guard !isFull else {
       throw ScanloomError(
+        .outOfMemory,
         "the cloud does not fit in \(maxMemoryBytes >> 20) MB at a voxel size of \(voxelMeters) m",
         remedy: "choose a larger voxel size")
     }
@@ -78,7 +79,7 @@ public final class CloudAccumulator {
   }
 
   /// `cloud`, after giving the system back what merging no longer needs.
-  func finishedCloud() -> PointCloud {
+  package func finishedCloud() -> PointCloud {
     mergePending()
     buffers = []
     SystemMemory.returnFreedPages()
@@ -106,7 +107,7 @@ public final class CloudAccumulator {
   /// The memory that the voxels hold, and that the finished cloud will.
   package var byteCount: Int { count * VoxelShard.bytesPerVoxel }
 
-  var isFull: Bool { byteCount >= maxMemoryBytes }
+  package var isFull: Bool { byteCount >= maxMemoryBytes }
 
   package func mergePending() {
     guard !pending.isEmpty else { return }

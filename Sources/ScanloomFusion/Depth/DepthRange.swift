@@ -23,19 +23,23 @@ struct DepthRange {
 
   func requireTrustedReading() throws {
     guard !hasTrustedReading else { return }
+    let (scale, depth) = (Setting(.depthScale), Setting(.maxDepth))
     guard nearestMeters.isFinite else {
       throw ScanloomError(
-        "the depth images hold no reading beyond 2 cm",
-        remedy: "check that depth was recorded, and its unit (--depth-scale)")
+        .emptyResult, "the depth images hold no reading beyond 2 cm",
+        remedy: "check that depth was recorded, and its unit (\(scale))", settings: [scale])
     }
     guard nearestMeters < limits.maxDepthMeters else {
       throw ScanloomError(
+        .emptyResult,
         "the nearest depth reading is \(nearestMeters.fixed(2)) m away, beyond the limit of "
           + "\(limits.maxDepthMeters) m",
-        remedy: "raise --max-depth, or check the depth's unit (--depth-scale)")
+        remedy: "raise \(depth), or check the depth's unit (\(scale))", settings: [depth, scale])
     }
+    let confidence = Setting(.minConfidence)
     throw ScanloomError(
+      .emptyResult,
       "no depth reading within \(limits.maxDepthMeters) m has \(limits.minConfidence) confidence",
-      remedy: "lower --min-confidence or raise --max-depth")
+      remedy: "lower \(confidence) or raise \(depth)", settings: [confidence, depth])
   }
 }

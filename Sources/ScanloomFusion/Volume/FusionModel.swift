@@ -24,7 +24,7 @@ package struct FusionModel: Sendable {
   package init(voxelMeters: Float, limits: DepthLimits) throws {
     guard Self.voxelMetersRange.contains(voxelMeters) else {
       throw ScanloomError(
-        "a voxel size of \(voxelMeters) m cannot be fused",
+        .invalidOption, "a voxel size of \(voxelMeters) m cannot be fused",
         remedy: "give it in metres, from 0.001 to 10, such as 0.02")
     }
     self.voxelMeters = voxelMeters

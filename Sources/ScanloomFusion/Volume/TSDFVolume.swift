@@ -24,7 +24,7 @@ public final class TSDFVolume {
   private var started: [FrameBatch] = []
   let maxMemoryBytes: Int
   /// Whether a batch has been refused for want of memory.
-  private(set) var isFull = false
+  package private(set) var isFull = false
 
   /// Makes an empty volume that fuses on the CPU.
   public convenience init(voxelMeters: Float = 0.02, limits: DepthLimits = DepthLimits()) throws {
@@ -40,7 +40,7 @@ public final class TSDFVolume {
     blockRevisions = Array(repeating: revision, count: blocks.count)
     self.model = model
     self.backend = backend
-    self.maxMemoryBytes = maxMemoryBytes ?? SystemMemory.limitBytes(asked: nil)
+    self.maxMemoryBytes = maxMemoryBytes ?? MemoryBudget(maxBytes: nil).limitBytes
     batch = FrameBatch(model: model)
   }
 
@@ -120,6 +120,7 @@ public final class TSDFVolume {
     else { return }
     isFull = true
     throw ScanloomError(
+      .outOfMemory,
       "the scene does not fit in \(maxMemoryBytes >> 20) MB at a voxel size of \(model.voxelMeters) m",
       remedy: "twice the voxel size needs a quarter of the memory")
   }

@@ -54,13 +54,14 @@ extension FrameSource {
   }
 }
 
-private struct UpsampledFrames: FrameSource {
-  let source: any FrameSource
+private struct UpsampledFrames: DepthFilter {
+  var source: any FrameSource
   let factor: Int
   let method: UpsamplingMethod
   let backend: (any UpsamplingBackend)?
 
   var headers: [FrameHeader] { source.headers }
+  var metadata: SourceMetadata { source.metadata }
 
   func forEachFrame(
     at positions: [Int], photographs: PhotographSize, reporter: Reporter,
@@ -97,11 +98,12 @@ private struct UpsampledFrames: FrameSource {
   }
 }
 
-private struct SmoothedFrames: FrameSource {
-  let source: any FrameSource
+private struct SmoothedFrames: DepthFilter {
+  var source: any FrameSource
   let memoryFrames: Int
 
   var headers: [FrameHeader] { source.headers }
+  var metadata: SourceMetadata { source.metadata }
 
   func forEachFrame(
     at positions: [Int], photographs: PhotographSize, reporter: Reporter,

@@ -81,7 +81,7 @@ extension Location {
 
   private static func noRecording(_ path: String) -> ScanloomError {
     ScanloomError(
-      "it is not a recording in any known layout", file: path,
+      .unsupportedFormat, "it is not a recording in any known layout", file: path,
       remedy: "export the raw data, with depth and poses, as docs/recordings.md shows")
   }
 }

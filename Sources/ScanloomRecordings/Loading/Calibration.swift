@@ -36,7 +36,13 @@ struct Calibration: Sendable {
     guard let camera = givenCamera ?? storedCamera else {
       var error = contents.missingIntrinsics ?? ScanloomError("none are stored")
       error.cause = "the camera's intrinsics are unknown: \(error.cause)"
-      error.remedy = error.remedy ?? "give them with --intrinsics FX,FY,CX,CY"
+      error.kind = .missingIntrinsics
+      let (setting, note) =
+        contents.usualIntrinsics.map { (Setting(.intrinsics, $0.numbers), " for \($0.dataSet)") }
+        ?? (Setting(.intrinsics, "FX,FY,CX,CY"), "")
+      (error.remedy, error.settings) = (
+        error.remedy ?? "give them, as in \(setting)\(note)", [setting]
+      )
       throw error
     }
     (typicalCamera, mayBeStretched) = (camera, contents.mayBeStretched)
@@ -106,7 +112,7 @@ struct Calibration: Sendable {
       return .perMeter(2 * readings.count { $0 > leastMillimeters } >= readings.count ? 1000 : 1)
     }
     guard scale > 0, scale.isFinite else {
-      throw ScanloomError("the depth scale is \(scale), not a positive number")
+      throw ScanloomError(.invalidOption, "the depth scale is \(scale), not a positive number")
     }
     return options.isDisparity ? .disparity(atOneMeter: scale) : .perMeter(scale)
   }
@@ -118,11 +124,12 @@ struct Calibration: Sendable {
       return camera.isUsable && showsDepthsView(size)
     }
     guard !frames.contains(where: fits) else { return }
-    let camera = intrinsics(of: frames[0].camera)
+    let (camera, setting) = (intrinsics(of: frames[0].camera), Setting(.intrinsics, "FX,FY,CX,CY"))
     throw ScanloomError(
+      .missingIntrinsics,
       "the intrinsics (fx \(camera.fx), fy \(camera.fy), cx \(camera.cx), cy \(camera.cy) at "
         + "\(camera.width)x\(camera.height)) do not describe a camera for \(depthSize) depth",
-      remedy: "give them in pixels with --intrinsics FX,FY,CX,CY")
+      remedy: "give them in pixels, as in \(setting)", settings: [setting])
   }
 
   /// Passes over images without a reading, as sensors give while they start.

@@ -16,7 +16,7 @@ struct Payload {
 final class FrameFetcher {
   enum Photograph {
     case encoded(Payload)
-    case decoded(Raster<RGBA>)
+    case decoded(() throws -> Raster<RGBA>)
     case lost(ScanloomError)
   }
 
@@ -28,31 +28,11 @@ final class FrameFetcher {
 
   private let contents: Contents
   private let container: (any ByteSource)?
-  private var video: VideoReader?
+  private let video: VideoPass?
 
-  init(_ contents: Contents) throws {
-    self.contents = contents
+  init(_ contents: Contents, video: VideoPass? = nil) throws {
+    (self.contents, self.video) = (contents, video)
     container = try contents.container?.open()
-  }
-
-  /// Starts ffmpeg if any of `frames` has its photograph in the video.
-  func startVideo(for frames: [StoredFrame], size: VideoReader.Size, isStopped: Locked<Bool>) throws
-  {
-    let pictures = frames.compactMap { frame -> Int? in
-      if case .videoPicture(let picture) = frame.photograph { picture } else { nil }
-    }
-    guard let stored = contents.video, !pictures.isEmpty else { return }
-    video = try VideoReader(
-      stored.file.open(), name: stored.file.path, index: stored.index, pictures: pictures,
-      size: size, isCancelled: { isStopped.withLock { $0 } || Task.isCancelled })
-  }
-
-  /// Stops ffmpeg, and returns a warning if it met damage.
-  func stopVideo() -> String? {
-    defer { video = nil }
-    return video?.complaint.map {
-      "\(videoPath): it is damaged, so some colours may be wrong (\($0))"
-    }
   }
 
   func parts(of frame: StoredFrame, withPhotograph: Bool) throws -> Parts {
@@ -81,7 +61,7 @@ final class FrameFetcher {
     case .image(let blob):
       return .encoded(payload(blob))
     case .videoPicture(let number):
-      let picture = try ScanloomError.naming(videoPath) { try video?.picture(number) }
+      let picture = try ScanloomError.naming(videoPath) { try video?.photograph(number) }
       return picture.map(Photograph.decoded)
         ?? .lost(ScanloomError("picture \(number) is missing or damaged", file: videoPath))
     }

@@ -6,7 +6,7 @@ import ScanloomImaging
 struct FrameLoader: Sendable {
   private struct Outcome {
     var frame: Frame?
-    var warnings: [String] = []
+    var warnings: [ScanWarning] = []
   }
 
   /// Decoded frames may wait in this much memory, beyond one for each worker.
@@ -17,6 +17,7 @@ struct FrameLoader: Sendable {
   /// One for each of the recording's headers.
   var frames: [StoredFrame]
   let calibration: Calibration
+  let videoStore: VideoStore?
 
   init(_ contents: Contents, frames: [StoredFrame], options: Recording.Options) throws {
     var contents = contents
@@ -24,6 +25,9 @@ struct FrameLoader: Sendable {
     self.contents = contents
     calibration = try Calibration(contents, frames: frames, options: options)
     self.frames = frames
+    videoStore = contents.video.map { [calibration] in
+      VideoStore($0, frames: frames, depthSize: calibration.depthSize)
+    }
   }
 
   var depthSize: PixelSize { calibration.depthSize }
@@ -34,11 +38,14 @@ struct FrameLoader: Sendable {
     _ body: (Int, Frame) throws -> Void
   ) throws {
     var waiting = Stopwatch()
-    let (fetcher, isStopped) = (try FrameFetcher(contents), Locked(false))
-    defer { fetcher.stopVideo().map { reporter.warn(.damagedFile, $0) } }
-    if let size = videoSize(for: photographs) {
-      try fetcher.startVideo(for: positions.map { frames[$0] }, size: size, isStopped: isStopped)
+    let isStopped = Locked(false)
+    let video = (photographs == .omitted ? nil : videoStore).map {
+      VideoPass(
+        $0, pictures: positions.compactMap { frames[$0].videoPicture }, as: photographs,
+        isStopped: isStopped)
     }
+    defer { video?.finish(reporter: reporter) }
+    let fetcher = try FrameFetcher(contents, video: video)
     let threads = Parallel.threadCount
     let workerCount = threads > 1 && positions.count > 1 ? min(threads, Self.maxWorkers) : 0
     let window = workerCount + min(64, Self.readAheadBytes / frameBytes(with: photographs)) + 1
@@ -50,23 +57,15 @@ struct FrameLoader: Sendable {
     try queue.forEach(workerCount: workerCount) { index, outcome in
       reporter.spent(seconds: waiting.seconds, on: .read)
       try Task.checkCancellation()
-      for warning in outcome.warnings { reporter.warn(.damagedFile, warning) }
+      for warning in outcome.warnings { reporter.warn(warning) }
       if let frame = outcome.frame { try body(positions[index], frame) }
       waiting = Stopwatch()
     }
   }
 
-  private func videoSize(for photographs: PhotographSize) -> VideoReader.Size? {
-    switch photographs {
-    case .omitted: nil
-    case .depth: .exactly(width: depthSize.width, height: depthSize.height)
-    case .longSideAtLeast(let side): .longSideAtLeast(side)
-    case .full: .longSideAtLeast(ImageCodec.maxSide)
-    }
-  }
-
   private func frameBytes(with photographs: PhotographSize) -> Int {
-    let isSmall = photographs == .omitted || photographs == .depth
+    // A video's picture waits at its full size.
+    let isSmall = photographs == .omitted || (photographs == .depth && videoStore == nil)
     let photograph = isSmall ? depthSize : photographSize ?? StoredCamera.arkitSize
     return 5 * depthSize.width * depthSize.height + 4 * photograph.width * photograph.height
   }
@@ -75,7 +74,7 @@ struct FrameLoader: Sendable {
     _ parts: FrameFetcher.Parts, camera: StoredCamera?, header: FrameHeader,
     photographs: PhotographSize
   ) -> Outcome {
-    var warnings: [String] = []
+    var warnings: [ScanWarning] = []
     do {
       let depth = try parts.depth.decode { try calibration.meters(from: contents.decodeDepth($0)) }
       let lens = calibration.lens(of: camera)
@@ -86,7 +85,9 @@ struct FrameLoader: Sendable {
       do {
         frame.color = try parts.photograph.map { try color($0, as: photographs) }
       } catch {
-        warnings.append("frame \(header.number) is used without its photograph: \(error)")
+        warnings.append(
+          ScanWarning(
+            .damagedFile, "frame \(header.number) is used without its photograph: \(error)"))
       }
       try ScanloomError.naming(parts.depth.path) {
         frame = try calibration.rig(for: lens)?.register(frame) ?? frame
@@ -98,19 +99,25 @@ struct FrameLoader: Sendable {
       }
       return Outcome(frame: frame, warnings: warnings)
     } catch {
-      return Outcome(warnings: ["skipped frame \(header.number): \(error)"])
+      return Outcome(warnings: [
+        ScanWarning(.skippedFrame, "skipped frame \(header.number): \(error)")
+      ])
     }
   }
 
-  private func confidence(_ stored: Payload, for frame: Frame, warnings: inout [String]) -> Raster<
-    Confidence
-  > {
+  private func confidence(_ stored: Payload, for frame: Frame, warnings: inout [ScanWarning])
+    -> Raster<
+      Confidence
+    >
+  {
     do {
       return try stored.decode {
         try Confidence.levels(from: contents.decodeConfidence($0), depthSize: depthSize)
       }
     } catch {
-      warnings.append("frame \(frame.number) has its confidence estimated from depth: \(error)")
+      warnings.append(
+        ScanWarning(
+          .damagedFile, "frame \(frame.number) has its confidence estimated from depth: \(error)"))
       return Confidence.estimated(from: frame.depthMeters)
     }
   }
@@ -120,7 +127,7 @@ struct FrameLoader: Sendable {
   {
     switch photograph {
     case .lost(let error): throw error
-    case .decoded(let image): return image
+    case .decoded(let convert): return try convert()
     case .encoded(let payload):
       var longSide = wanted == .depth ? max(depthSize.width, depthSize.height) : nil
       if case .longSideAtLeast(let side) = wanted { longSide = side }

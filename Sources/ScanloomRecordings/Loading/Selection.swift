@@ -13,7 +13,7 @@ struct Selection {
     let end = min(options.endFrame ?? count, count)
     guard options.firstFrame >= 0, options.firstFrame < end, options.frameStep > 0 else {
       throw ScanloomError(
-        "no frame is selected", remedy: "choose among frames 0 to \(count - 1)")
+        .invalidOption, "no frame is selected", remedy: "choose among frames 0 to \(count - 1)")
     }
     for position in stride(from: options.firstFrame, to: end, by: min(options.frameStep, count)) {
       switch contents.frames[position] {

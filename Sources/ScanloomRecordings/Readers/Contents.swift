@@ -25,6 +25,8 @@ struct Contents: Sendable {
   var mayBeStretched = false
   /// What to say if the frames have no camera.
   var missingIntrinsics: ScanloomError?
+  /// The fx, fy, cx and cy that a data set is known to have.
+  var usualIntrinsics: (numbers: String, dataSet: String)?
   var warnings: [String] = []
 
   /// Over four hours at 60 Hz.

@@ -41,8 +41,7 @@ enum DepthFolderReader: RecordingReader {
     contents.missingIntrinsics = ScanloomError("there is no camera file beside the images")
     if let log {
       contents.format = Recording.Format(name: "Redwood")
-      contents.missingIntrinsics?.remedy =
-        "give them, as in --intrinsics 525,525,319.5,239.5 for Redwood"
+      contents.usualIntrinsics = ("525,525,319.5,239.5", "Redwood")
       if log.count != places.count, let first = depths.first,
         let index = images.frames.firstIndex(where: { (try? $0.depth.get()) != nil })
       {

@@ -27,8 +27,7 @@ enum SevenScenesReader: RecordingReader {
     contents.up = up(in: folder) ?? location.parent.flatMap(up)
     contents.depthUnitsPerMeter = 1000
     contents.missingIntrinsics = folder.missing("camera-intrinsics.txt")
-    contents.missingIntrinsics?.remedy =
-      "give them, as in --intrinsics 585,585,320,240 for 7-Scenes"
+    contents.usualIntrinsics = ("585,585,320,240", "7-Scenes")
     if options.intrinsics?.x ?? camera?.fx == kinectFocalLength {
       // No calibration was published; this camera puts colour edges on depth edges.
       let size = PixelSize(width: 640, height: 480)

@@ -13,7 +13,9 @@ struct StoredCamera: Sendable, Equatable {
     (self.fx, self.fy, self.cx, self.cy) = (Float(fx), Float(fy), Float(cx), Float(cy))
     self.size = size
     guard SIMD4(self.fx, self.fy, self.cx, self.cy).sum().isFinite, fx > 0, fy != 0 else {
-      throw ScanloomError("the intrinsics (fx \(fx), fy \(fy), cx \(cx), cy \(cy)) are impossible")
+      throw ScanloomError(
+        .missingIntrinsics, "the intrinsics (fx \(fx), fy \(fy), cx \(cx), cy \(cy)) are impossible"
+      )
     }
   }
 

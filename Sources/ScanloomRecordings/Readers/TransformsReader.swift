@@ -71,6 +71,7 @@ enum TransformsReader: RecordingReader {
         return try DepthImage.decode(bytes)
       }
       throw ScanloomError(
+        .unsupportedFormat,
         "NeRFCapture's offline mode saves depth as an 8-bit picture, from which distances cannot be recovered",
         remedy: "save its online stream instead, or record with Stray Scanner or Record3D")
     }
@@ -117,7 +118,8 @@ private struct Entry {
       ["OPENCV", "OPENCV_FISHEYE", "PINHOLE", "SIMPLE_PINHOLE", "RADIAL", "SIMPLE_RADIAL"].contains(
         model)
     else {
-      throw ScanloomError("the camera model \(model.prefix(40)) is not a pinhole or a fisheye")
+      throw ScanloomError(
+        .unsupportedFormat, "the camera model \(model.prefix(40)) is not a pinhole or a fisheye")
     }
     let terms = ["k1", "k2", "k3", "k4", "p1", "p2"].map { self[$0]?.float ?? 0 }
     camera.distortion = LensDistortion(

@@ -57,7 +57,8 @@ package struct DatasetExport {
   private static let sightingMeters: Float = 0.03
 
   package static var noPhotographs: ScanloomError {
-    ScanloomError("there is no photograph to export", remedy: "use a recording that has colour")
+    ScanloomError(
+      .emptyResult, "there is no photograph to export", remedy: "use a recording that has colour")
   }
 
   private let folder: URL
@@ -74,7 +75,7 @@ package struct DatasetExport {
     let names = (try? FileManager.default.contentsOfDirectory(atPath: folder.path)) ?? []
     guard names.contains(markerName) || names.allSatisfy({ $0.hasPrefix(".") }) else {
       throw ScanloomError(
-        "it holds other files, which could be overwritten", file: folder.path,
+        .fileAccess, "it holds other files, which could be overwritten", file: folder.path,
         remedy: "choose a new or empty folder")
     }
     try OutputFile.checkWritable(folder.appendingPathComponent(markerName))

@@ -13,7 +13,7 @@ package struct ScannerAppWriter: Sendable {
     try folder.createFolder()
     guard !ScannerAppReader.recognizes(try Folder(onDisk: folder.path)) else {
       throw ScanloomError(
-        "it already holds a recording", file: folder.path,
+        .fileAccess, "it already holds a recording", file: folder.path,
         remedy: "delete it or choose another folder")
     }
     self.folder = folder

@@ -26,7 +26,8 @@ extension URL {
     try? FileManager.default.createDirectory(at: self, withIntermediateDirectories: true)
     guard Folder.isFolder(path) else {
       throw ScanloomError(
-        "cannot create this folder", file: path, remedy: "choose a place you can write to")
+        .fileAccess, "cannot create this folder", file: path,
+        remedy: "choose a place you can write to")
     }
   }
 }

@@ -140,15 +140,4 @@ extension RoomSamples {
     // Scanloom's own models are +Y up, so a near tie goes that way.
     return score(2) > 1.4 * score(1) ? Vector3(0, 0, 1) : Vector3(0, 1, 0)
   }
-
-  /// The mean normal of the surfaces that are nearly square to `up`.
-  func trueUp(near up: Vector3) -> Vector3 {
-    [Float(0.97), 0.99, 0.997, 0.997].reduce(up) { up, minCosine in
-      var sum = up.widened
-      for normal in normals where abs(normal.dot(up)) > minCosine {
-        sum += (normal.dot(up) < 0 ? -normal : normal).widened
-      }
-      return sum.normalized.narrowed
-    }
-  }
 }

@@ -26,7 +26,7 @@ struct Storey {
 
   init(_ surface: RoomSamples, up chosenUp: Vector3?, reporter: Reporter) throws {
     up = chosenUp ?? surface.likelyUp
-    let axes = Self.axes(up: surface.trueUp(near: up))
+    let axes = Self.axes(up: Upright.up(of: surface.normals, near: up))
     let all = surface.positions.indices.map { index in
       let (place, normal) = (axes * surface.positions[index], axes * surface.normals[index])
       return Sample(

@@ -92,7 +92,7 @@ package struct IndicatorField {
   private static func checkMemory(blockCount: Int, limit: Int?) throws {
     // Four fields of 512 floats.
     let bytes = blockCount * 8192
-    guard bytes > SystemMemory.limitBytes(asked: limit) || blockCount >= 1 << 22 else { return }
+    guard bytes > MemoryBudget(maxBytes: limit).limitBytes || blockCount >= 1 << 22 else { return }
     throw ScanloomError(
       "meshing at this depth needs more than \(bytes >> 20) MB of memory",
       remedy: "each step down in depth needs a quarter as much")

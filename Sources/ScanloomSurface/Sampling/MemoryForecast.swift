@@ -17,8 +17,6 @@ package final class MemoryForecast {
   /// By voxel size; each takes a pass over the cloud.
   private var voxelCounts: [Double: Int] = [:]
 
-  /// The program itself, and work whose size is fixed.
-  private static let baseBytes = 48e6
   private static let bytesPerSample = 240.0
   private static let bytesPerPoissonCell = 400.0
 
@@ -33,7 +31,7 @@ package final class MemoryForecast {
   /// Throws if the work needs more than `limit` bytes, or by default than the machine has. The
   /// error names a voxel size or a depth that would fit.
   package func check(limit: Int?) throws {
-    let limit = Double(SystemMemory.limitBytes(asked: limit))
+    let limit = Double(MemoryBudget(maxBytes: limit).limitBytes)
     let count = Double(cloud.count)
     // Most work fits even if no points merge, and then the cloud need not be looked at.
     guard bytes(work, kept: count, samples: count, cells: 3 * count) > limit else { return }
@@ -43,6 +41,7 @@ package final class MemoryForecast {
     let least = bytes(work, kept: 0, samples: 0, cells: 0)
     let remedies = least > limit ? [] : fittingChoices(in: limit, needed: needed, outline: outline)
     throw ScanloomError(
+      .outOfMemory,
       "this needs about \(Self.megabytes(needed)) of memory, and has \(Self.megabytes(limit))",
       remedy: remedies.isEmpty
         ? "its points alone need \(Self.megabytes(least)), so allow more or split the cloud"
@@ -65,14 +64,9 @@ package final class MemoryForecast {
     }
     // No size does better than its square says, so the search can start there.
     let start = max(voxelMeters, outline.spacing / 4) * (needed / limit).squareRoot()
-    let sizes = (0..<8).lazy.flatMap { decade in
-      ["1", "1.5", "2", "3", "5", "7"].compactMap {
-        Double("\($0)e\(Int(log10(start).rounded(.down).clamped(to: -60...60)) + decade)")
-      }
-    }
     // The margin is for a second forecast, which the merged cloud must pass as well.
-    let size = sizes.first { size in
-      size >= start && bytes(work, voxelMeters: size, outline: outline, margin: 1.2) <= limit
+    let size = MemoryBudget.voxelMeters(above: Float(start)) {
+      bytes(work, voxelMeters: Double($0), outline: outline, margin: 1.2) <= limit
     }
     if let size { choices.append("a voxel size of \(size) m") }
     return choices
@@ -120,10 +114,8 @@ package final class MemoryForecast {
       case .poisson:
         kept * (point + 9) + max(sampling, sampling / 2 + cells * Self.bytesPerPoissonCell)
       }
-    return Self.baseBytes + max(merging, cleaning, working)
+    return Double(MemoryBudget.programBytes) + max(merging, cleaning, working)
   }
 
-  private static func megabytes(_ bytes: Double) -> String {
-    "\(Int(bytes / Double(1 << 20)).grouped) MB"
-  }
+  private static func megabytes(_ bytes: Double) -> String { MemoryBudget.megabytes(Int(bytes)) }
 }

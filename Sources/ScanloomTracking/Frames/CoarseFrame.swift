@@ -46,6 +46,12 @@ final class CoarseFrame: Sendable {
     }
   }
 
+  static func usable(among batch: FrameProbe.Batch, limits: DepthLimits) -> [CoarseFrame] {
+    Parallel.map(batch.count) {
+      CoarseFrame(batch[$0].frame, position: batch[$0].position, limits: limits)
+    }.filter(\.isUsable)
+  }
+
   private static func mark(at pixel: SIMD2<Float>, pyramid: [Brightness], surface: NormalMap)
     -> Mark?
   {
@@ -71,21 +77,11 @@ extension FrameSource {
     at positions: [Int], photographs: PhotographSize, limits: DepthLimits, stage: Stage,
     reporter: Reporter, _ body: (CoarseFrame) -> Void
   ) throws {
-    var batch: [(position: Int, frame: Frame)] = []
     var done = 0
-    func flush() throws {
-      let frames = Parallel.map(batch.count) {
-        CoarseFrame(batch[$0].frame, position: batch[$0].position, limits: limits)
-      }
-      for frame in frames where frame.isUsable { body(frame) }
-      done += batch.count
-      batch.removeAll()
+    try forEachBatch(at: positions, photographs: photographs, reporter: reporter.warningsOnly) {
+      for frame in CoarseFrame.usable(among: $0, limits: limits) { body(frame) }
+      done += $0.count
       try reporter.progress(stage, done, of: positions.count)
     }
-    try forEachFrame(at: positions, photographs: photographs, reporter: reporter.warningsOnly) {
-      batch.append(($0, $1))
-      if batch.count == 8 { try flush() }
-    }
-    try flush()
   }
 }

@@ -47,6 +47,11 @@ package struct RecordedPath {
     ]
   }
 
+  /// Whether frames are missing before `position`.
+  func pauses(before position: Int) -> Bool {
+    seconds(into: position) > 2.5 * (headers.indices.dropFirst().map(seconds).median ?? 0)
+  }
+
   private func seconds(into position: Int) -> Float {
     let seconds = Float(headers[position].timeSeconds - headers[position - 1].timeSeconds)
     return seconds > 1e-4 ? seconds : 0.1

@@ -8,16 +8,22 @@ extension FrameSource {
   public func refiningPoses(_ options: PoseOptions = PoseOptions(), reporter: Reporter = Reporter())
     throws -> PosedFrames
   {
-    guard options.refinement != .never else { return PosedFrames(self, outcome: .unchecked) }
-    let usable = PosedFrames(
-      self, poses: headers.map { $0.worldFromCamera.isUsable ? $0.worldFromCamera : nil },
-      report: PoseReport(outcome: .unchecked))
-    if options.refinement == .automatic {
-      let drifts = try reporter.timing(.drift) {
-        try usable.showsDrift(limits: options.limits, reporter: reporter)
-      }
-      guard drifts else { return PosedFrames(self, outcome: .consistent) }
+    let usable = withUsablePoses
+    let check = DriftCheck(usable.headers, limits: options.limits, seeksDrift: true)
+    guard options.refinement == .automatic else {
+      return try refiningPoses(options, showsDrift: true, reporter: reporter)
     }
+    try reporter.timing(.drift) { try usable.run([check]) }
+    return try refiningPoses(options, showsDrift: check.showsDrift, reporter: reporter)
+  }
+
+  /// For a caller that has made the drift check.
+  package func refiningPoses(_ options: PoseOptions, showsDrift: Bool, reporter: Reporter) throws
+    -> PosedFrames
+  {
+    guard options.refinement != .never else { return PosedFrames(self, outcome: .unchecked) }
+    guard showsDrift else { return PosedFrames(self, outcome: .consistent) }
+    let usable = withUsablePoses
     let (poses, report) = try reporter.timing(.refine) {
       try Refinement(of: usable, options: options, reporter: reporter).result(reporter: reporter)
     }
@@ -25,7 +31,26 @@ extension FrameSource {
       return PosedFrames(self, poses: headers.map(\.worldFromCamera), report: report)
     }
     for jump in report.jumps { reporter.warn(.repairedJump, jump.description) }
-    return PosedFrames(usable, poses: poses, report: report)
+    var refined = poses.makeIterator()
+    return PosedFrames(
+      self, poses: headers.map { $0.worldFromCamera.isUsable ? refined.next() : nil },
+      report: report)
+  }
+
+  /// Without the frames whose poses are not rigid motions.
+  package var withUsablePoses: PosedFrames {
+    PosedFrames(
+      self, poses: headers.map { $0.worldFromCamera.isUsable ? $0.worldFromCamera : nil },
+      report: PoseReport(outcome: .unchecked))
+  }
+
+  /// The frames whose photographs refinement reads, and at what size.
+  package func photographsForRefining(_ options: PoseOptions) -> (
+    numbers: [Int], size: PhotographSize
+  ) {
+    let headers = withUsablePoses.headers
+    let keyframes = RecordedPath(headers).keyframes(maxCount: CoarseFrame.maxHeld)
+    return (keyframes.map { headers[$0].number }, options.photographs)
   }
 }
 

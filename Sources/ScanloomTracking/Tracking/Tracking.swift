@@ -75,7 +75,7 @@ extension Odometry {
     guard var whole = try Segment.joining(pieces, noiseFactor: noiseFactor, reporter: reporter)
     else {
       throw ScanloomError(
-        "there are no poses, and no frame has enough depth to track the camera",
+        .emptyResult, "there are no poses, and no frame has enough depth to track the camera",
         remedy: "check the depth's scale and the limits on depth and confidence")
     }
     guard closesLoops else { return (whole, PoseReport(outcome: .tracked)) }
@@ -124,19 +124,10 @@ extension Segment {
     return Pose(rotation: turn * start.rotation, translation: start.translation) * firstFromWhole
   }
 
-  /// The top of the pictures, drawn towards the level surfaces nearest to it if there are any.
   private var up: Vector3 {
-    var up = keyframes.reduce(Vector3.zero) { $0 - $1.pose.rotation.y }.normalized
-    if up == .zero { up = -keyframes[0].pose.rotation.y }
     let normals = keyframes.flatMap { keyframe in
       keyframe.frame.patches.prefix(200).map { keyframe.pose.rotation * $0.normal }
     }
-    var level = up
-    for leastCosine: Float in [0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.99] {
-      let near = normals.filter { abs($0.dot(level)) > leastCosine }
-      guard near.count * 25 > normals.count else { return up }
-      level = near.reduce(Vector3.zero) { $0 + ($1.dot(level) > 0 ? $1 : -$1) }.normalized
-    }
-    return level
+    return Upright.up(of: normals, cameras: keyframes.map(\.pose.rotation))
   }
 }

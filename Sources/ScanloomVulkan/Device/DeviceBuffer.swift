@@ -30,9 +30,9 @@
 
     init(_ device: VulkanDevice, byteCount: Int, in place: Place) throws {
       guard byteCount <= device.maxBufferBytes else {
-        throw ScanloomError(
+        throw ScanloomError.gpu(
           "this job needs a buffer of \(byteCount >> 20) MB, but \(device.name) allows "
-            + "\(device.maxBufferBytes >> 20) MB", remedy: "use --backend cpu")
+            + "\(device.maxBufferBytes >> 20) MB")
       }
       (self.device, self.byteCount) = (device, byteCount)
       var info = VkBufferCreateInfo()

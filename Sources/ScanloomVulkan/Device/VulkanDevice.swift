@@ -34,8 +34,8 @@
       guard let best = Self.candidates(in: library).max(by: { $0.rank < $1.rank }),
         allowsSoftware || best.rank > 0
       else {
-        throw ScanloomError(
-          "no GPU can be used: Vulkan finds no device", remedy: VulkanLibrary.remedy)
+        throw ScanloomError.gpu(
+          "no GPU can be used: Vulkan finds no device", remedy: VulkanLibrary.installing)
       }
       self.library = library
       name = withUnsafeBytes(of: best.properties.deviceName) {
@@ -108,7 +108,7 @@
           return create(candidate.physical, &info, nil, &device)
         }
       }.check("start")
-      guard let device else { throw ScanloomError("the GPU could not start") }
+      guard let device else { throw ScanloomError.gpu("the GPU could not start") }
       return device
     }
   }

@@ -4,8 +4,7 @@
 
   /// The Vulkan loader, opened at run time, and an instance of it.
   final class VulkanLibrary {
-    static let remedy =
-      "install a Vulkan driver and its loader (libvulkan1), or use --backend cpu"
+    static let installing = "install a Vulkan driver and its loader (libvulkan1)"
 
     let instance: VkInstance
     private let lookUp: PFN_vkGetInstanceProcAddr
@@ -15,7 +14,8 @@
       guard let handle = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL),
         let symbol = dlsym(handle, "vkGetInstanceProcAddr")
       else {
-        throw ScanloomError("no GPU can be used: Vulkan is not installed", remedy: Self.remedy)
+        throw ScanloomError.gpu(
+          "no GPU can be used: Vulkan is not installed", remedy: Self.installing)
       }
       lookUp = unsafeBitCast(symbol, to: PFN_vkGetInstanceProcAddr.self)
       let create = unsafeBitCast(lookUp(nil, "vkCreateInstance"), to: PFN_vkCreateInstance.self)
@@ -30,7 +30,8 @@
         return create(&info, nil, &created)
       }
       guard result == VK_SUCCESS, let created else {
-        throw ScanloomError("no GPU can be used: Vulkan finds no driver", remedy: Self.remedy)
+        throw ScanloomError.gpu(
+          "no GPU can be used: Vulkan finds no driver", remedy: Self.installing)
       }
       instance = created
     }
@@ -60,12 +61,12 @@
       switch self {
       case VK_SUCCESS: return
       case VK_ERROR_OUT_OF_DEVICE_MEMORY, VK_ERROR_OUT_OF_HOST_MEMORY:
-        throw ScanloomError(
+        throw ScanloomError.gpu(
           "the GPU has no memory left to \(action)",
-          remedy: "choose a larger voxel size, or use --backend cpu")
+          remedy: "choose a larger voxel size")
       default:
-        throw ScanloomError(
-          "the GPU could not \(action) (Vulkan error \(rawValue))", remedy: "use --backend cpu")
+        throw ScanloomError.gpu(
+          "the GPU could not \(action) (Vulkan error \(rawValue))")
       }
     }
   }

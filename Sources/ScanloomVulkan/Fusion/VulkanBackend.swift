@@ -8,7 +8,7 @@ package func startGPUFusion(
   #if canImport(CVulkan)
     return try VulkanBackend(VulkanDevice(allowsSoftware: allowsSoftware), sizes: sizes)
   #else
-    throw ScanloomError("no GPU can be used: this system has no Vulkan", remedy: "use the CPU")
+    throw ScanloomError.gpu("no GPU can be used: this system has no Vulkan")
   #endif
 }
 

@@ -121,7 +121,7 @@ struct ImageJob {
     let deviceName = ""
 
     init(allowsSoftware: Bool) throws {
-      throw ScanloomError("no GPU can be used: this system has no Vulkan", remedy: "use the CPU")
+      throw ScanloomError.gpu("no GPU can be used: this system has no Vulkan")
     }
 
     func run(_ job: ImageJob, into result: UnsafeMutableRawPointer, byteCount: Int) throws {}

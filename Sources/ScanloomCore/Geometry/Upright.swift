@@ -1,13 +1,11 @@
-import ScanloomCore
-
 /// Finds which way is up, and the turn that makes it +Y.
-enum Upright {
+package enum Upright {
   private static let sampleFrames = 8
   /// An estimate this near to an axis is taken to be that axis, which keeps coordinates exact.
   private static let snapCosine: Float = cos(2 * .pi / 180)
 
   /// The least turn, but exactly (x, z, −y) for +Z up and (x, −y, −z) for −Y up.
-  static func turn(from up: Vector3) -> Matrix3 {
+  package static func turn(from up: Vector3) -> Matrix3 {
     let (x, y, z) = (Vector3(1, 0, 0), Vector3(0, 1, 0), Vector3(0, 0, 1))
     let coarse = [
       Matrix3.identity, Matrix3(rows: x, z, -y), Matrix3(rows: x, -y, -z), Matrix3(rows: x, -z, y),
@@ -21,7 +19,7 @@ enum Upright {
 
   /// How oddly a phone was held if `up` is up: zero for one that turns and looks down but never
   /// rolls, tips over or looks at the sky. Its pictures may be upright or on their side.
-  static func gripMisfit(of rotations: [Matrix3], up: Vector3) -> Float {
+  package static func gripMisfit(of rotations: [Matrix3], up: Vector3) -> Float {
     func cost(top: (Matrix3) -> Vector3) -> Float {
       let sum = rotations.reduce(Float(0)) { (sum, rotation) -> Float in
         let roll = top(rotation).cross(rotation.z).dot(up)
@@ -34,18 +32,20 @@ enum Upright {
     return min(cost { -$0.y }, 0.01 + min(cost { $0.x }, cost { -$0.x }))
   }
 
-  /// For a recorder that does not know: floors and tables face up, walls face sideways, and a
-  /// camera is held roughly upright and rarely rolled.
-  static func estimateUp(_ source: some FrameSource, positions: [Int]) throws -> Vector3 {
-    let rotations = positions.map { source.headers[$0].worldFromCamera.rotation }
-    let held = rotations.reduce(Vector3.zero) { $0 - $1.y }.normalized
-    guard held != .zero else { return Vector3(0, 1, 0) }
+  /// For a recorder that does not know, from a few of the frames at `positions`.
+  package static func estimateUp(_ source: some FrameSource, positions: [Int]) throws -> Vector3 {
     var normals: [Vector3] = []
     try source.forEachFrame(
       at: positions.spread(sampleFrames), photographs: .omitted, reporter: .init()
-    ) {
-      normals += surfaceNormals(of: $1)
-    }
+    ) { normals += surfaceNormals(of: $1) }
+    return up(of: normals, cameras: positions.map { source.headers[$0].worldFromCamera.rotation })
+  }
+
+  /// Floors and tables face up, walls face sideways, and a camera is held roughly upright and
+  /// rarely rolled.
+  package static func up(of normals: [Vector3], cameras rotations: [Matrix3]) -> Vector3 {
+    let held = rotations.reduce(Vector3.zero) { $0 - $1.y }.normalized
+    guard held != .zero else { return Vector3(0, 1, 0) }
     let rights = rotations.spread(64).map(\.x)
     let few = normals.spread(120)
     let upward = few.map { $0.dot(held) < 0 ? -$0 : $0 }
@@ -61,7 +61,12 @@ enum Upright {
     guard let best = scores.indices.max(by: { scores[$0] < scores[$1] }), scores[best] > 0.1 else {
       return held
     }
-    return [0.2, 0.15, 0.1, 0.1].reduce(candidates[best]) { refine($0, normals: normals, sine: $1) }
+    return up(of: normals, near: candidates[best])
+  }
+
+  /// The direction near `guess` that makes the most surface level or plumb.
+  package static func up(of normals: [Vector3], near guess: Vector3) -> Vector3 {
+    [0.25, 0.15, 0.1, 0.08, 0.08].reduce(guess) { refine($0, normals: normals, sine: $1) }
   }
 
   /// The share of the normals that are level or plumb. Level ones say more, and count double.

@@ -3,9 +3,10 @@ import ScanloomCore
 /// Tries the usual mistakes in turn, to see whether undoing one makes frames agree.
 struct FaultSearch {
   private struct Suspect {
-    let cause: Diagnosis.Finding.Cause
+    let cause: Finding.Cause
     let reading: Reinterpretation
     let explanation: String
+    var settings: [Setting] = []
   }
 
   /// Mismatches, as shares of the depth. Under the first, nothing is worth looking for.
@@ -16,19 +17,20 @@ struct FaultSearch {
   private static let convincingRatio: Float = 0.5
   private static let roomDepthsMeters: ClosedRange<Float> = 0.15...10
 
-  private let recording: Recording
-  private let pairs: [FramePair]
+  private let depthUnitsPerMeter: Float?
+  private let pairs: [DepthPair]
   /// In the recorder's own world, where its mistakes were made.
   private let poses: [Pose]
 
-  init(_ recording: Recording, pairs: [FramePair]) {
-    (self.recording, self.pairs) = (recording, pairs)
-    poses = recording.headers.map { recording.worldFromStored.inverse * $0.worldFromCamera }
+  init(_ source: some FrameSource, pairs: [DepthPair]) {
+    let metadata = source.metadata
+    (depthUnitsPerMeter, self.pairs) = (metadata.depthUnitsPerMeter, pairs)
+    poses = source.headers.map { metadata.worldFromStored.inverse * $0.worldFromCamera }
   }
 
   private var asRead: Reinterpretation { Reinterpretation { poses[$0] } }
 
-  func finding() -> Diagnosis.Finding? {
+  func finding() -> Finding? {
     guard !pairs.isEmpty, case let before = score(asRead), before > Self.soundShare else {
       return nil
     }
@@ -41,15 +43,18 @@ struct FaultSearch {
     {
       let message =
         "\(opening ?? "neighbouring frames do not overlap"): \(suspects[best].explanation)"
-      return Diagnosis.Finding(cause: suspects[best].cause, message: message)
+      return Finding(
+        cause: suspects[best].cause,
+        warning: ScanWarning(.miscalibrated, message, settings: suspects[best].settings))
     }
     // Frames that are far apart may rightly have nothing in common.
     guard let opening,
       pairs.compactMap({ $0.mismatch(asRead)?.share }).median ?? 0 > Self.brokenShare
     else { return nil }
     let causes = "the poses may drift or belong to other frames, or the scene moved"
-    return Diagnosis.Finding(
-      cause: .unknown, message: "\(opening), for no single reason: \(causes)")
+    return Finding(
+      cause: .unknown,
+      warning: ScanWarning(.miscalibrated, "\(opening), for no single reason: \(causes)"))
   }
 
   /// The geometric mean of the pairs' mismatches, which a few bad pairs do not rule.
@@ -68,7 +73,7 @@ struct FaultSearch {
   private var poseSuspects: [Suspect] {
     /// A mistake is made before or after the change of camera axes, by the format.
     func suspects(
-      _ cause: Diagnosis.Finding.Cause, _ explanation: String, undo: @escaping (Pose) -> Pose
+      _ cause: Finding.Cause, _ explanation: String, undo: @escaping (Pose) -> Pose
     ) -> [Suspect] {
       [undo, { undo($0.flippingCameraAxes).flippingCameraAxes }].map { undo in
         Suspect(
@@ -121,15 +126,16 @@ struct FaultSearch {
     let depth = pairs.flatMap { $0.first.probes.map(\.z) }.median ?? 1
     let size =
       factor > 1 ? "\(factor.brief) times too small" : "\((1 / factor).brief) times too large"
-    let option =
-      recording.depthUnitsPerMeter.map { "; try --depth-scale \(($0 / factor).brief)" } ?? ""
+    let scale = depthUnitsPerMeter.map { Setting(.depthScale, ($0 / factor).brief) }
+    let option = scale.map { "; try \($0)" } ?? ""
     let isDepthPlausible = Self.roomDepthsMeters.contains(depth)
     let division = isDepthPlausible ? ", or divide the poses' positions by \(factor.brief)" : ""
     let explanation =
       Self.roomDepthsMeters.contains(depth * factor)
       ? "the units look wrong: depth is \(size) for the poses\(option)\(division)"
       : "the units look wrong: the poses' positions are not in metres; divide them by \(factor.brief)"
-    return Suspect(cause: .units, reading: reading, explanation: explanation)
+    return Suspect(
+      cause: .units, reading: reading, explanation: explanation, settings: scale.map { [$0] } ?? [])
   }
 
   /// With `center`, the intrinsics are for an image of another size.
@@ -147,8 +153,8 @@ struct FaultSearch {
     return Suspect(
       cause: .intrinsics, reading: reading,
       explanation:
-        "the intrinsics look wrong: the focal length is about \(size)\(center ? ", as for an image of another size" : ""); give the right ones with --intrinsics"
-    )
+        "the intrinsics look wrong: the focal length is about \(size)\(center ? ", as for an image of another size" : ""); give the right ones with \(Setting(.intrinsics))",
+      settings: [Setting(.intrinsics)])
   }
 
   /// The best of the usual factors, then improved in ever smaller steps. It stays a usual one

@@ -62,7 +62,7 @@ struct Reinterpretation {
 }
 
 /// Two frames that should show some of the same surfaces.
-struct FramePair {
+struct DepthPair {
   struct Mismatch {
     /// The median difference in depth.
     let meters: Float

@@ -1,43 +1,31 @@
 import Scanloom
 
-/// `--refine`, and what a command says about the poses that it used.
-struct PoseInput {
-  static let option = Option(
-    "refine", value: "WHEN", help: "Correct drift and jumps in the poses: auto (default), on or off"
-  )
-
-  private let refinement: PoseOptions.Refinement
-  private let path: String
-
-  init(_ arguments: Arguments, byDefault: PoseOptions.Refinement = .automatic) throws {
-    refinement =
-      try arguments.choice("refine", among: ["auto": .automatic, "on": .always, "off": .never])
-      ?? byDefault
-    path = arguments.input.path
+/// What a command says about the scan that it used.
+enum ScanReport {
+  /// Says what was done to the poses of `count` frames, and records `poses`.
+  static func writePoses(of scan: PreparedScan, among count: Int, to console: Console) {
+    if let summary = summary(of: scan, among: count) { console.say(summary) }
+    console.record("poses", json(scan.poses))
   }
 
-  /// The recording with its poses refined or tracked. Says what was done, and records `poses`.
-  func frames(of input: RecordingInput, console: Console) throws -> PosedFrames {
-    let findings = try console.reporter.timing(.check) { try input.recording.quickFindings() }
-    for finding in findings where finding.cause != .poseJump { console.warn(finding.message) }
-    let frames = try ScanloomError.naming(path) {
-      try input.recording.correctingPoses(
-        refinement, limits: input.limits, reporter: console.reporter)
-    }
-    // Refinement has already told of the jumps that it repaired.
-    for jump in findings where jump.cause == .poseJump {
-      let isRepaired = frames.report.jumps.contains { $0.frameNumber == jump.frameNumber }
-      if !isRepaired { console.warn(jump.message) }
-    }
-    if let summary = Self.summary(of: frames, among: input.recording.headers.count) {
-      console.say(summary)
-    }
-    console.record("poses", Self.json(frames.report))
-    return frames
+  /// Says and records how many frames were read, used and skipped, and on which back end.
+  static func writeCounts(
+    _ counts: ScanCounts, of recording: Recording, verb: String, to console: Console
+  ) {
+    let frames = counts.frames
+    let read = recording.headers.count - frames.skipped
+    let skipped = recording.skippedFrameCount + frames.skipped
+    console.record("backend", JSON("\(counts.backend)"))
+    console.record(
+      "frames", ["read": JSON(read), "used": JSON(frames.used), "skipped": JSON(skipped)])
+    let unreadable = skipped > 0 ? "; skipped \(skipped.counting("bad frame"))" : ""
+    console.say(
+      "\(verb) \(frames.used.grouped) of \(read.counting("frame")) (\(recording.format.name)) in "
+        + "\(console.elapsedSeconds.fixed(2)) s\(unreadable)")
   }
 
-  private static func summary(of frames: PosedFrames, among count: Int) -> String? {
-    let report = frames.report
+  private static func summary(of scan: PreparedScan, among count: Int) -> String? {
+    let (report, frames) = (scan.poses, scan.frames)
     let before = report.disagreementBeforeMeters.map { "\(($0 * 1000).fixed(1)) mm" }
     let after = report.disagreementAfterMeters.map { "\(($0 * 1000).fixed(1)) mm" }
     switch (report.outcome, before, after) {

@@ -1,7 +1,7 @@
 import ScanloomCore
 
 /// A few frames whose poses leap off the path and back, as when tracking fails for a moment.
-struct StrayPoses {
+package struct StrayPoses {
   fileprivate static let maxFrames = 3
   /// Any more are a fault of the whole recording, which the diagnosis explains.
   fileprivate static let maxRuns = 64
@@ -9,34 +9,49 @@ struct StrayPoses {
   /// Faster than anyone scans.
   fileprivate static let metersPerSecond: Float = 2.5
 
-  let positions: Range<Int>
+  package let positions: Range<Int>
   /// A sound frame beside them.
   fileprivate let neighbour: Int
-  let message: String
+  package let message: String
 }
 
-extension Recording {
+extension FrameSource {
+  var asRead: Reinterpretation {
+    let headers = headers
+    return Reinterpretation { headers[$0].worldFromCamera }
+  }
+
   /// Whether all poses are one placeholder, while the depth shows that the camera moved.
-  func hasFrozenPoses() throws -> Bool {
-    guard hasPoses, headers.count > 1,
+  package func hasFrozenPoses() throws -> Bool {
+    guard metadata.hasPoses, headers.count > 1,
       headers.allSatisfy({ $0.worldFromCamera == headers[0].worldFromCamera })
     else { return false }
     let views = try depthViews(at: Array(headers.indices).spread(5)).sorted { $0.key < $1.key }
     return views.dropFirst().contains {
-      FramePair(views[0].value, $0.value)?.wrongShare(asRead, tolerance: 0.05) ?? 0 > 0.5
+      DepthPair(views[0].value, $0.value)?.wrongShare(asRead, tolerance: 0.05) ?? 0 > 0.5
     }
   }
 
   /// In ascending order. The path gives the suspects, and depth that fits acquits them.
-  func strayPoses() throws -> [StrayPoses] {
-    guard hasPoses, headers.count >= 5, case let suspects = suspectedStrays(), !suspects.isEmpty,
+  package func strayPoses() throws -> [StrayPoses] {
+    guard metadata.hasPoses, headers.count >= 5, case let suspects = suspectedStrays(),
+      !suspects.isEmpty,
       suspects.count <= StrayPoses.maxRuns
     else { return [] }
     let views = try depthViews(at: suspects.flatMap { [$0.positions.lowerBound, $0.neighbour] })
     return suspects.filter {
-      let pair = FramePair(views[$0.positions.lowerBound], views[$0.neighbour])
+      let pair = DepthPair(views[$0.positions.lowerBound], views[$0.neighbour])
       return pair?.wrongShare(asRead, tolerance: 0.03) ?? 1 > 0.15
     }
+  }
+
+  /// By position, for those of the frames that can be read.
+  private func depthViews(at positions: [Int]) throws -> [Int: DepthView] {
+    var views: [Int: DepthView] = [:]
+    try forEachFrame(at: Set(positions).sorted(), photographs: .omitted, reporter: Reporter()) {
+      views[$0] = DepthView($1, position: $0)
+    }
+    return views
   }
 
   private func suspectedStrays() -> [StrayPoses] {
@@ -76,5 +91,17 @@ extension Recording {
         message:
           "skipped \(frames): the pose jumps \(size) off the path, and the depth does not follow")
     }
+  }
+}
+
+extension Pose {
+  /// In metres. A turn counts as the distance that it moves a surface 1.5 m away.
+  fileprivate func separation(from other: Pose) -> Float {
+    (translation - other.translation).length + 1.5 * angleRadians(to: other)
+  }
+
+  func describingStep(to other: Pose) -> String {
+    let degrees = angleRadians(to: other) * 180 / .pi
+    return "\((other.translation - translation).length.fixed(2)) m and \(degrees.fixed(0))°"
   }
 }

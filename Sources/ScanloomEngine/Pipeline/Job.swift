@@ -1,0 +1,66 @@
+/// What a pipeline has been asked to make, and what that needs before the long work begins.
+struct Job: Sendable {
+  let options: ReconstructionOptions
+  let reporter: Reporter
+  let products: Products
+  let poseOptions: PoseOptions
+  private let gpu: GPU?
+  /// A GPU that was demanded is started first, so that its absence is known at once.
+  private let started = Locked<(any FusionBackend)?>(nil)
+
+  init(_ pipeline: Reconstructor, products: Products, metadata: SourceMetadata) throws {
+    (options, reporter, gpu) = (pipeline.options, pipeline.reporter, pipeline.gpu)
+    self.products = products
+    var poses = PoseOptions(
+      refinement: options.refinement, limits: options.fusion.limits, up: metadata.upDirection)
+    let decoder = Result { try metadata.photographStore?.checkDecoder() }
+    // Without a decoder, depth alone still serves for the poses.
+    if case .failure = decoder { poses.usesPhotographs = false }
+    poseOptions = poses
+    try options.texture.validate()
+    if colorsKeyframes || paints { try decoder.get() }
+    if fuses, options.backend == .gpu {
+      let backend = try startBackend(frameCount: 0)
+      started.withLock { $0 = backend }
+    }
+  }
+
+  var colorsMesh: Bool { products.contains(.mesh) && options.color != .none }
+  private var colorsKeyframes: Bool { colorsMesh || products.contains(.cloud) }
+  var paints: Bool { !products.isDisjoint(with: [.texturedMesh, .texturing]) }
+  private var fuses: Bool { !products.isDisjoint(with: [.mesh, .texturedMesh, .floorPlan]) }
+
+  func checkMemory(for size: SceneSize?) throws {
+    try reporter.timing(.check) {
+      if products.contains(.cloud) {
+        try size?.check(.cloud, voxelMeters: options.cloudVoxelMeters)
+      }
+      if fuses { try size?.check(.volume, voxelMeters: options.fusion.voxelMeters) }
+    }
+  }
+
+  /// Starts decoding what will be read more than once. A single pass is better off streaming.
+  func prefetch(_ plan: FramePlan, of source: any FrameSource, refines: Bool) -> (any Sendable)? {
+    let keyframePasses = (colorsMesh ? 1 : 0) + (products.contains(.cloud) ? 1 : 0)
+    guard paints || keyframePasses + (refines ? 1 : 0) > 1 else { return nil }
+    let headers = source.headers
+    var sizes: [Int: PhotographSize] = [:]
+    for position in colorsKeyframes ? plan.keyframes : [] {
+      sizes[headers[position].number] = .depth
+    }
+    if refines {
+      let (numbers, size) = source.photographsForRefining(poseOptions)
+      for number in numbers { sizes[number] = size }
+    }
+    for position in paints ? plan.photographs : [] { sizes[headers[position].number] = .full }
+    return source.metadata.photographStore?.prefetch(sizes)
+  }
+
+  func startBackend(frameCount: Int) throws -> any FusionBackend {
+    try started.withLock { $0.take() }
+      ?? reporter.timing(.start) {
+        try options.backend.start(
+          frameCount: frameCount, voxelMeters: options.fusion.voxelMeters, gpu: gpu)
+      }
+  }
+}

@@ -1,0 +1,144 @@
+/// A scan whose frames have been checked and posed. Its meshes and its plan share one fusion.
+///
+/// Any thread may call any method; calls take turns.
+public final class PreparedScan: Sendable {
+  /// What has been made so far.
+  private struct Work {
+    var sceneSize: SceneSize?
+    var fused: (mesh: Mesh, hasColor: Bool)?
+    var cloud: PointCloud?
+  }
+
+  /// The frames, with their corrected poses.
+  public let frames: any FrameSource
+  /// What looks wrong with the recording. Each that still matters was also given as a warning.
+  public let findings: [Finding]
+
+  /// What was done to the poses.
+  public var poses: PoseReport { posed.report }
+  /// What went into the last cloud or fusion.
+  public var counts: ScanCounts { lastCounts.withLock { $0 } }
+  /// The positions in `frames` of those that are merged or fused.
+  public var keyframes: [Int] { plan.keyframes }
+
+  /// Without the depth filters.
+  private let posed: PosedFrames
+  private let job: Job
+  private let plan: FramePlan
+  /// Keeps a video's decoded pictures for as long as the scan lives.
+  private let prefetch: (any Sendable)?
+  private let work: Locked<Work>
+  private let lastCounts = Locked(ScanCounts())
+
+  private var options: ReconstructionOptions { job.options }
+  private var reporter: Reporter { job.reporter }
+
+  init(
+    _ job: Job, frames: any FrameSource, posed: PosedFrames, plan: FramePlan, findings: [Finding],
+    sceneSize: SceneSize?, prefetch: (any Sendable)?
+  ) {
+    (self.job, self.frames, self.posed, self.plan) = (job, frames, posed, plan)
+    (self.findings, self.prefetch, work) = (findings, prefetch, Locked(Work(sceneSize: sceneSize)))
+  }
+
+  convenience init(_ job: Job, finishing scan: Scan) {
+    let headers = scan.photographs.headers
+    let posed = PosedFrames(scan.photographs, poses: headers.map(\.worldFromCamera))
+    self.init(
+      job, frames: posed, posed: posed, plan: FramePlan(headers, job.options), findings: [],
+      sceneSize: nil, prefetch: nil)
+    work.withLock { ($0.fused, $0.cloud) = ((scan.mesh, true), scan.cloud) }
+  }
+
+  /// The frames' points merged into one cloud, with normals, and colours where there are
+  /// photographs. Throws if there is not a single point.
+  public func cloud() throws -> PointCloud {
+    try work.withLock { work in
+      if let cloud = work.cloud { return cloud }
+      let (cloud, counts) = try stages(&work).cloud()
+      lastCounts.withLock { $0 = counts }
+      return cloud
+    }
+  }
+
+  /// The fused surface, with normals, and with vertex colours unless `options.color` is `none`.
+  public func mesh() throws -> Mesh {
+    if options.color == .vertex, !frames.headers.contains(where: \.hasPhotograph) {
+      reporter.warn(.noPhotographs, "the recording has no photographs, so the model has no colours")
+    }
+    return try limitingTriangles(of: fusedMesh(withColor: options.color != .none))
+  }
+
+  /// The surface made light, and painted with the photographs.
+  public func texturedMesh() throws -> Mesh {
+    let prefetch = prefetchForPainting()
+    let light = try fusedMesh(withColor: job.colorsMesh).lightened(options, reporter: reporter)
+    return try withExtendedLifetime(prefetch) { try painted(light) }
+  }
+
+  /// Any mesh that lies where the cameras looked, painted with the photographs.
+  public func texturing(_ mesh: Mesh) throws -> Mesh {
+    var bare = mesh
+    // An old texture's seams would hinder simplifying.
+    if !plan.photographs.isEmpty { bare.texture = nil }
+    return try withExtendedLifetime(prefetchForPainting()) { try painted(bare) }
+  }
+
+  /// The rooms, measured on the fused surface. By default, `up` is the source's, or else +Y.
+  public func floorPlan(up: Vector3? = nil) throws -> FloorPlan {
+    try Model.mesh(fusedMesh(withColor: job.colorsMesh))
+      .floorPlan(up: up ?? frames.metadata.upDirection ?? Vector3(0, 1, 0), reporter: reporter)
+  }
+
+  private func fusedMesh(withColor: Bool) throws -> Mesh {
+    let mesh = try work.withLock { work in
+      if let fused = work.fused, fused.hasColor || !withColor { return fused.mesh }
+      let (mesh, counts) = try stages(&work).mesh(withColor: withColor)
+      lastCounts.withLock { $0 = counts }
+      work.fused = (mesh, withColor)
+      return mesh
+    }
+    guard mesh.triangles.isEmpty else { return mesh }
+    throw ScanloomError(
+      .emptyResult,
+      "the depth readings form no surface at a voxel size of \(options.fusion.voxelMeters) m",
+      remedy: "try a smaller voxel size, or allow lower confidence or greater depth")
+  }
+
+  private func stages(_ work: inout Work) throws -> DepthStages {
+    let size =
+      work.sceneSize
+      ?? SceneSize(
+        of: posed, keyframes: keyframes, limits: options.fusion.limits, budget: options.budget)
+    if work.sceneSize == nil { try reporter.timing(.check) { try posed.run([size]) } }
+    work.sceneSize = size
+    return DepthStages(job: job, frames: frames, keyframes: keyframes, sceneSize: size)
+  }
+
+  private func prefetchForPainting() -> (any Sendable)? {
+    job.paints ? prefetch : frames.prefetchPhotographs(at: plan.photographs)
+  }
+
+  private func painted(_ mesh: Mesh) throws -> Mesh {
+    try limitingTriangles(of: mesh).textured(
+      from: frames, at: plan.photographs,
+      options: options.texture.fitting(options.budget, reporter: reporter), reporter: reporter)
+  }
+
+  private func limitingTriangles(of mesh: Mesh) throws -> Mesh {
+    try options.maxTriangles.map { try mesh.simplified(maxTriangles: $0, reporter: reporter) }
+      ?? mesh
+  }
+}
+
+/// What went into a cloud or a mesh.
+public struct ScanCounts: Sendable, Equatable {
+  /// How many frames were used, and how many could not be read.
+  public internal(set) var frames = FrameCounts()
+  /// Where the work was done: `cpu` or `gpu`.
+  public internal(set) var backend = Backend.cpu
+  /// The hardware that fused the frames, for people to read.
+  package internal(set) var deviceName = ""
+  /// The volume's blocks of voxels.
+  package internal(set) var blocks = 0
+}

@@ -1,0 +1,64 @@
+/// One read of a few dozen depth images, which serves the memory, fault and drift checks.
+struct Probe {
+  /// Nil until there are poses to place the frames with.
+  private(set) var sceneSize: SceneSize?
+  private(set) var findings: [Finding] = []
+  private(set) var needsRefining = false
+
+  init(_ source: any FrameSource, plan: FramePlan?, _ options: ReconstructionOptions) throws {
+    guard let plan else { return }
+    let (usable, limits) = (source.withUsablePoses, options.fusion.limits)
+    let size = SceneSize(
+      of: usable, keyframes: plan.carried(to: usable).keyframes, limits: limits,
+      budget: options.budget)
+    sceneSize = size
+    guard !source.metadata.arePosesFinal else {
+      try usable.run([size])
+      return
+    }
+    let isAutomatic = options.refinement == .automatic
+    let faults = FaultCheck(usable)
+    let drift = DriftCheck(usable.headers, limits: limits, seeksDrift: isAutomatic)
+    try usable.run([size, faults, drift])
+    findings = faults.diagnosis(with: drift).findings
+    needsRefining = isAutomatic ? drift.showsDrift : options.refinement == .always
+  }
+
+  func warnOfFaults(to reporter: Reporter) {
+    for finding in findings where finding.cause != .poseJump { reporter.warn(finding.warning) }
+  }
+
+  /// Refinement itself tells of the jumps that it repairs.
+  func warnOfJumps(unrepairedIn report: PoseReport, to reporter: Reporter) {
+    for jump in findings where jump.cause == .poseJump {
+      if !report.jumps.contains(where: { $0.frameNumber == jump.frameNumber }) {
+        reporter.warn(jump.warning)
+      }
+    }
+  }
+}
+
+extension FrameSource {
+  /// The frames as they were measured, and the way to put this source's filters back on others.
+  var beneathDepthFilters: (any FrameSource, (any FrameSource) -> any FrameSource) {
+    guard let filter = self as? any DepthFilter else { return (self, { $0 }) }
+    let (measured, inner) = filter.source.beneathDepthFilters
+    func filtered(_ frames: any FrameSource) -> any FrameSource {
+      var filter = filter
+      filter.source = inner(frames)
+      return filter
+    }
+    return (measured, filtered)
+  }
+
+  /// The frames with the best poses to be had.
+  func posed(_ options: PoseOptions, refines: Bool, reporter: Reporter) throws -> PosedFrames {
+    if metadata.arePosesFinal {
+      let report = (self as? PosedFrames)?.report
+      return PosedFrames(self, poses: headers.map(\.worldFromCamera), report: report)
+    }
+    return metadata.hasPoses || headers.count < 2
+      ? try refiningPoses(options, showsDrift: refines, reporter: reporter)
+      : try trackingPoses(options, reporter: reporter)
+  }
+}

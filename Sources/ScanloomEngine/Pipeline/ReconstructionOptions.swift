@@ -1,0 +1,33 @@
+/// How a recording becomes a model. The defaults need no tuning for rooms and furniture.
+public struct ReconstructionOptions: Sendable, Equatable, Codable {
+  /// How a model is coloured.
+  public enum Coloring: Sendable, CaseIterable, Codable {
+    /// Images painted from the photographs, on a simplified mesh with its small holes filled.
+    case texture
+    /// A colour for each vertex of the fused mesh.
+    case vertex
+    /// The fused mesh alone. No photograph is read.
+    case none
+  }
+
+  /// How the model is coloured. This decides `fusion.usesColor`.
+  public var color = Coloring.texture
+  /// The most triangles to keep. Without it only a textured mesh is simplified, as far as a
+  /// quarter of a voxel allows.
+  public var maxTriangles: Int?
+  /// The texture's size, and which photographs it uses.
+  public var texture = TextureOptions()
+  /// The voxel size, and which frames and readings to use.
+  public var fusion = FusionOptions()
+  /// A cloud has one point for each voxel of this size. Zero keeps every point.
+  public var cloudVoxelMeters = CloudOptions().voxelMeters
+  /// Where frames are fused.
+  public var backend = Backend.automatic
+  /// When drift and jumps are taken out of the poses.
+  public var refinement = PoseOptions.Refinement.automatic
+
+  /// The defaults.
+  public init() {}
+
+  var budget: MemoryBudget { MemoryBudget(maxBytes: fusion.maxMemoryBytes) }
+}
