@@ -1,5 +1,5 @@
 /// How far the sensor trusts a depth pixel. The raw values are ARKit's.
-@frozen public enum Confidence: UInt8, Sendable, Comparable, CaseIterable, BitwiseCopyable, Codable
+@frozen public enum Confidence: UInt8, Sendable, Comparable, CaseIterable, Codable, BitwiseCopyable
 {
   case low, medium, high
 
@@ -80,6 +80,14 @@ public struct DepthLimits: Sendable, Equatable, Codable {
   public init(minConfidence: Confidence = .high, maxDepthMeters: Float = 5) {
     self.minConfidence = minConfidence
     self.maxDepthMeters = maxDepthMeters
+  }
+
+  /// Missing members take their defaults.
+  public init(from decoder: any Decoder) throws {
+    self.init()
+    let saved = try decoder.container(keyedBy: CodingKeys.self)
+    try saved.update(&minConfidence, .minConfidence)
+    try saved.update(&maxDepthMeters, .maxDepthMeters)
   }
 }
 
