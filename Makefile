@@ -10,16 +10,15 @@ TUNING := $(shell grep -qw avx2 /proc/cpuinfo 2>/dev/null && echo -Xcc -march=x8
 LINKER := $(if $(shell command -v ld.lld),-Xswiftc -use-ld=lld)
 SWIFT_FLAGS := -c release -debug-info-format none $(TUNING) $(LINKER) \
 	$(if $(STRICT),-Xswiftc -warnings-as-errors)
-# With the Swift runtime inside it, the program outlives the toolchain that built it.
-STATIC := $(if $(filter Linux,$(shell uname)),--static-swift-stdlib)
 SWIFT_CODE := Package.swift Sources Tests Examples
 
 .PHONY: build demo test test-races test-shipping fuzz fuzz-check
 .PHONY: lint format bench shaders install dist check-tools
 
+# With the Swift runtime inside it, the program outlives the toolchain that built it.
 build:
 	@scripts/install_packages.sh build
-	swift build $(SWIFT_FLAGS) $(STATIC) --product scanloom
+	SCANLOOM_STATIC=1 swift build $(SWIFT_FLAGS) --product scanloom
 
 demo: build
 	$(PROGRAM) demo
@@ -27,6 +26,9 @@ demo: build
 test: build check-tools
 	swift build $(SWIFT_FLAGS) --product QuickStart
 	swift test $(SWIFT_FLAGS) --disable-testable-imports --disable-swift-testing
+	@# That has linked the program to the toolchain's runtime.
+	$(MAKE) build
+	$(PYTHON) scripts/check_api.py
 	$(PYTHON) -m pytest -q -rs
 
 # The live session's tests under Thread Sanitizer, in a build of their own.

@@ -160,6 +160,16 @@ let package = Package(
   ]
 )
 
+// Puts the Swift runtime inside the program by linking alone. `--static-swift-stdlib` also changes
+// how every module is compiled, and `swift test` lacks it, so each would undo the other's build.
+if Context.environment["SCANLOOM_STATIC"] != nil {
+  // The libraries are those that Foundation's archive needs and its shared object hides.
+  let hidden = ["-l_FoundationCShims", "-l_FoundationCollections", "-lswiftSynchronization"]
+  package.targets.first { $0.name == "ScanloomCLI" }?.linkerSettings = [
+    .unsafeFlags(["-static-stdlib"] + hidden, .when(platforms: [.linux]))
+  ]
+}
+
 // libFuzzer supplies this program's `main`, so it links only as scripts/fuzz.sh builds it.
 if Context.environment["SCANLOOM_FUZZING"] != nil {
   package.targets.append(

@@ -15,7 +15,7 @@ for library in libdeflate:libdeflate-dev liblz4:liblz4-dev libturbojpeg:libturbo
   ln -s "$(clang -print-file-name="${library%:*}.a")" "$stage/archives/"
   cp "/usr/share/doc/${library#*:}/copyright" "$licences/${library%:*}.txt"
 done
-swift build "$@" --static-swift-stdlib -Xlinker -L"$stage/archives" --product scanloom
+SCANLOOM_STATIC=1 swift build "$@" -Xlinker -L"$stage/archives" --product scanloom
 
 scripts/install_program.sh $program "$stage/$name"
 cp -R README.md LICENSE docs "$licences/.."

@@ -50,8 +50,6 @@ struct RenderCommand: Command {
     console.record("picture", Self.report(of: picture, origin: model.points.origin))
   }
 
-  static func write(_ image: Raster<RGBA>, to url: URL) throws { try image.write(to: url) }
-
   private static func report(of picture: Picture, origin: SIMD3<Double>) -> JSON {
     let eye = origin + picture.modelFromCamera.translation.widened
     return [

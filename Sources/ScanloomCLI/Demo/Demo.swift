@@ -100,7 +100,7 @@ struct Demo {
 
   private func writePicture(to url: URL) throws -> String {
     let picture = try Model(contentsOf: folder["room.glb"]).picture(reporter: reporter)
-    try reporter.timing(.write) { try RenderCommand.write(picture.image, to: url) }
+    try reporter.timing(.write) { try picture.image.write(to: url) }
     return "a picture of that mesh"
   }
 
@@ -131,7 +131,7 @@ struct Demo {
     try reporter.timing(.slice) {
       let picture = try WallSlices(before: drifting, after: corrected.frames, reporter: reporter)
         .picture
-      try RenderCommand.write(picture, to: url)
+      try picture.write(to: url)
     }
     console.record("drift", ScanReport.json(corrected.poses))
     let (before, after) = (
