@@ -26,9 +26,10 @@ final class PointListTests: XCTestCase {
     ]
     let utf16: [UInt8] = [0xFF, 0xFE] + plain.utf8.flatMap { [$0, 0] }
     let bigEndian: [UInt8] = [0xFE, 0xFF] + plain.utf8.flatMap { [0, $0] }
-    for bytes in [utf16.dropFirst(2), bigEndian.dropFirst(2), utf16 + [0, 0xD8, 10, 0]] {
+    let halfAPair: [UInt8] = utf16 + [0, 0xD8, 10, 0]
+    for bytes in [Array(utf16[2...]), Array(bigEndian[2...]), halfAPair] {
       assertError(.unsupportedFormat, mentions: "a.csv", "save it as UTF-8") {
-        try read("a.csv", Array(bytes))
+        try read("a.csv", bytes)
       }
     }
     let latin1 = Array("# caf".utf8) + [0xE9, 10] + plain.utf8
