@@ -35,7 +35,7 @@ public struct Bounds: Sendable, Equatable {
       && point.x <= max.x && point.y <= max.y && point.z <= max.z
   }
 
-  @inlinable package mutating func include(_ point: Vector3) {
+  @inlinable @inline(__always) package mutating func include(_ point: Vector3) {
     min = min.lesser(point)
     max = max.greater(point)
   }
