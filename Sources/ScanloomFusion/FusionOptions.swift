@@ -19,6 +19,16 @@ public struct CloudOptions: Sendable, Equatable, Codable {
     (self.voxelMeters, self.limits, self.keyframes) = (voxelMeters, limits, keyframes)
     self.maxMemoryBytes = maxMemoryBytes
   }
+
+  /// Reads saved options. A missing member keeps its default.
+  public init(from decoder: any Decoder) throws {
+    self.init()
+    let saved = try decoder.container(keyedBy: CodingKeys.self)
+    try saved.update(&voxelMeters, .voxelMeters)
+    try saved.update(&limits, .limits)
+    try saved.update(&keyframes, .keyframes)
+    try saved.update(&maxMemoryBytes, .maxMemoryBytes)
+  }
 }
 
 /// How a source's frames become a mesh.
@@ -42,5 +52,16 @@ public struct FusionOptions: Sendable, Equatable, Codable {
   ) {
     (self.voxelMeters, self.limits, self.keyframes) = (voxelMeters, limits, keyframes)
     (self.usesColor, self.maxMemoryBytes) = (usesColor, maxMemoryBytes)
+  }
+
+  /// Reads saved options. A missing member keeps its default.
+  public init(from decoder: any Decoder) throws {
+    self.init()
+    let saved = try decoder.container(keyedBy: CodingKeys.self)
+    try saved.update(&voxelMeters, .voxelMeters)
+    try saved.update(&limits, .limits)
+    try saved.update(&keyframes, .keyframes)
+    try saved.update(&usesColor, .usesColor)
+    try saved.update(&maxMemoryBytes, .maxMemoryBytes)
   }
 }

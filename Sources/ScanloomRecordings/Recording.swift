@@ -14,7 +14,7 @@ public struct Recording: FrameSource {
   }
 
   /// How to read a recording. The defaults suit every recorder's own export.
-  public struct Options: Sendable, Codable {
+  public struct Options: Sendable, Equatable, Codable {
     /// The first frame to read, counted from zero in the order of storage.
     public var firstFrame = 0
     /// The frame to stop before; nil reads to the end.
@@ -36,6 +36,20 @@ public struct Recording: FrameSource {
 
     /// The defaults.
     public init() {}
+
+    /// Reads saved options. A missing member keeps its default.
+    public init(from decoder: any Decoder) throws {
+      self.init()
+      let saved = try decoder.container(keyedBy: CodingKeys.self)
+      try saved.update(&firstFrame, .firstFrame)
+      try saved.update(&endFrame, .endFrame)
+      try saved.update(&frameStep, .frameStep)
+      try saved.update(&intrinsics, .intrinsics)
+      try saved.update(&depthUnitsPerMeter, .depthUnitsPerMeter)
+      try saved.update(&isDisparity, .isDisparity)
+      try saved.update(&photograph, .photograph)
+      try saved.update(&keepsAxes, .keepsAxes)
+    }
   }
 
   /// Fewer frames are separate views rather than a path that could be followed.

@@ -23,6 +23,16 @@ public struct TextureOptions: Sendable, Equatable, Codable {
     self.alignsPhotographs = alignsPhotographs
   }
 
+  /// Reads saved options. A missing member keeps its default.
+  public init(from decoder: any Decoder) throws {
+    self.init()
+    let saved = try decoder.container(keyedBy: CodingKeys.self)
+    try saved.update(&maxTexels, .maxTexels)
+    try saved.update(&maxPageSide, .maxPageSide)
+    try saved.update(&maxPhotographs, .maxPhotographs)
+    try saved.update(&alignsPhotographs, .alignsPhotographs)
+  }
+
   /// What texturing was measured to need: for the photographs in flight, and for each texel.
   private static let (workingBytes, bytesPerTexel) = (152 << 20, 14)
 

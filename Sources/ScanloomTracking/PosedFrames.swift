@@ -31,6 +31,17 @@ public struct PoseOptions: Sendable, Equatable, Codable {
   ) {
     (self.refinement, self.limits, self.up) = (refinement, limits, up)
   }
+
+  /// Reads saved options. A missing member keeps its default.
+  public init(from decoder: any Decoder) throws {
+    self.init()
+    let saved = try decoder.container(keyedBy: CodingKeys.self)
+    try saved.update(&refinement, .refinement)
+    try saved.update(&limits, .limits)
+    // Nil is saved by leaving it out.
+    up = try saved.decodeIfPresent(Vector3.self, forKey: .up)
+    try saved.update(&usesPhotographs, .usesPhotographs)
+  }
 }
 
 /// Another source's frames with refined or tracked poses. Frames without a pose are left out.

@@ -192,6 +192,23 @@ def test_each_picture_goes_to_its_own_frame(scanloom, tmp_path, encoding, matrix
         assert_own_colors(found, range(first, FRAME_COUNT, step))
 
 
+@pytest.mark.parametrize("has_scratch_space", [True, False])
+def test_a_job_decodes_its_video_once_if_it_can_keep_it(scanloom, tmp_path, has_scratch_space):
+    recording, log = stray(tmp_path / "scan", *H264), tmp_path / "starts"
+    counter = tmp_path / "bin/ffmpeg"
+    counter.parent.mkdir()
+    counter.write_text(f'#!/bin/sh\necho >> "{log}"\nexec {shutil.which("ffmpeg")} "$@"\n')
+    counter.chmod(0o755)
+    scratch = tmp_path / ("bin" if has_scratch_space else "absent")
+    env = {**os.environ, "PATH": f"{counter.parent}:{os.environ['PATH']}", "TMPDIR": str(scratch)}
+    outputs = ["-o", tmp_path / "a.glb", "-o", tmp_path / "a.ply"]
+    scanloom.run("reconstruct", recording, *outputs, "--refine", "on", env=env)
+    assert (len(log.read_text()) == 1) == has_scratch_space
+    assert list(counter.parent.iterdir()) == [counter]
+    scanloom.run("reconstruct", recording, "-o", tmp_path / "b.ply", "--refine", "on")
+    assert (tmp_path / "a.ply").read_bytes() == (tmp_path / "b.ply").read_bytes()
+
+
 def test_a_converted_video_has_lost_its_first_picture(scanloom, tmp_path):
     recording = stray(tmp_path / "scan", *H264, colors=COLORS[1:])
     assert_own_colors(

@@ -69,5 +69,7 @@ final class PipelineTests: XCTestCase {
     (options.fusion.limits.minConfidence, options.texture.maxPageSide) = (.low, 512)
     let saved = try JSONEncoder().encode(options)
     XCTAssertEqual(try JSONDecoder().decode(ReconstructionOptions.self, from: saved), options)
+    XCTAssertEqual(
+      try JSONDecoder().decode(ReconstructionOptions.self, from: Data("{}".utf8)), .init())
   }
 }

@@ -8,7 +8,7 @@ struct BenchCommand: Command {
   let operands = ["RECORDING"]
   let options =
     [
-      .voxel(default: FusionOptions().voxelMeters), .backend, Self.cloudOption,
+      .voxel(default: FusionOptions().voxelMeters), .backend, .keepAll, Self.cloudOption,
       FilterBenchmark.option,
     ]
     + RecordingInput.options

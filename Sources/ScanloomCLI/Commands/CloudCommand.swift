@@ -7,7 +7,7 @@ struct CloudCommand: Command {
   let options =
     ModelOutput.options + [
       Option("voxel", value: "METRES", help: "Merge points this near (default: 0.01); 0 keeps all"),
-      .maxMemory, .refine,
+      .keepAll, .maxMemory, .refine,
     ] + RecordingInput.options + DepthFilterOptions.options
   let examples = [
     "scanloom cloud MyScan -o scan.ply",

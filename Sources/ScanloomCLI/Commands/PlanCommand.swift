@@ -9,7 +9,7 @@ struct PlanCommand: Command {
       Option.output(help: "Write this .svg, .dxf or .json file. May be repeated"),
       Option("units", value: "UNITS", help: "metres (default) or feet; JSON is always in metres"),
       Option("up", value: "AXIS", help: "x, y, z, -x, -y or -z (default: y or z, from the data)"),
-      .voxel(default: FusionOptions().voxelMeters), .backend, .maxMemory, .refine,
+      .voxel(default: FusionOptions().voxelMeters), .backend, .keepAll, .maxMemory, .refine,
     ] + RecordingInput.options.filter { $0.name != "keep-axes" }
   let examples = [
     "scanloom plan MyScan -o plan.svg",

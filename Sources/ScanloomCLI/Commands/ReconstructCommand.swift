@@ -15,7 +15,8 @@ struct ReconstructCommand: Command {
         "texture-size", value: "N",
         help: "Fit the texture in about N x N texels (default: two pages of 4096)"),
       Option("mesh", value: "FILE", help: "Texture this mesh instead of fusing one"),
-      .backend, .maxMemory, .refine,
+      Option("closed", help: "Make one watertight mesh that faces the cameras"),
+      .keepAll, .backend, .maxMemory, .refine,
     ] + RecordingInput.options
   let examples = [
     "scanloom reconstruct MyScan -o room.glb",
@@ -63,6 +64,10 @@ extension ReconstructionOptions {
     // A given mesh was most likely made with the recorded poses.
     try self.init(arguments, refining: arguments.has("mesh") ? .never : .automatic)
     fusion.voxelMeters = try arguments.fusionVoxelMeters()
+    isClosed = arguments.has("closed")
+    if isClosed, let other = ["keep-all", "mesh"].first(where: arguments.has) {
+      throw UsageError("--closed and --\(other) cannot be used together")
+    }
     maxTriangles = try arguments.integer("max-triangles", in: 1...Int.max)
     if let side = try arguments.integer("texture-size", in: 256...16384) {
       texture.maxTexels = side * side

@@ -1,5 +1,4 @@
 import Scanloom
-import ScanloomViewer
 
 struct ViewCommand: Command {
   let name = "view"

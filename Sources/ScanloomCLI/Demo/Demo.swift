@@ -1,6 +1,5 @@
 import Scanloom
 import ScanloomSimulation
-import ScanloomViewer
 
 /// The demo's steps. Those of the pipeline read only the files that earlier steps wrote; the truth
 /// serves only to score them.

@@ -11,6 +11,9 @@ extension Option {
     "refine", value: "WHEN", help: "Correct drift and jumps in the poses: auto (default), on or off"
   )
 
+  static let keepAll = Option(
+    "keep-all", help: "Keep flying pixels, ghosts, glimpses and crumbs, and fill nothing")
+
   static func voxel(default meters: Float) -> Option {
     Option("voxel", value: "METRES", help: "The size of a voxel (default: \(meters))")
   }
@@ -46,7 +49,7 @@ extension ReconstructionOptions {
     refinement =
       try arguments.choice("refine", among: ["auto": .automatic, "on": .always, "off": .never])
       ?? byDefault
-    backend = try arguments.backend()
+    (backend, keepsEverything) = (try arguments.backend(), arguments.has(Option.keepAll.name))
     fusion.maxMemoryBytes = try arguments.maxMemoryBytes()
     (fusion.limits, fusion.keyframes) = (try arguments.depthLimits(), arguments.keyframes)
   }

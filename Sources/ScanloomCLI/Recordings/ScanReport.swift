@@ -22,6 +22,36 @@ enum ScanReport {
     console.say(
       "\(verb) \(frames.used.grouped) of \(read.counting("frame")) (\(recording.format.name)) in "
         + "\(console.elapsedSeconds.fixed(2)) s\(unreadable)")
+    write(counts.cleanup, to: console)
+  }
+
+  private static func write(_ cleanup: Cleanup, to console: Console) {
+    func count(_ value: Int, _ thing: String, _ rest: String = "") -> (JSON, String?) {
+      (JSON(value), value > 0 ? value.counting(thing) + rest : nil)
+    }
+    func area(_ value: Double, _ rest: String) -> (JSON, String?) {
+      (JSON(value, decimals: 4), value >= 0.005 ? "\(value.fixed(2)) m² \(rest)" : nil)
+    }
+    let steps: KeyValuePairs<String, (json: JSON, words: String?)> = [
+      "flying_readings": count(cleanup.flyingReadings, "flying pixel"),
+      "departed_readings": count(cleanup.departedReadings, "reading", " of things that left"),
+      "ghost_points": count(cleanup.ghostPoints, "point", " seen through"),
+      "glimpsed_points": count(cleanup.glimpsedPoints, "point", " only glimpsed"),
+      "ghost_area": area(cleanup.ghostSquareMeters, "seen through"),
+      "glimpsed_area": area(cleanup.glimpsedSquareMeters, "only glimpsed"),
+      "doubtful_area": area(cleanup.doubtfulSquareMeters, "poorly seen"),
+      "crumbs": count(cleanup.crumbs, "crumb"),
+      "crumb_area": area(cleanup.crumbSquareMeters, "in crumbs"),
+    ]
+    console.record("removed", .object(steps.map { JSON.Member($0, $1.json) }))
+    let (words, filled) = (
+      steps.compactMap(\.value.words), area(cleanup.filledSquareMeters, "that was not seen")
+    )
+    console.record("filled_area", filled.0)
+    if !words.isEmpty {
+      console.say("Removed \(words.joined(separator: ", ")) (--keep-all keeps them)")
+    }
+    if let words = filled.1 { console.say("Filled \(words)") }
   }
 
   private static func summary(of scan: PreparedScan, among count: Int) -> String? {

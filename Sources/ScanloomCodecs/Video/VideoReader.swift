@@ -12,7 +12,7 @@ package final class VideoReader {
 
   private let decoder: FFmpeg
   private let timeShift: Int
-  private let encoding: YCbCrEncoding
+  private var encoding: YCbCrEncoding
   /// From the stream's header, once that has been read.
   private var size: PixelSize?
   private var waiting: (number: Int, picture: VideoPicture)?
@@ -40,9 +40,9 @@ package final class VideoReader {
       }
       selection = "setpts=2*N,select='\(Self.expression(selecting: Self.runs(of: pictures)[...]))'"
     }
-    encoding = Self.likelyEncoding(of: index)
+    encoding = YCbCrEncoding(matrix: Self.likelyMatrix(of: index), range: .video)
     let arguments = Self.arguments(
-      container: index == nil ? "matroska" : "mov", selection: selection, encoding: encoding)
+      container: index == nil ? "matroska" : "mov", selection: selection, matrix: encoding.matrix)
     decoder = try FFmpeg(arguments: arguments, for: name)
     decoder.supplyInput = supply
     decoder.isCancelled = isCancelled
@@ -103,28 +103,26 @@ package final class VideoReader {
       fields.first { $0.hasPrefix(name) }.flatMap { Int($0.dropFirst()) } ?? 0
     }
     try ImageHeader.checkSize(width: sides[0], height: sides[1])
+    if fields.contains("XCOLORRANGE=FULL") { encoding.range = .full }
     size = PixelSize(width: sides[0], height: sides[1])
     return size
   }
 
-  /// The encoding to ask for. ffmpeg converts a stream that has another, so a wrong guess costs
-  /// only time.
-  private static func likelyEncoding(of index: MP4Index?) -> YCbCrEncoding {
-    // A `colr` box has a type, then primaries, transfer and matrix in two bytes each, then flags.
-    let tags = index?.codecBox("colr") ?? []
-    let isBT601 = tags.count >= 10 && (tags[9] == 5 || tags[9] == 6)
-    let isFull = tags.count >= 11 && tags[10] >= 128
-    return YCbCrEncoding(matrix: isBT601 ? .bt601 : .bt709, range: isFull ? .full : .video)
+  /// The matrix to ask for, as the output does not name its own. ffmpeg converts a stream that has
+  /// another, so a wrong guess costs only time.
+  private static func likelyMatrix(of index: MP4Index?) -> YCbCrEncoding.Matrix {
+    // A `colr` box has a type, then primaries, transfer and matrix in two bytes each.
+    let code = index?.codecBox("colr")?.dropFirst(9).first
+    return code == 5 || code == 6 ? .bt601 : .bt709
   }
 
-  private static func arguments(container: String, selection: String, encoding: YCbCrEncoding)
+  private static func arguments(container: String, selection: String, matrix: YCbCrEncoding.Matrix)
     -> [String]
   {
-    let target =
-      "out_color_matrix=\(encoding.matrix):out_range=\(encoding.range == .full ? "pc" : "tv")"
     let filters = [
       selection, "metadata=add:key=seen:value=1", "metadata=print:file='pipe\\:3':direct=1",
-      "scale=\(target):flags=area+accurate_rnd+full_chroma_int", "format=yuv420p",
+      "scale=out_color_matrix=\(matrix):flags=area+accurate_rnd+full_chroma_int",
+      "format=yuv420p|yuvj420p",
       // At one picture a second, and with -r 1, none is dropped or repeated. The options that say
       // so outright have different names in different versions of ffmpeg.
       "settb=1", "setpts=N",

@@ -21,7 +21,7 @@ package struct MeshPieces: Sendable {
   }
 
   /// Faces come in long runs of one piece, which are summed in parallel.
-  @inline(__always) private func sums<Value: AdditiveArithmetic>(
+  @inline(__always) package func sums<Value: AdditiveArithmetic>(
     over triangles: [Triangle], of value: (Triangle) -> Value
   ) -> [Value] {
     let runs = Parallel.mapRanges(triangles.count, size: Self.facesPerTask) { faces in

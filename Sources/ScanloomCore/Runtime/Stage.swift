@@ -30,6 +30,7 @@ public struct Stage: RawRepresentable, Hashable, Sendable {
   // Merging frames into a cloud, or fusing them into a mesh.
   public static let accumulate = Stage(rawValue: "accumulate")
   public static let integrate = Stage(rawValue: "integrate")
+  public static let clean = Stage(rawValue: "clean")
   public static let extract = Stage(rawValue: "extract")
 
   // Finishing a mesh.

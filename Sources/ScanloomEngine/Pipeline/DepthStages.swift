@@ -1,48 +1,108 @@
 /// The two ways in which posed depth becomes geometry, each kept within the memory budget.
 struct DepthStages {
+  /// Enough frames to share among the cores.
+  private static let batchPixels = 16 * 256 * 192
+
   let job: Job
   let frames: any FrameSource
   let keyframes: [Int]
   let sceneSize: SceneSize
+  private(set) var counts = ScanCounts()
 
   private var options: ReconstructionOptions { job.options }
   private var reporter: Reporter { job.reporter }
 
-  func cloud() throws -> (PointCloud, ScanCounts) {
-    let (voxelMeters, limits) = (options.cloudVoxelMeters, options.fusion.limits)
-    let accumulator = try CloudAccumulator(
-      voxelMeters: voxelMeters, limits: limits,
+  init(_ job: Job, frames: any FrameSource, keyframes: [Int], sceneSize: SceneSize) {
+    (self.job, self.frames, self.keyframes, self.sceneSize) = (job, frames, keyframes, sceneSize)
+  }
+
+  mutating func cloud(without departures: Departures? = nil) throws -> PointCloud {
+    let voxelMeters = options.cloudVoxelMeters
+    var accumulator = try CloudAccumulator(
+      voxelMeters: voxelMeters, limits: options.fusion.limits,
       maxMemoryBytes: SceneSize.freeBytes(for: .cloud, in: options.budget))
     try sceneSize.check(.cloud, voxelMeters: voxelMeters)
-    var counts = ScanCounts()
+    let cleans = !options.keepsEverything && voxelMeters > 0
+    let space = cleans ? FreeSpace(voxelMeters: voxelMeters, limits: options.fusion.limits) : nil
     do {
-      counts.frames = try frames.feed(
-        keyframes, photographs: .depth, limits: limits, stage: .accumulate, reporter: reporter,
-        to: accumulator.add)
+      try feed(.depth, voting: space, without: departures, stage: .accumulate, to: accumulator.add)
     } catch is ScanloomError where accumulator.isFull {
       throw try sceneSize.refusal(of: .cloud, voxelMeters: voxelMeters)
     }
-    return (reporter.timing(.accumulate, accumulator.finishedCloud), counts)
+    if departures == nil, let found = space.map(Departures.init), !found.isEmpty {
+      accumulator = try CloudAccumulator()
+      return try cloud(without: found)
+    }
+    let cloud = reporter.timing(.accumulate, accumulator.finishedCloud)
+    guard let space else { return cloud }
+    return reporter.timing(.clean) { Occupancy(space).cleaning(cloud, counting: &counts.cleanup) }
   }
 
-  func mesh(withColor: Bool) throws -> (Mesh, ScanCounts) {
+  /// If something left during the scan, the frames are fused again without its readings. That
+  /// takes it out to its very edge, and leaves the floor that it stood on.
+  mutating func mesh(withColor: Bool, without departures: Departures? = nil) throws -> Mesh {
     let (voxelMeters, limits) = (options.fusion.voxelMeters, options.fusion.limits)
     let model = try FusionModel(voxelMeters: voxelMeters, limits: limits)
     try sceneSize.check(.volume, voxelMeters: voxelMeters)
-    let volume = TSDFVolume(
+    var volume = TSDFVolume(
       model: model, backend: try job.startBackend(frameCount: keyframes.count),
       maxMemoryBytes: SceneSize.freeBytes(for: .volume, in: options.budget))
-    var counts = ScanCounts(backend: volume.backend is CPUBackend ? .cpu : .gpu)
+    let cleans = !options.keepsEverything || options.isClosed
+    let space = cleans ? FreeSpace(voxelMeters: voxelMeters, limits: limits) : nil
     do {
-      counts.frames = try frames.feed(
-        keyframes, photographs: withColor ? .depth : .omitted, limits: limits, stage: .integrate,
-        reporter: reporter, to: volume.integrate)
+      try feed(
+        withColor ? .depth : .omitted, voting: space, without: departures, stage: .integrate,
+        to: volume.integrate)
       try reporter.timing(.integrate, volume.finishIntegrating)
     } catch is ScanloomError where volume.isFull {
       throw try sceneSize.refusal(of: .volume, voxelMeters: voxelMeters)
     }
+    if departures == nil, let found = space.map(Departures.init), !found.isEmpty {
+      volume = TSDFVolume(model: model)
+      return try mesh(withColor: withColor, without: found)
+    }
+    counts.backend = volume.backend is CPUBackend ? .cpu : .gpu
     (counts.deviceName, counts.blocks) = (volume.backend.deviceName, volume.blocks.count)
     try reporter.progress(.extract, 0, of: 1)
-    return (try reporter.timing(.extract, volume.mesh), counts)
+    return try reporter.timing(.extract) { try surface(of: volume, in: space) }
+  }
+
+  private mutating func surface(of volume: TSDFVolume, in space: FreeSpace?) throws -> Mesh {
+    guard let space else { return try volume.wholeMesh() }
+    let (occupancy, up) = (Occupancy(space), frames.metadata.upDirection)
+    return options.isClosed
+      ? try volume.closedMesh(
+        in: occupancy, up: up, maxTriangles: options.maxTriangles, counting: &counts.cleanup)
+      : try volume.finishedMesh(in: occupancy, up: up, counting: &counts.cleanup)
+  }
+
+  /// Hands the keyframes to `consume`, after mending them and taking their votes on `space`.
+  private mutating func feed(
+    _ photographs: PhotographSize, voting space: FreeSpace?, without departures: Departures?,
+    stage: Stage, to consume: (Frame) throws -> Void
+  ) throws {
+    var (batch, cleanup, done) = ([Frame](), Cleanup(), 0)
+    func flush() throws {
+      if let departures {
+        let erased = Parallel.map(batch.count) { [batch, done] index in
+          var frame = batch[index]
+          return (count: departures.erase(from: &frame, order: done + index), frame: frame)
+        }
+        batch = erased.map(\.frame)
+        cleanup.departedReadings += erased.reduce(0) { $0 + $1.count }
+      }
+      cleanup.flyingReadings += space?.add(&batch) ?? 0
+      try batch.forEach(consume)
+      (done, batch) = (done + batch.count, [])
+    }
+    counts.frames = try frames.feed(
+      keyframes, photographs: photographs, limits: options.fusion.limits, stage: stage,
+      reporter: reporter
+    ) { frame in
+      batch.append(try frame.readyForFusion())
+      if batch.count * frame.depthMeters.pixels.count >= Self.batchPixels { try flush() }
+    }
+    try reporter.timing(stage, flush)
+    counts.cleanup = cleanup
   }
 }

@@ -6,14 +6,11 @@ extension Mesh {
   private static let roughTriangles = 100_000
   private static let roughReduction = 20
 
-  /// A fused mesh with its small holes filled, and with no more triangles than a texture needs.
+  /// A fused mesh with no more triangles than a texture needs.
   func lightened(_ options: ReconstructionOptions, reporter: Reporter) throws -> Mesh {
-    var mesh = self
-    // Vertex colours would be replaced, and must not sway which edges collapse.
-    mesh.colors = []
-    mesh = try mesh.fillingHoles(reporter: reporter)
+    let mesh = reporter.timing(.simplify, withoutCoplanarVertices)
     guard options.maxTriangles == nil else { return mesh }
-    let ample = max(Self.roughTriangles, mesh.triangles.count / Self.roughReduction)
+    let ample = max(Self.roughTriangles, triangles.count / Self.roughReduction)
     return try mesh.simplified(
       maxErrorMeters: options.fusion.voxelMeters * Self.errorPerVoxel, reporter: reporter
     ).simplified(maxTriangles: ample, reporter: reporter)

@@ -55,8 +55,9 @@ public final class PreparedScan: Sendable {
   public func cloud() throws -> PointCloud {
     try work.withLock { work in
       if let cloud = work.cloud { return cloud }
-      let (cloud, counts) = try stages(&work).cloud()
-      lastCounts.withLock { $0 = counts }
+      var stages = try stages(&work)
+      let cloud = try stages.cloud()
+      lastCounts.withLock { $0 = stages.counts }
       return cloud
     }
   }
@@ -93,8 +94,9 @@ public final class PreparedScan: Sendable {
   private func fusedMesh(withColor: Bool) throws -> Mesh {
     let mesh = try work.withLock { work in
       if let fused = work.fused, fused.hasColor || !withColor { return fused.mesh }
-      let (mesh, counts) = try stages(&work).mesh(withColor: withColor)
-      lastCounts.withLock { $0 = counts }
+      var stages = try stages(&work)
+      let mesh = try stages.mesh(withColor: withColor)
+      lastCounts.withLock { $0 = stages.counts }
       work.fused = (mesh, withColor)
       return mesh
     }
@@ -112,7 +114,7 @@ public final class PreparedScan: Sendable {
         of: posed, keyframes: keyframes, limits: options.fusion.limits, budget: options.budget)
     if work.sceneSize == nil { try reporter.timing(.check) { try posed.run([size]) } }
     work.sceneSize = size
-    return DepthStages(job: job, frames: frames, keyframes: keyframes, sceneSize: size)
+    return DepthStages(job, frames: frames, keyframes: keyframes, sceneSize: size)
   }
 
   private func prefetchForPainting() -> (any Sendable)? {
@@ -135,6 +137,8 @@ public final class PreparedScan: Sendable {
 public struct ScanCounts: Sendable, Equatable {
   /// How many frames were used, and how many could not be read.
   public internal(set) var frames = FrameCounts()
+  /// What each step of cleaning removed or added.
+  public internal(set) var cleanup = Cleanup()
   /// Where the work was done: `cpu` or `gpu`.
   public internal(set) var backend = Backend.cpu
   /// The hardware that fused the frames, for people to read.

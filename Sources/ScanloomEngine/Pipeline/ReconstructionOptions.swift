@@ -21,6 +21,11 @@ public struct ReconstructionOptions: Sendable, Equatable, Codable {
   public var fusion = FusionOptions()
   /// A cloud has one point for each voxel of this size. Zero keeps every point.
   public var cloudVoxelMeters = CloudOptions().voxelMeters
+  /// Keeps all that was measured, as it was measured: flying pixels, ghosts, glimpses and crumbs.
+  public var keepsEverything = false
+  /// Makes the mesh one watertight piece around the free space, facing the cameras. It is always
+  /// cleaned.
+  public var isClosed = false
   /// Where frames are fused.
   public var backend = Backend.automatic
   /// When drift and jumps are taken out of the poses.
@@ -28,6 +33,21 @@ public struct ReconstructionOptions: Sendable, Equatable, Codable {
 
   /// The defaults.
   public init() {}
+
+  /// Reads saved options. A missing member keeps its default.
+  public init(from decoder: any Decoder) throws {
+    self.init()
+    let saved = try decoder.container(keyedBy: CodingKeys.self)
+    try saved.update(&color, .color)
+    try saved.update(&maxTriangles, .maxTriangles)
+    try saved.update(&texture, .texture)
+    try saved.update(&fusion, .fusion)
+    try saved.update(&cloudVoxelMeters, .cloudVoxelMeters)
+    try saved.update(&keepsEverything, .keepsEverything)
+    try saved.update(&isClosed, .isClosed)
+    try saved.update(&backend, .backend)
+    try saved.update(&refinement, .refinement)
+  }
 
   var budget: MemoryBudget { MemoryBudget(maxBytes: fusion.maxMemoryBytes) }
 }

@@ -15,16 +15,16 @@ package struct BlockSurface {
   private(set) var vertexCount = 0
   package private(set) var triangleCount = 0
 
-  package init(block: GridCell, in field: DistanceField) {
+  package init(block: GridCell, in lattice: SurfaceLattice) {
     var slots = SIMD8<Int32>()
     for corner in 0..<8 {
       let neighbor = block &+ GridCell(cubeCorner: corner)
-      slots[corner] = Int32(field.blocks[neighbor.gridKey] ?? -1)
+      slots[corner] = Int32(lattice.blocks[neighbor.gridKey] ?? -1)
     }
     neighborSlots = slots
     guard slots[0] >= 0 else { return }
     let corners = VoxelSigns.atCubeCorners(
-      of: (0..<8).map { slots[$0] < 0 ? VoxelSigns() : field.signs[Int(slots[$0])] })
+      of: (0..<8).map { slots[$0] < 0 ? VoxelSigns() : lattice.signs[Int(slots[$0])] })
     findEdges(corners)
     findCubes(corners)
   }
@@ -117,6 +117,12 @@ package struct VoxelEdge {
   /// From 0 to 8 on each axis, counted from a block's first voxel; 8 lies in the next block.
   package var start: GridCell
   package var axis: Int
+
+  /// The point `share` of the way along it, in voxels.
+  @inline(__always) func position(at share: Float, in block: GridCell) -> Vector3 {
+    let voxel = (block &* Int32(FusionModel.blockSide) &+ start).asVector
+    return voxel + (GridCell(cubeCorner: 1 << axis).asVector * share + 0.5)
+  }
 }
 
 extension SIMD3 where Scalar == Int32 {

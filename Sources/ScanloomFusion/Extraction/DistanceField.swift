@@ -1,6 +1,6 @@
 import ScanloomCore
 
-/// A volume's voxels at one moment, and the marching cubes that turn them into a mesh.
+/// A volume's voxels at one moment.
 package struct DistanceField {
   /// A vertex this near to a voxel's centre would share its place with others.
   package static let minEdgeShare: Float = 0.002
@@ -14,78 +14,27 @@ package struct DistanceField {
   /// Keeps the voxels alive.
   private let store: VoxelStore
   package let model: FusionModel
-  /// By slot.
-  let signs: [VoxelSigns]
+  package let lattice: SurfaceLattice
 
   init(blocks: KeyIndex, voxels store: VoxelStore, signs: [VoxelSigns], model: FusionModel) {
     let voxels = (0..<blocks.count).map { store[$0] }
     (self.blocks, self.voxels, self.store, self.model) = (blocks, voxels, store, model)
-    self.signs = signs
+    lattice = SurfaceLattice(blocks: blocks, signs: signs)
   }
 
   /// Every triangle, without normals. A few vertices at the rim belong to no triangle.
   package func mesh() -> Mesh {
-    let cells = blocks.keys.map { GridCell(gridKey: $0) }
-    let surfaces = Parallel.map(cells.count, size: 64) { BlockSurface(block: cells[$0], in: self) }
-    let order = blocks.slotsInKeyOrder
-    var firstVertex = [Int](repeating: 0, count: cells.count)
-    var firstTriangle = firstVertex
-    var (vertexCount, triangleCount) = (0, 0)
-    for slot in order {
-      (firstVertex[slot], firstTriangle[slot]) = (vertexCount, triangleCount)
-      vertexCount += surfaces[slot].vertexCount
-      triangleCount += surfaces[slot].triangleCount
+    var mesh = lattice.mesh(unseenColor: .neutral) {
+      let (position, color) = vertex(on: $0, of: $1, neighborSlots: $2)
+      return (position, color, 1)
     }
-    var mesh = vertices(of: surfaces, cells: cells, firstVertex: firstVertex, count: vertexCount)
-    var layers: [EdgeLayer] = []
-    layers.reserveCapacity(EdgeLayer.countPerBlock * surfaces.count)
-    for surface in surfaces { layers += surface.edgeLayers }
-    mesh.triangles = Array(count: triangleCount) { triangles in
-      Parallel.forEachRange(order.count, size: 64) { range in
-        for slot in order[range] {
-          let neighbors = surfaces[slot].neighborSlots
-          var (next, corner, triangle) = (firstTriangle[slot], 0, Triangle.zero)
-          surfaces[slot].forEachTriangleCorner { edge in
-            let (neighbor, voxel) = edge.start.neighborAndVoxelIndex
-            let owner = Int(neighbors[neighbor])
-            let layer = EdgeLayer.index(voxelIndex: voxel, axis: edge.axis)
-            let number = layers[EdgeLayer.countPerBlock * owner + layer].vertex(voxelIndex: voxel)
-            triangle = Triangle(triangle.y, triangle.z, UInt32(firstVertex[owner] + number))
-            corner += 1
-            guard corner == 3 else { return }
-            triangles[next] = triangle
-            (next, corner) = (next + 1, 0)
-          }
-        }
-      }
-    }
+    mesh.densities = []
     return mesh
   }
 
-  private func vertices(
-    of surfaces: [BlockSurface], cells: [GridCell], firstVertex: [Int], count: Int
-  ) -> Mesh {
-    var colors: [RGBA] = []
-    let hasColor = Locked(false)
-    let positions = [Vector3](count: count) { positions in
-      colors = Array(count: count) { colors in
-        Parallel.forEachRange(surfaces.count, size: 64) { slots in
-          var sawColor = false
-          for slot in slots {
-            var next = firstVertex[slot]
-            let neighbors = surfaces[slot].neighborSlots
-            surfaces[slot].forEachVertex { edge in
-              let (position, color) = vertex(on: edge, of: cells[slot], neighborSlots: neighbors)
-              (positions[next], colors[next]) = (position, color ?? .neutral)
-              sawColor = sawColor || color != nil
-              next += 1
-            }
-          }
-          if sawColor { hasColor.withLock { $0 = true } }
-        }
-      }
-    }
-    return Mesh(positions: positions, colors: hasColor.withLock { $0 } ? colors : [])
+  /// How far along an edge the distance is zero.
+  @inline(__always) static func crossing(_ from: Float, _ to: Float) -> Float {
+    (from / (from - to)).clamped(to: minEdgeShare...1 - minEdgeShare)
   }
 
   /// Where the surface crosses an edge, and its colour there if a photograph saw it.
@@ -98,19 +47,25 @@ package struct DistanceField {
     let (endNeighbor, endIndex) = (edge.start &+ step).neighborAndVoxelIndex
     let start = voxels[Int(neighborSlots[startNeighbor])]
     let end = voxels[Int(neighborSlots[endNeighbor])]
-    let (from, to) = (start.distances[startIndex], end.distances[endIndex])
-    let share = (from / (from - to)).clamped(to: Self.minEdgeShare...1 - Self.minEdgeShare)
-    let voxel = (block &* Int32(FusionModel.blockSide) &+ edge.start).asVector
-    let position = (voxel + (step.asVector * share + 0.5)) * model.voxelMeters
+    let share = Self.crossing(start.distances[startIndex], end.distances[endIndex])
+    return (
+      edge.position(at: share, in: block) * model.voxelMeters,
+      VoxelBlock.color(start, startIndex, end, endIndex, share: share)
+    )
+  }
+}
 
+extension VoxelBlock {
+  /// The colour `share` of the way from one voxel to another, if a photograph saw either.
+  @inline(__always) static func color(
+    _ start: VoxelBlock, _ startIndex: Int, _ end: VoxelBlock, _ endIndex: Int, share: Float
+  ) -> RGBA? {
     let startWeight = start.colorWeights[startIndex] * (1 - share)
     let endWeight = end.colorWeights[endIndex] * share
-    guard startWeight + endWeight > 0 else { return (position, nil) }
-    let (startLevels, endLevels) = (
-      start.colorLevels(at: startIndex), end.colorLevels(at: endIndex)
-    )
-    let levels: Vector3 = startLevels * startWeight + endLevels * endWeight
-    return (position, RGBA(levels: levels / (startWeight + endWeight)))
+    guard startWeight + endWeight > 0 else { return nil }
+    let (from, to) = (start.colorLevels(at: startIndex), end.colorLevels(at: endIndex))
+    let levels: Vector3 = from * startWeight + to * endWeight
+    return RGBA(levels: levels / (startWeight + endWeight))
   }
 }
 

@@ -27,6 +27,16 @@ struct VoxelSigns {
     }
   }
 
+  /// For a block in which every voxel has a distance.
+  init(everywhere distances: [Float]) {
+    observed = Layers(repeating: .max)
+    for z in 0..<8 {
+      var layer: UInt64 = 0
+      for bit in 0..<64 { layer |= (distances[64 * z + bit] < 0 ? 1 : 0) &<< UInt64(bit) }
+      inside[z] = layer
+    }
+  }
+
   /// For each corner of a cube, the bits that each voxel of a block has there. `blocks` are the
   /// block and those after it, numbered like the corners.
   static func atCubeCorners(of blocks: [VoxelSigns]) -> [VoxelSigns] {

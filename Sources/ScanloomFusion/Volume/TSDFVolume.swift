@@ -56,11 +56,24 @@ public final class TSDFVolume {
   /// The surface seen so far: welded, wound to face the cameras, with normals, and with colours
   /// if any frame had a photograph. It has no triangles if nothing was seen.
   public func mesh() throws -> Mesh {
-    try fusePendingFrames()
-    var mesh = try backend.mesh(of: blocks, voxelMeters: model.voxelMeters) ?? field().mesh()
+    var mesh = try rawMesh()
     mesh.removeSpeckle(voxelMeters: model.voxelMeters)
     mesh.computeNormals()
     return mesh
+  }
+
+  /// `mesh()` with even its smallest pieces.
+  package func wholeMesh() throws -> Mesh {
+    var mesh = try rawMesh()
+    mesh.remove(mesh.pieces()) { _ in false }
+    mesh.computeNormals()
+    return mesh
+  }
+
+  /// Every triangle, without normals.
+  func rawMesh() throws -> Mesh {
+    try fusePendingFrames()
+    return try backend.mesh(of: blocks, voxelMeters: model.voxelMeters) ?? field().mesh()
   }
 
   /// A view of the voxels that is valid until the next frame is integrated.
@@ -75,6 +88,27 @@ public final class TSDFVolume {
     }
     signsRevision = revision
     return DistanceField(blocks: blocks, voxels: store, signs: signs, model: model)
+  }
+
+  /// Empties the voxels in and beside things that left, for later frames to fill in again. It is
+  /// for a scan whose frames cannot be fused twice, and so for the CPU.
+  package func forget(_ departures: Departures) throws {
+    let voxels = try field().voxels
+    let changed = Parallel.map(voxels.count, size: 64) { slot -> Bool in
+      let first = GridCell(gridKey: blocks.keys[slot]) &* 8
+      func isCovered(_ voxel: GridCell) -> Bool {
+        departures.covers(((first &+ voxel).asVector + 0.5) * model.voxelMeters)
+      }
+      guard (0..<8).contains(where: { isCovered(GridCell(cubeCorner: $0) &* 7) }) else {
+        return false
+      }
+      for index in 0..<FusionModel.voxelsPerBlock where isCovered(GridCell(voxelIndex: index)) {
+        (voxels[slot].weights[index], voxels[slot].colorWeights[index]) = (0, 0)
+      }
+      return true
+    }
+    revision += 1
+    for slot in changed.indices where changed[slot] { blockRevisions[slot] = revision }
   }
 
   /// The blocks that were fused into after `revision`; every block, for zero.

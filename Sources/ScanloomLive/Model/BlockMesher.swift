@@ -52,7 +52,7 @@ struct BlockMesher {
   private static func mesh(
     of block: GridCell, in field: DistanceField, _ vertexByEdge: inout [UInt16]
   ) -> Mesh {
-    let surface = BlockSurface(block: block, in: field)
+    let surface = BlockSurface(block: block, in: field.lattice)
     var mesh = Mesh()
     guard surface.triangleCount > 0 else { return mesh }
     for edge in vertexByEdge.indices { vertexByEdge[edge] = .max }

@@ -12,27 +12,31 @@ final class LiveModel {
   private static let maxVoxelMeters: Float = 1
 
   private let options: ScanOptions
-  private let album: PhotographAlbum?
+  private let album: PhotographAlbum
   private let status: Locked<ScanStatus>
   private var cloud: CloudAccumulator
   private var volume: TSDFVolume
+  private var space: FreeSpace
   private var smoother = DepthSmoother()
   private var pending: [Frame] = []
   private var isReleased = false
   /// How far listeners have been told; nil if they must start over.
   private var published: (points: CloudAccumulator.Mark, mesher: BlockMesher)?
 
-  init(options: ScanOptions, album: PhotographAlbum?, status: Locked<ScanStatus>) throws {
+  init(options: ScanOptions, album: PhotographAlbum, status: Locked<ScanStatus>) throws {
     (self.options, self.album, self.status) = (options, album, status)
-    (cloud, volume) = try Self.emptyParts(options)
+    (cloud, volume, space) = try Self.emptyParts(options)
   }
 
-  private static func emptyParts(_ options: ScanOptions) throws -> (CloudAccumulator, TSDFVolume) {
+  private static func emptyParts(_ options: ScanOptions) throws -> (
+    CloudAccumulator, TSDFVolume, FreeSpace
+  ) {
     let model = try FusionModel(voxelMeters: options.voxelMeters, limits: options.limits)
     return (
       try CloudAccumulator(
         voxelMeters: options.cloudVoxelMeters, limits: options.limits, maxMemoryBytes: .max),
-      TSDFVolume(model: model, maxMemoryBytes: options.memoryBudgetBytes)
+      TSDFVolume(model: model, maxMemoryBytes: options.memoryBudgetBytes),
+      FreeSpace(voxelMeters: options.voxelMeters, limits: options.limits)
     )
   }
 
@@ -43,11 +47,16 @@ final class LiveModel {
 
   func fusePending() throws {
     guard !isReleased else { return }
-    let frames = pending
+    var frames = pending
     pending = []
+    _ = space.add(&frames)
     for frame in frames { try cloud.add(frame) }
     cloud.mergePending()
     try integrate(frames)
+    if !frames.isEmpty, case let departures = Departures(in: space), !departures.isEmpty {
+      try volume.forget(departures)
+      space.forget(departures)
+    }
     let usableBytes = Double(options.memoryBudgetBytes) * Self.usableShareOfBudget
     while Double(byteCount) > usableBytes, try shrinkLargestPart() {}
     report(fused: frames.count)
@@ -76,17 +85,19 @@ final class LiveModel {
   /// After releasing, the model is empty, and listeners keep what they have.
   func result(releasing: Bool) throws -> (Mesh, PointCloud) {
     try fusePending()
-    let mesh = try volume.mesh()
-    guard releasing else { return (mesh, cloud.cloud()) }
+    var cleanup = Cleanup()
+    let occupancy = Occupancy(space)
+    let mesh = try volume.finishedMesh(in: occupancy, up: nil, counting: &cleanup)
+    guard releasing else { return (mesh, occupancy.cleaning(cloud.cloud(), counting: &cleanup)) }
     let full = cloud
-    (cloud, volume) = try Self.emptyParts(options)
+    (cloud, volume, space) = try Self.emptyParts(options)
     isReleased = true
     published?.points = CloudAccumulator.Mark()
-    return (mesh, full.cloud())
+    return (mesh, occupancy.cleaning(full.cloud(), counting: &cleanup))
   }
 
-  private var volumeBytes: Int { volume.blocks.count * TSDFVolume.bytesPerBlock }
-  private var byteCount: Int { volumeBytes + cloud.byteCount + (album?.byteCount ?? 0) }
+  private var volumeBytes: Int { volume.blocks.count * TSDFVolume.bytesPerBlock + space.byteCount }
+  private var byteCount: Int { volumeBytes + cloud.byteCount + album.byteCount }
 
   /// The volume refuses a batch that would take it past the whole budget.
   private func integrate(_ frames: [Frame]) throws {
@@ -103,7 +114,7 @@ final class LiveModel {
   private func shrinkLargestPart() throws -> Bool {
     let meshBytes = volume.model.voxelMeters < Self.maxVoxelMeters ? volumeBytes : 0
     let cloudBytes = cloud.voxelMeters < Self.maxVoxelMeters ? cloud.byteCount : 0
-    let photographBytes = album?.byteCount ?? 0
+    let photographBytes = album.byteCount
     // The mesh is what most scans are for, so it counts half.
     let largest = max(meshBytes / 2, cloudBytes, photographBytes)
     guard largest > 0 else { return false }
@@ -111,7 +122,7 @@ final class LiveModel {
       cloud.coarsen()
       note(.thinnedCloud(voxelMeters: cloud.voxelMeters))
       startOver()
-    } else if largest == photographBytes, let album {
+    } else if largest == photographBytes {
       note(.thinnedPhotographs(count: album.lowerLimit()))
     } else {
       try coarsenVolume()
@@ -121,6 +132,7 @@ final class LiveModel {
 
   private func coarsenVolume() throws {
     volume = try volume.coarsened()
+    space.coarsen(forVoxelMeters: volume.model.voxelMeters)
     note(.coarsenedMesh(voxelMeters: volume.model.voxelMeters))
     startOver()
   }
@@ -128,7 +140,7 @@ final class LiveModel {
   private func note(_ notice: ScanNotice) { status.withLock { $0.note(notice) } }
 
   private func report(fused: Int) {
-    let (points, bytes, photographs) = (cloud.count, byteCount, album?.count ?? 0)
+    let (points, bytes, photographs) = (cloud.count, byteCount, album.count)
     status.withLock {
       $0.frames.fused += fused
       ($0.pointCount, $0.memoryBytes, $0.photographCount) = (points, bytes, photographs)

@@ -9,6 +9,9 @@ struct UnseenFill {
   /// The weight of a link between normals about 25° apart.
   private static let creaseWeight: Float = 0.45
 
+  /// Points are compared this far out along their normals, which parts those that face differently.
+  private static let facingMeters: Float = 8
+
   private let nodes: [Node]
   private let unseen: [Int]
   private var colors: [Vector3?]
@@ -140,7 +143,8 @@ struct UnseenFill {
     return weight > 0 ? sum / weight : nil
   }
 
-  /// A piece of the mesh that nothing saw takes the nearest colour in space.
+  /// A piece of the mesh that nothing saw takes the nearest colour that faces the same way, so a
+  /// floor under a cupboard takes the floor's.
   private mutating func colorIslands() {
     let islands = unseen.filter { colors[$0] == nil }
     guard !islands.isEmpty else { return }
@@ -148,9 +152,12 @@ struct UnseenFill {
     let donors = stride(from: 0, to: colored.count, by: colored.count / 20_000 + 1).map {
       colored[$0]
     }
-    let tree = KDTree(donors.map { nodes[$0].position })
+    func place(_ node: Int) -> Vector3 {
+      nodes[node].position + nodes[node].normal * Self.facingMeters
+    }
+    let tree = KDTree(donors.map(place))
     for node in islands {
-      colors[node] = tree.nearest(to: nodes[node].position).flatMap { colors[donors[$0.index]] }
+      colors[node] = tree.nearest(to: place(node)).flatMap { colors[donors[$0.index]] }
     }
   }
 

@@ -5,11 +5,18 @@ import ScanloomCore
 ///
 /// Hiding back faces alone would leave door frames, curtains and noise floating in mid-air.
 struct Cutaway {
+  /// Cupboards and shelves stand within this many cells of their wall. Seen from behind they are
+  /// shards, so they are cut off at this share of the room's height, just above a worktop.
+  private static let (fittingCells, worktopShare): (Int, Float) = (12, 0.45)
+  private static let leastFittingVotes: Int32 = 3
+
   /// The axes of the walls: x and z in grid cells, y in the model's units.
   let gridFromUpright: Matrix3
   let gridOrigin: Vector3
   let floorY, topY: Float
   let isWallCut: Raster<Bool>
+  private let isFittingCut: Raster<Bool>
+  private let worktopY: Float
 
   init(of subject: Subject, eye: Vector3) {
     let (floorY, topY) = Self.levels(of: subject)
@@ -31,22 +38,32 @@ struct Cutaway {
     }
     // Only samples above the furniture vote, and none with floor behind it, like a hanging lamp's.
     var votes = hasFloor.map { _ in Int32(0) }
+    var nearVotes = votes
     for (sample, upright) in zip(samples, subject.samples)
     where sample.isUpright && sample.position.y > floorY + 0.75 * height {
       let isBack = upright.normal.dot(eye - upright.position) < 0
       let (x, z) = Self.cell(sample.position - sample.normal * 8, in: hasFloor)
-      if !(isBack && hasFloor[x, z]) { Self.vote(&votes, around: sample, isBack: isBack) }
+      guard !(isBack && hasFloor[x, z]) else { continue }
+      Self.vote(&votes, around: sample, isBack: isBack)
+      guard isBack else { continue }
+      Self.forEachCell(around: sample.position, reach: Self.fittingCells, in: &nearVotes) {
+        votes, offset in
+        if abs(offset.cross(sample.normal).y) < 5 { votes += 1 }
+      }
     }
     (gridFromUpright, gridOrigin) = (grid, origin)
     (self.floorY, self.topY) = (floorY + 0.012 * height, topY)
-    isWallCut = votes.map { $0 > 0 }
+    (isWallCut, worktopY) = (votes.map { $0 > 0 }, floorY + Self.worktopShare * height)
+    isFittingCut = Raster(width: votes.width, height: votes.height) { x, z in
+      votes[x, z] == 0 && nearVotes[x, z] >= Self.leastFittingVotes
+    }
   }
 
   @inline(__always) func removes(_ upright: Vector3) -> Bool {
     guard upright.y <= topY else { return true }
     guard upright.y > floorY else { return false }
     let (x, z) = Self.cell(gridFromUpright * upright - gridOrigin, in: isWallCut)
-    return isWallCut[x, z]
+    return isWallCut[x, z] || (upright.y > worktopY && isFittingCut[x, z])
   }
 
   @inline(__always)

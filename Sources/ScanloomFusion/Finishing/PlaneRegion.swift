@@ -1,0 +1,108 @@
+import ScanloomCore
+
+/// The part of a plane that is the scene's surface: what was measured and, for a floor, a wall or
+/// a ceiling, what must lie hidden or unseen beside it.
+struct PlaneRegion: Sendable {
+  /// What part a plane plays in a room.
+  enum Role { case floor, ceiling, wall, furniture }
+
+  /// A plane within 10° of level or plumb counts as such.
+  private static let tiltSine: Float = 0.17
+  private static let leastSquareMeters: Float = 1
+  /// A wall was seen over this much height, which the front of a worktop or a sofa is not.
+  private static let wallHeightMeters: Float = 1.1
+  /// Beside a table or a bed, the room goes on this far out and this far below its top.
+  private static let (besideMeters, belowMeters): (Float, Float) = (0.6, 0.25)
+
+  let plane: ScenePlane
+  let role: Role
+  /// The side of a square. Square (0, 0) lies at `firstMeters` in the plane's axes.
+  let squareMeters: Float
+  private let firstMeters: SIMD2<Float>
+  /// For each square, from 0 outside the region to 1 inside.
+  var shares: Raster<Float>
+
+  /// The planes' regions. Unseen space between a region and the room is opened up in `occupancy`.
+  static func all(of planes: [ScenePlane], up: Vector3, in occupancy: inout Occupancy)
+    -> [PlaneRegion]
+  {
+    let roles = planes.map { role(of: $0, up: up, in: occupancy) }
+    // With their axes along the walls, regions get straight borders.
+    let mainWall = roles.firstIndex(of: .wall).map { planes[$0].normal } ?? .zero
+    var regions = zip(planes, roles).map { plane, role in
+      PlaneRegion(
+        plane.turned(along: role == .wall ? up.cross(plane.normal) : mainWall), role: role,
+        squareMeters: occupancy.cellMeters)
+    }
+    let walls = regions.filter { $0.role == .wall }
+    let completed = Parallel.map(regions.count) { [regions, occupancy] in
+      RegionCompletion(of: regions[$0], walls: walls, in: occupancy)
+    }
+    for (index, completion) in completed.enumerated() where regions[index].role != .furniture {
+      regions[index].shares = completion.shares
+      for point in completion.opened { occupancy.lattice[point].distance = 1 }
+    }
+    return regions
+  }
+
+  private static func role(of plane: ScenePlane, up: Vector3, in occupancy: Occupancy) -> Role {
+    guard plane.squareMeters >= leastSquareMeters else { return .furniture }
+    let rise = plane.normal.dot(up)
+    if abs(rise) < tiltSine {
+      let heights = plane.patches.map { $0.center.dot(up) }
+      let span = (heights.quantile(0.97) ?? 0) - (heights.quantile(0.03) ?? 0)
+      return span >= wallHeightMeters ? .wall : .furniture
+    }
+    guard plane.normal.cross(up).length < tiltSine else { return .furniture }
+    let across = plane.planeFromWorld.rotation.transposed
+    let undercut = plane.patches.count { patch in
+      [across.x, -across.x, across.y, -across.y].contains { side in
+        let sample = occupancy.sample(
+          at: patch.center + side * besideMeters - plane.normal * belowMeters)
+        return sample.isFree && !sample.isGlimpsed
+      }
+    }
+    return 3 * undercut > plane.patches.count ? .furniture : rise > 0 ? .floor : .ceiling
+  }
+
+  /// The measured part alone, with room around it to grow.
+  private init(_ plane: ScenePlane, role: Role, squareMeters: Float) {
+    (self.plane, self.role, self.squareMeters) = (plane, role, squareMeters)
+    let places = plane.patches.map { plane.planeFromWorld * $0.center }
+    let margin = (role == .furniture ? 0 : RegionCompletion.reachMeters) + 4 * squareMeters
+    let bounds = Bounds(of: places)
+    firstMeters = SIMD2(bounds.min.x, bounds.min.y) - margin
+    let size = (bounds.size + 2 * margin) / squareMeters
+    shares = Raster(width: Int(size.x) + 1, height: Int(size.y) + 1, repeating: 0)
+    let reach = Int((ScenePlane.patchMeters / 2 / squareMeters).rounded(.up))
+    for place in places {
+      let (x, y) = (
+        Int((place.x - firstMeters.x) / squareMeters + 0.5),
+        Int((place.y - firstMeters.y) / squareMeters + 0.5)
+      )
+      for row in y - reach...y + reach {
+        for column in x - reach...x + reach { shares[column, row] = 1 }
+      }
+    }
+  }
+
+  /// How surely the plane's point nearest to `local`, in the plane's axes, is in the region.
+  @inline(__always) func share(at local: Vector3) -> Float {
+    let place = (SIMD2(local.x, local.y) - firstMeters) / squareMeters
+    guard place.x >= 0, place.y >= 0, place.x < Float(shares.width - 1),
+      place.y < Float(shares.height - 1)
+    else { return 0 }
+    let (x, y) = (Int(place.x), Int(place.y))
+    let (right, down) = (place.x - Float(x), place.y - Float(y))
+    let upper = shares[x, y] + (shares[x + 1, y] - shares[x, y]) * right
+    let lower = shares[x, y + 1] + (shares[x + 1, y + 1] - shares[x, y + 1]) * right
+    return upper + (lower - upper) * down
+  }
+
+  /// The middle of the square with this index among `shares`.
+  func point(ofSquare index: Int) -> Vector3 {
+    let local =
+      SIMD2(Float(index % shares.width), Float(index / shares.width)) * squareMeters + firstMeters
+    return plane.planeFromWorld.inverse * Vector3(local.x, local.y, 0)
+  }
+}

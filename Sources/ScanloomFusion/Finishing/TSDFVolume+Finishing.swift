@@ -1,0 +1,123 @@
+import ScanloomCore
+
+extension TSDFVolume {
+  /// The weight of about three frames from 4 m, or of one from 2.5 m.
+  private static let sureWeight: Float = 0.16
+  /// A scan of few frames, or from afar, must still keep most of what it saw.
+  private static let sureShareOfMedian: Float = 0.15
+  /// Guessed surface may span a gap of twice this, and close a hole of this area beyond.
+  private static let (bridgeMeters, holeSquareMeters): (Float, Float) = (0.08, 0.5)
+  /// Those limits hold for surface this rough. The more exact a sensor is, the less is guessed.
+  private static let roughMeters: Float = 0.005
+  /// No simplifying removes a handle, and each needs this many triangles to keep its shape.
+  private static let trianglesPerHandle = 40
+  private static let coarsestVoxelMeters: Float = 0.35
+
+  /// The surface without ghosts and glimpses, with its holes filled, its borders smooth and its
+  /// planes flat. It is welded and wound as `mesh()` is.
+  ///
+  /// Without `up`, that is found from the planes and the cameras.
+  package func finishedMesh(in occupancy: Occupancy, up: Vector3?, counting cleanup: inout Cleanup)
+    throws -> Mesh
+  {
+    guard
+      let (completion, _, roughness) = try completion(
+        in: occupancy, up: up, isClosed: false, counting: &cleanup)
+    else { return Mesh() }
+    var mesh = completion.completed().mesh(coloredFrom: completion.field)
+    let (graph, voxel) = (VertexGraph(mesh), model.voxelMeters)
+    let share = (roughness / Self.roughMeters).clamped(to: 0.1...1)
+    mesh.blendGuesses(graph)
+    mesh.trimGuesses(
+      graph, bridgeHops: Int((share * Self.bridgeMeters / voxel).clamped(to: 2...8).rounded()),
+      holeVertices: Int(share * share * Self.holeSquareMeters / max(voxel * voxel, 1e-4)),
+      keepsThinParts: !occupancy.isDoubtful)
+    mesh = LoosePieces(of: mesh, seenFrom: occupancy.cameras, voxelMeters: model.voxelMeters)
+      .withoutCrumbs(keepingOne: false, counting: &cleanup)
+    mesh.flatten(onto: completion.regions, roughnessMeters: roughness, voxelMeters: voxel)
+    return mesh
+  }
+
+  /// `finishedMesh` as one watertight piece around the free space. Where it is to be simplified to
+  /// `maxTriangles`, it is made from voxels large enough to leave few handles.
+  package func closedMesh(
+    in occupancy: Occupancy, up: Vector3?, maxTriangles: Int?, counting cleanup: inout Cleanup
+  ) throws -> Mesh {
+    guard
+      let (completion, up, roughness) = try completion(
+        in: occupancy, up: up, isClosed: true, counting: &cleanup)
+    else { return Mesh() }
+    func pieces(of field: CompletedField) -> LoosePieces {
+      LoosePieces(
+        of: field.mesh(coloredFrom: completion.field), seenFrom: occupancy.cameras,
+        voxelMeters: model.voxelMeters)
+    }
+    var field = completion.completed()
+    var loose = pieces(of: field)
+    while loose.handleCount > (maxTriangles ?? .max) / Self.trianglesPerHandle,
+      2 * field.voxelMeters <= Self.coarsestVoxelMeters
+    {
+      field = field.halved(background: completion.background)
+      loose = pieces(of: field)
+    }
+    let struts = loose.floatingThings.map {
+      Strut(holding: $0, up: up, voxelMeters: field.voxelMeters, in: completion.occupancy)
+    }
+    if !struts.isEmpty {
+      loose = pieces(of: field.adding(struts, background: completion.background))
+    }
+    var mesh = loose.withoutCrumbs(keepingOne: true, counting: &cleanup)
+    mesh.blendGuesses(VertexGraph(mesh))
+    if field.swellingMeters > 0 {
+      mesh.computeNormals()
+      mesh.positions = zip(mesh.positions, mesh.normals).map { $0 - $1 * field.swellingMeters }
+    }
+    mesh.flatten(
+      onto: completion.regions, roughnessMeters: roughness, voxelMeters: model.voxelMeters)
+    return mesh
+  }
+
+  /// Counts what the votes take from the measured surface, and finds the planes in the rest. Nil
+  /// if there is no surface.
+  private func completion(
+    in judged: Occupancy, up: Vector3?, isClosed: Bool, counting cleanup: inout Cleanup
+  ) throws -> (FieldCompletion, up: Vector3, roughnessMeters: Float)? {
+    // A share of the faces tells the areas and the planes as well as all would.
+    let raw = try rawMesh()
+    let step = raw.triangles.count > 100_000 ? 5 : 1
+    let faces = stride(from: 0, to: raw.triangles.count, by: step).map { raw.triangles[$0] }
+    guard !faces.isEmpty else { return nil }
+    let samples = Parallel.map(faces.count, size: 4096) {
+      judged.sample(at: raw.positions[Int(faces[$0].x)])
+    }
+    let typical = samples.map(\.weight).roughQuantile(0.5)
+    let leastWeight = judged.isDoubtful ? min(Self.sureWeight, Self.sureShareOfMedian * typical) : 0
+    var kept: [ScenePlane.Patch] = []
+    for (face, sample) in zip(faces, samples) {
+      let (normal, (a, b, c)) = (raw.areaNormal(of: face), raw.corners(of: face))
+      let area = normal.length * Float(step) / 2
+      if sample.isGlimpsed {
+        cleanup.glimpsedSquareMeters += Double(area)
+      } else if sample.isGhost {
+        cleanup.ghostSquareMeters += Double(area)
+      } else if sample.weight > 0, sample.weight < leastWeight {
+        cleanup.doubtfulSquareMeters += Double(area)
+      } else {
+        kept.append(
+          ScenePlane.Patch(center: (a + b + c) / 3, normal: normal.normalized, squareMeters: area))
+      }
+    }
+    let planes = ScenePlane.all(among: kept)
+    let up =
+      up
+      ?? Upright.up(
+        of: planes.flatMap { $0.patches.map(\.normal) }, cameras: judged.cameras.map(\.rotation))
+    var occupancy = judged
+    let regions = PlaneRegion.all(of: planes, up: up, in: &occupancy)
+    if isClosed { occupancy.openUnseenSpace() }
+    let completion = FieldCompletion(
+      field: try field(), occupancy: occupancy, regions: regions, leastWeight: leastWeight,
+      isClosed: isClosed)
+    return (completion, up, ScenePlane.roughnessMeters(of: planes))
+  }
+}

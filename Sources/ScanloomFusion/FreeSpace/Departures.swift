@@ -1,0 +1,83 @@
+import ScanloomCore
+
+/// Things that were there for a while and then left, such as a person or a door that was opened.
+///
+/// However long they stayed, the frames since have all looked through them. A thin thing that
+/// distant frames miss looks the same point by point, so only what has some bulk counts.
+package struct Departures: Sendable {
+  private static let leastHits: UInt8 = 3
+  private static let leastRecentMisses: UInt8 = 4
+  /// Of the 27 points around one in a thing's bulk, this many are stale too.
+  private static let bulkPoints = 18
+  /// A thing with fewer such points is the fringe of something that is still there.
+  private static let leastBulk = 12
+  /// Beside other surfaces nothing is seen through, so a thing reaches this many cells farther.
+  private static let fringeCells: Int32 = 2
+
+  /// The lattice points of the things themselves.
+  private(set) var cells: [GridCell] = []
+  /// In and around them, the last frame that saw one; otherwise -1.
+  private var lastFrames = SparseLattice<Int32>(background: -1)
+  private let cellMeters: Float
+
+  package var isEmpty: Bool { cells.isEmpty }
+
+  package init(in space: FreeSpace) {
+    cellMeters = space.cellMeters
+    let lattice = space.lattice
+    var stale = KeyIndex()
+    for (index, point) in lattice.values.enumerated()
+    where point.hits >= Self.leastHits && point.recentMisses >= Self.leastRecentMisses
+      && point.returns <= 1
+    {
+      stale.insert(lattice.point(at: index).gridKey)
+    }
+    let (points, around) = (stale.keys.map(GridCell.init(gridKey:)), GridCell.steps(within: 1))
+    let bulk = points.indices.filter { index in
+      around.count { stale[(points[index] &+ $0).gridKey] != nil } >= Self.bulkPoints
+    }
+    var sets = DisjointSets(count: points.count)
+    for index in bulk {
+      for step in around {
+        if let other = stale[(points[index] &+ step).gridKey] { sets.join(index, other) }
+      }
+    }
+    let (things, count) = sets.numbered()
+    var (bulks, lastSeen) = (
+      [Int](repeating: 0, count: count), [Int32](repeating: -1, count: count)
+    )
+    for index in bulk {
+      let thing = Int(things[index])
+      bulks[thing] += 1
+      lastSeen[thing] = max(lastSeen[thing], lattice[points[index]].lastHitFrame)
+    }
+    let fringe = GridCell.steps(within: Self.fringeCells)
+    for (point, thing) in zip(points, things) where bulks[Int(thing)] >= Self.leastBulk {
+      cells.append(point)
+      let last = max(lastSeen[Int(thing)], lattice[point].lastHitFrame)
+      for step in fringe { lastFrames[point &+ step] = max(lastFrames[point &+ step], last) }
+    }
+  }
+
+  /// Whether a place is in or beside one of them.
+  func covers(_ position: Vector3) -> Bool {
+    lastFrames[GridCell(nearest: position / cellMeters)] >= 0
+  }
+
+  /// Takes their readings out of the `order`th frame that voted, and returns how many there were.
+  package func erase(from frame: inout Frame, order: Int) -> Int {
+    var erased = 0
+    for y in 0..<frame.depthMeters.height {
+      for x in 0..<frame.depthMeters.width {
+        let depth = frame.depthMeters[x, y]
+        guard depth > 0, depth < FusionModel.absurdDepthMeters else { continue }
+        let local = frame.intrinsics.unproject(x: Float(x), y: Float(y), depthMeters: depth)
+        guard lastFrames[GridCell(nearest: frame.worldFromCamera * local / cellMeters)] >= order
+        else { continue }
+        frame.depthMeters[x, y] = 0
+        erased += 1
+      }
+    }
+    return erased
+  }
+}
