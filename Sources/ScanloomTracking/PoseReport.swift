@@ -35,6 +35,9 @@ public struct PoseReport: Sendable, Equatable {
   /// The distance between surfaces seen far apart in time, under the recorded (or first tracked)
   /// poses and under the refined ones. It includes the sensor's noise. Nil if it was not measured.
   public internal(set) var disagreementBeforeMeters, disagreementAfterMeters: Float?
+  /// The same distance once each frame's depth is scaled to agree with the others. Nil if the
+  /// depth is as recorded.
+  public internal(set) var disagreementWithDepthCorrectedMeters: Float?
   /// How many pairs of frames from far apart in time were matched.
   public internal(set) var loopClosures = 0
   /// The farthest that refinement moved a recorded camera.

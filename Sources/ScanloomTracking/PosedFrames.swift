@@ -41,6 +41,7 @@ public struct PosedFrames: FrameSource {
   public let report: PoseReport
 
   private let base: any FrameSource
+  private let depthCorrection: DepthCorrection?
   /// For each header, its position in the other source.
   package let basePositions: [Int]
 
@@ -51,8 +52,11 @@ public struct PosedFrames: FrameSource {
     return metadata
   }
 
-  init(_ base: some FrameSource, poses: [Pose?], report: PoseReport) {
-    (self.base, self.report) = (base, report)
+  init(
+    _ base: some FrameSource, poses: [Pose?], report: PoseReport,
+    depthCorrection: DepthCorrection? = nil
+  ) {
+    (self.base, self.report, self.depthCorrection) = (base, report, depthCorrection)
     basePositions = poses.indices.filter { poses[$0] != nil }
     headers = zip(base.headers, poses).compactMap { header, pose in
       var header = header
@@ -73,7 +77,8 @@ public struct PosedFrames: FrameSource {
       base, poses: base.headers.map(\.worldFromCamera), report: PoseReport(outcome: outcome))
   }
 
-  /// Reads the other source's frames and gives each its new pose.
+  /// Reads the other source's frames and gives each its new pose, and its corrected depth if
+  /// `report` has `disagreementWithDepthCorrectedMeters`.
   public func forEachFrame(
     at positions: [Int], photographs: PhotographSize, reporter: Reporter,
     _ body: (_ position: Int, _ frame: Frame) throws -> Void
@@ -86,6 +91,7 @@ public struct PosedFrames: FrameSource {
       guard let position = wanted.first else { return }
       var frame = frame
       frame.worldFromCamera = headers[position].worldFromCamera
+      depthCorrection?.apply(to: &frame, at: position)
       try body(position, frame)
     }
   }

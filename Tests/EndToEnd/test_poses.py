@@ -176,3 +176,10 @@ def test_redwood_is_tracked_to_its_log(scanloom, shared_sample, tmp_path):
     logged = exported_places(scanloom, sample, tmp_path / "a", "--refine", "off")
     tracked = exported_places(scanloom, copy, tmp_path / "b")
     assert np.sqrt(np.mean((pair_distances(tracked) - pair_distances(logged)) ** 2)) < 0.01
+
+
+@pytest.mark.parametrize("name", ["arkitscenes-kitchen", "arkitscenes-kitchen-again"])
+def test_a_real_kitchens_depth_is_corrected(scanloom, shared_sample, tmp_path, name):
+    words = ("-o", tmp_path / "a.ply", "--voxel", 0.05)
+    poses = scanloom.json("cloud", shared_sample(f"recordings/{name}"), *words)["poses"]
+    assert poses["depth_correction"]["disagreement"] < 0.8 * poses["disagreement"]["after"]

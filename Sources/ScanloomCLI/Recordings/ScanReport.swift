@@ -28,15 +28,20 @@ enum ScanReport {
     let (report, frames) = (scan.poses, scan.frames)
     let before = report.disagreementBeforeMeters.map { "\(($0 * 1000).fixed(1)) mm" }
     let after = report.disagreementAfterMeters.map { "\(($0 * 1000).fixed(1)) mm" }
+    let depth = report.disagreementWithDepthCorrectedMeters.map {
+      "; with their depth corrected, to \(($0 * 1000).fixed(1)) mm"
+    }
     switch (report.outcome, before, after) {
     case (.tracked, _, _):
       return
         "Tracked the camera through \(frames.headers.count.grouped) of \(count.counting("frame"))"
     case (.refined, let before?, let after?):
       return "Refined the poses: frames far apart in time now agree to \(after), from \(before)"
+        + (depth ?? "")
     case (.keptRecorded, let before?, let after?):
       return
         "Kept the recorded poses: frames far apart in time agree to \(before), and to \(after) when refined"
+        + (depth ?? "")
     case (.keptRecorded, _, _):
       return "Kept the recorded poses: no two frames could be compared"
     default:
@@ -49,6 +54,9 @@ enum ScanReport {
     var json: JSON = ["outcome": JSON(report.outcome.rawValue)]
     if let before = report.disagreementBeforeMeters, let after = report.disagreementAfterMeters {
       json["disagreement"] = ["before": rounded(before), "after": rounded(after)]
+      if let corrected = report.disagreementWithDepthCorrectedMeters {
+        json["depth_correction"] = ["disagreement": rounded(corrected)]
+      }
       json["loop_closures"] = JSON(report.loopClosures)
     }
     if report.outcome == .refined {

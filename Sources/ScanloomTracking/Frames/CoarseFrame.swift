@@ -30,10 +30,18 @@ final class CoarseFrame: Sendable {
   /// Whether there is enough depth to align.
   var isUsable: Bool { patches.count >= 40 }
 
-  init(_ frame: Frame, position: Int = 0, limits: DepthLimits = DepthLimits()) {
-    let surface = NormalMap(frame, limits: limits)
+  convenience init(_ frame: Frame, position: Int = 0, limits: DepthLimits = DepthLimits()) {
+    self.init(
+      position: position, surface: NormalMap(frame, limits: limits),
+      pyramid: frame.color.map { Brightness.pyramid(of: $0, seenBy: frame.intrinsics) } ?? [])
+  }
+
+  func scaled(by scale: DepthScale) -> CoarseFrame {
+    CoarseFrame(position: position, surface: NormalMap(surface, scaledBy: scale), pyramid: pyramid)
+  }
+
+  private init(position: Int, surface: NormalMap, pyramid: [Brightness]) {
     let patches = surface.sample(count: 480)
-    let pyramid = frame.color.map { Brightness.pyramid(of: $0, seenBy: frame.intrinsics) } ?? []
     let count = Float(max(patches.count, 1))
     let center = patches.reduce(Vector3.zero) { $0 + $1.point } / count
     let spread = patches.reduce(Float(0)) { $0 + ($1.point - center).lengthSquared } / count

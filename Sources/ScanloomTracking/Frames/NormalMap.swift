@@ -38,6 +38,15 @@ struct NormalMap: Sendable {
       }.pixels
   }
 
+  /// The same planes at scaled depths. The scale is too smooth to turn them much.
+  init(_ other: NormalMap, scaledBy scale: DepthScale) {
+    var depths = Raster(
+      width: other.camera.width, height: other.camera.height, pixels: other.cells.map(\.w))
+    scale.apply(to: &depths)
+    camera = other.camera
+    cells = zip(other.cells, depths.pixels).map { SIMD4($0.x, $0.y, $0.z, $1) }
+  }
+
   /// The patch seen in the direction of `point`, whose normal is zero at an edge.
   @inline(__always)
   func patch(toward point: Vector3) -> Patch? {

@@ -1,6 +1,6 @@
 import ScanloomCore
 
-/// How well frames from far apart in time agree under two sets of poses.
+/// How well frames from far apart in time agree before and after a change to their poses or depth.
 ///
 /// Both are measured on the same pairs of frames, half chosen under each so that neither is
 /// favoured.
@@ -25,17 +25,24 @@ struct Agreement {
     }
   }
 
-  /// Nil if no two frames overlap.
+  typealias State = (frames: [CoarseFrame], poses: [Pose])
+
   init?(_ frames: [CoarseFrame], before: [Pose], after: [Pose]) {
+    self.init(before: (frames, before), after: (frames, after))
+  }
+
+  /// Nil if no two frames overlap.
+  init?(before: State, after: State) {
     var seen: Set<FramePair> = []
     let pairs = [before, after]
-      .flatMap { PairSearch(frames, poses: $0).farthestPairs(reachMeters: 0.25) }
+      .flatMap { PairSearch($0.frames, poses: $0.poses).farthestPairs(reachMeters: 0.25) }
       .filter { seen.insert($0).inserted }
     func measured(_ measure: (CoarseFrame, CoarseFrame, Pose) -> Float?) -> [(Float, Float)] {
       Parallel.map(pairs.count, size: 8) { index -> (Float, Float)? in
         let pair = pairs[index]
         let values = [before, after].compactMap {
-          measure(frames[pair.later], frames[pair.earlier], pair.earlierFromLater(in: $0))
+          measure(
+            $0.frames[pair.later], $0.frames[pair.earlier], pair.earlierFromLater(in: $0.poses))
         }
         return values.count == 2 ? (values[0], values[1]) : nil
       }.compactMap { $0 }

@@ -4,7 +4,8 @@ extension FrameSource {
   /// The same frames with drift and jumps taken out of their poses.
   ///
   /// The scene as a whole stays where it was. The recorded poses are kept unless the refined
-  /// ones agree better; the result's `report` says which happened.
+  /// ones agree better. If the frames still disagree, each one's depth is scaled smoothly towards
+  /// the others', again only where that helps. The result's `report` says what happened.
   public func refiningPoses(_ options: PoseOptions = PoseOptions(), reporter: Reporter = Reporter())
     throws -> PosedFrames
   {
@@ -24,7 +25,7 @@ extension FrameSource {
     guard options.refinement != .never else { return PosedFrames(self, outcome: .unchecked) }
     guard showsDrift else { return PosedFrames(self, outcome: .consistent) }
     let usable = withUsablePoses
-    let (poses, report) = try reporter.timing(.refine) {
+    let (poses, depthCorrection, report) = try reporter.timing(.refine) {
       try Refinement(of: usable, options: options, reporter: reporter).result(reporter: reporter)
     }
     guard let poses else {
@@ -34,7 +35,7 @@ extension FrameSource {
     var refined = poses.makeIterator()
     return PosedFrames(
       self, poses: headers.map { $0.worldFromCamera.isUsable ? refined.next() : nil },
-      report: report)
+      report: report, depthCorrection: depthCorrection)
   }
 
   /// Without the frames whose poses are not rigid motions.
@@ -59,7 +60,8 @@ private struct Refinement {
   private let headers: [FrameHeader]
   private let path: RecordedPath
   private let up: Vector3?
-  /// Frames that agree this well double no surface, so their poses move only when that is asked
+  private let limits: DepthLimits
+  /// Frames that agree this well double no surface, so they are changed only when that is asked
   /// for. A model on the recorded poses still lines up with the recorder's own meshes and cameras.
   private let toleratedMeters: Float
   private var frames: [CoarseFrame] = []
@@ -67,6 +69,7 @@ private struct Refinement {
   init(of source: some FrameSource, options: PoseOptions, reporter: Reporter) throws {
     headers = source.headers
     path = RecordedPath(headers)
+    limits = options.limits
     toleratedMeters = options.refinement == .automatic ? 0.01 : 0
     up = options.up.flatMap { $0.normalized == .zero ? nil : $0.normalized }
     try source.forEachCoarseFrame(
@@ -75,13 +78,43 @@ private struct Refinement {
     ) { frames.append($0) }
   }
 
-  /// A pose for each header, or none if the recorded ones should stay.
-  func result(reporter: Reporter) throws -> (poses: [Pose]?, report: PoseReport) {
+  /// A pose for each header, or none if the frames should stay as they were recorded.
+  func result(reporter: Reporter) throws -> (
+    poses: [Pose]?, depthCorrection: DepthCorrection?, report: PoseReport
+  ) {
     var report = PoseReport(outcome: .keptRecorded)
-    guard frames.count > 1 else { return (nil, report) }
+    guard frames.count > 1 else { return (nil, nil, report) }
     // Around the first camera, single precision lasts for any walk.
     let worldFromLocal = Pose(translation: path.pose(at: frames[0].position).translation)
     let recorded = frames.map { worldFromLocal.inverse * path.pose(at: $0.position) }
+    var refined = try refinedPoses(
+      from: recorded, worldFromLocal: worldFromLocal, report: &report, reporter: reporter)
+    func correcting(at poses: [Pose]) throws -> DepthCorrection? {
+      try DepthCorrection(frames, poses: poses, worldFromLocal: worldFromLocal, limits: limits)
+    }
+    let left = refined == nil ? report.disagreementBeforeMeters : report.disagreementAfterMeters
+    var correction = left ?? -1 >= toleratedMeters ? try correcting(at: refined ?? recorded) : nil
+    // True poses give way to faulty depth, so the depth alone may be the right cure.
+    if let both = correction, refined != nil, report.jumps.isEmpty,
+      let alone = try correcting(at: recorded), !both.isClearlyBetter(than: alone)
+    {
+      (correction, refined, report.outcome) = (alone, nil, .keptRecorded)
+    }
+    report.disagreementWithDepthCorrectedMeters = correction?.disagreementMeters
+    guard let refined else {
+      return (correction == nil ? nil : headers.map(\.worldFromCamera), correction, report)
+    }
+    let poses = spread(refined.map { worldFromLocal * $0 })
+    report.largestCorrectionMeters =
+      zip(poses, headers).map { ($0.translation - $1.worldFromCamera.translation).length }.max()
+      ?? 0
+    return (poses, correction, report)
+  }
+
+  /// A pose for each keyframe, or none if the recorded ones should stay.
+  private func refinedPoses(
+    from recorded: [Pose], worldFromLocal: Pose, report: inout PoseReport, reporter: Reporter
+  ) throws -> [Pose]? {
     let pairs = frames.indices.dropFirst().map { FramePair(earlier: $0 - 1, later: $0) }
     let noiseFactor =
       Parallel.map(pairs.count, size: 8) {
@@ -98,7 +131,7 @@ private struct Refinement {
     let refined = adjustment.refinedPoses
     guard refined.allSatisfy({ (worldFromLocal * $0).isUsable }),
       let agreement = Agreement(frames, before: recorded, after: refined)
-    else { return (nil, report) }
+    else { return nil }
     report.note(agreement)
     let jumps = pairs.compactMap { jump(across: $0, recorded: recorded, refined: refined) }
     for (step, frame) in zip(steps, frames.dropFirst()) where step.isDoubtful {
@@ -111,13 +144,9 @@ private struct Refinement {
     }
     let isWorthMoving = report.disagreementBeforeMeters ?? 0 >= toleratedMeters
     guard jumps.isEmpty ? agreement.improves && isWorthMoving : agreement.holds
-    else { return (nil, report) }
-    let poses = spread(refined.map { worldFromLocal * $0 })
+    else { return nil }
     (report.outcome, report.jumps) = (.refined, jumps)
-    report.largestCorrectionMeters =
-      zip(poses, headers).map { ($0.translation - $1.worldFromCamera.translation).length }.max()
-      ?? 0
-    return (poses, report)
+    return refined
   }
 
   private func jump(across pair: FramePair, recorded: [Pose], refined: [Pose]) -> PoseReport.Jump? {
