@@ -80,15 +80,17 @@ extension Mesh {
     let visibility = try Visibility(
       of: grid, on: self, from: source, positions: positions, reporter: reporter)
     try check(visibility, reporter: reporter)
+    if let warning = visibility.warning { reporter.warn(warning) }
     return try reporter.timing(.align) {
       var views = visibility.views
-      let gains = Exposure.gains(for: visibility.sightings, viewCount: views.count)
+      let gains = Exposure.gains(for: visibility.sightings, views: views)
       for index in views.indices { views[index].gain = gains[index] }
+      var slides = [Vector3](repeating: .zero, count: grid.nodes.count)
       if options.alignsPhotographs {
-        let warps = try Alignment.warps(for: visibility, nodes: grid.nodes, reporter: reporter)
-        for index in views.indices { views[index].warp = warps[index] }
+        try Alignment.align(&views, seenIn: visibility, nodes: grid.nodes, reporter: reporter)
+        slides = Slide.offsets(at: grid.nodes, seenIn: visibility, aligned: views)
       }
-      return Painter(grid: grid, views: views, sightings: visibility.sightings)
+      return Painter(grid: grid, views: views, sightings: visibility.sightings, slides: slides)
     }
   }
 

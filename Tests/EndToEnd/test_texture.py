@@ -1,8 +1,10 @@
+import json
 import shutil
 
 import numpy as np
 import pytest
 import trimesh
+from PIL import Image
 from scipy.spatial import KDTree
 
 FEW = ("--frames", "0:48:2")
@@ -116,3 +118,61 @@ def test_arkits_own_mesh_is_textured(scanloom, shared_sample, tmp_path):
     report = scanloom.json("reconstruct", chair, *words)
     assert (report["triangles"], report["warnings"]) == (18160, [])
     assert painted_points(tmp_path / "a.glb", 5000)[1].std() > 30
+
+
+def test_black_and_white_photographs_get_one_warning(scanloom, demo_run, recording, tmp_path):
+    spoilt = shutil.copytree(recording, tmp_path / "spoilt")
+    for number, color in {8: "black", 16: "black", 24: "white"}.items():
+        path = spoilt / f"frame_{number:05}.jpg"
+        Image.new("RGB", (768, 576), color).save(path)
+    (warning,) = scanloom.json("reconstruct", spoilt, *FEW, "-o", tmp_path / "a.glb")["warnings"]
+    assert "3 of 12 photographs (2 black, 1 blown out)" in warning
+    assert median_color_error(tmp_path / "a.glb", demo_run[0]) <= 3
+
+
+def photographed_rays(scan, number):
+    """A 3D Scanner App frame at 768x576: its eye, and some trusted rays, depths and colours."""
+    meta = json.loads((scan / f"frame_{number:05}.json").read_text())
+    pose = np.reshape(meta["cameraPoseARFrame"], (4, 4)) @ np.diag([1, -1, -1, 1])
+    depth, confidence = (
+        np.asarray(Image.open(scan / f"{kind}_{number:05}.png")) for kind in ("depth", "conf")
+    )
+    photograph = Image.open(scan / f"frame_{number:05}.jpg").resize(
+        (768, 576), Image.Resampling.BOX
+    )
+    v, u = np.nonzero((confidence == 2) & (depth < 5000))
+    pixels = np.stack([(u + 0.5) * 7.5 - 0.5, (v + 0.5) * 7.5 - 0.5, np.ones(len(u))], 1)
+    rays = pixels @ np.linalg.inv(np.reshape(meta["intrinsics"], (3, 3))).T @ pose[:3, :3].T
+    colors = np.asarray(photograph)[3 * v + 1, 3 * u + 1]
+    return pose[:3, 3], rays[::3], depth[v, u][::3] / 1000, colors[::3]
+
+
+def left_out_psnr(model, scan, numbers):
+    """Colour PSNR against these frames, wherever the model is within 3 cm of their depth."""
+    views = [photographed_rays(scan, number) for number in numbers]
+    errors = [[] for _ in views]
+    for part in parts(model):
+        places, faces = trimesh.sample.sample_surface(part, int(2000 * part.area), seed=0)
+        tree, page = KDTree(places), np.asarray(part.visual.material.baseColorTexture)
+        for (eye, rays, depths, colors), squares in zip(views, errors, strict=True):
+            gaps, nearest = tree.query(eye + rays * depths[:, None], 4, distance_upper_bound=0.08)
+            ray, rank = np.nonzero(np.isfinite(gaps))
+            face = faces[nearest[ray, rank]]
+            corners, normals = part.triangles[face], part.face_normals[face]
+            reach = ((corners[:, 0] - eye) * normals).sum(1) / (rays[ray] * normals).sum(1)
+            hits = eye + rays[ray] * reach[:, None]
+            weights = trimesh.triangles.points_to_barycentric(corners, hits)
+            (met,) = np.nonzero((weights >= 0).all(1) & (abs(reach - depths[ray]) < 0.03))
+            met = met[np.unique(ray[met], return_index=True)[1]]
+            u, v = np.einsum("nc,ncd->dn", weights[met], part.visual.uv[part.faces[face[met]]])
+            painted = page[((1 - v) * page.shape[0]).astype(int), (u * page.shape[1]).astype(int)]
+            squares.append((painted[:, :3].astype(int) - colors[ray[met]]) ** 2)
+    return np.mean([10 * np.log10(255**2 / np.concatenate(own).mean()) for own in errors])
+
+
+def test_a_real_corridor_matches_the_photographs_left_out(scanloom, shared_sample, tmp_path):
+    corridor, left_out = shared_sample("recordings/3dscanner-corridor"), range(6, 186, 12)
+    patterns = shutil.ignore_patterns(*(f"*_{number:05}.*" for number in left_out))
+    kept = shutil.copytree(corridor, tmp_path / "kept", ignore=patterns)
+    assert scanloom.json("reconstruct", kept, "-o", tmp_path / "a.glb")["warnings"] == []
+    assert left_out_psnr(tmp_path / "a.glb", corridor, left_out) > 27.7

@@ -8,18 +8,22 @@ enum Exposure {
   private static let bias: Float = 0.02
   private static let maxNodes = 60_000
 
-  static func gains(for sightings: Sightings, viewCount: Int) -> [Vector3] {
-    var logGains = [Vector3](repeating: .zero, count: viewCount)
+  /// Black and blown-out photographs say nothing about the others, and keep a gain of one.
+  static func gains(for sightings: Sightings, views: [View]) -> [Vector3] {
+    let isSound = views.map { $0.health.exposureFlaw == nil }
+    var logGains = [Vector3](repeating: .zero, count: views.count)
     // Each round trusts only the pairs that the last one brought closer together.
     for tolerance: Float in [0.5, 0.15, 0.06] {
-      let pairs = pairSums(sightings, logGains: logGains, tolerance: tolerance)
+      let pairs = pairSums(sightings, isSound: isSound, logGains: logGains, tolerance: tolerance)
       relax(&logGains, pairs: pairs)
     }
     return logGains.map { Vector3(exp($0.x), exp($0.y), exp($0.z)) }
   }
 
   /// For each two views, the weighted sum of the second's log colour less the first's, and the weight.
-  private static func pairSums(_ sightings: Sightings, logGains: [Vector3], tolerance: Float)
+  private static func pairSums(
+    _ sightings: Sightings, isSound: [Bool], logGains: [Vector3], tolerance: Float
+  )
     -> Raster<SIMD4<Float>>
   {
     let logs = (0...255).map { log(Float($0) + 1) }
@@ -28,7 +32,7 @@ enum Exposure {
     for node in stride(from: 0, to: sightings.nodeCount, by: sightings.nodeCount / maxNodes + 1) {
       usable.removeAll(keepingCapacity: true)
       let slots = sightings.range(of: node)
-      for sighting in sightings.slots[slots] {
+      for sighting in sightings.slots[slots] where isSound[Int(sighting.view)] {
         let color = sighting.color
         let brightest = max(color.r, color.g, color.b)
         guard brightest < 250 else { continue }

@@ -7,6 +7,9 @@ struct Thumbnail {
   private static let budgetBytes = 64 << 20
   private static let coarsestSide = 60
 
+  /// How far an edge reaches into the detail around it, in a band's pixels.
+  static let reachPixels: Float = 7
+
   struct Band {
     /// Brightness less its local mean.
     let detail: Raster<Int8>

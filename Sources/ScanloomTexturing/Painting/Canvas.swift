@@ -18,13 +18,18 @@ struct Canvas {
   }
 
   /// No two strokes may be on one tile.
-  mutating func paint(_ strokes: [Stroke], from photograph: Pyramid, view: View) {
+  mutating func paint(_ strokes: [Stroke], from photograph: Pyramid, view: View, slides: [Vector3])
+  {
     let grid = grid
     sums.withUnsafeMutableBufferPointer { buffer in
       let sums = buffer
       Parallel.forEachRange(strokes.count, size: 128) { range in
         for stroke in strokes[range] {
-          let projection = TileProjection(of: grid.tiles[stroke.tile], in: grid, view: view)
+          let tile = grid.tiles[stroke.tile]
+          // The stroke's strongest corner was seen, so it has a slide.
+          let corner = (0..<4).max { stroke.shares[$0] < stroke.shares[$1] } ?? 0
+          let projection = TileProjection(
+            of: tile, in: grid, view: view, slide: slides[Int(tile.nodes[corner])])
           let heights = grid.heights(ofTile: stroke.tile)
           let level = photograph.level(forSteps: projection.steps.right, projection.steps.down)
           photograph.withSampler(level: level) { sampler in
@@ -98,16 +103,16 @@ private struct TileProjection {
   let steps: (right: Vector2, down: Vector2)
 
   @inline(__always)
-  init(of tile: Tile, in grid: SurfaceGrid, view: View) {
+  init(of tile: Tile, in grid: SurfaceGrid, view: View, slide: Vector3) {
     let (chart, camera) = (grid.charts[Int(tile.chart)], view.camera)
     let rotation = camera.cameraFromMesh.rotation
     let firstTexel = Vector2(Float(tile.column), Float(tile.row)) * Float(Chart.tileSide) + 0.5
     self.camera = camera
-    origin = camera.cameraFromMesh * chart.point(atTexel: firstTexel, heightMeters: 0)
+    origin = camera.cameraFromMesh * (chart.point(atTexel: firstTexel, heightMeters: 0) + slide)
     right = rotation * chart.plane.right * chart.texelMeters
     down = rotation * chart.plane.down * chart.texelMeters
     up = rotation * chart.plane.normal
-    let anchor = camera.cameraFromMesh * grid.nodes[Int(tile.nodes[0])].position
+    let anchor = camera.cameraFromMesh * (grid.nodes[Int(tile.nodes[0])].position + slide)
     let spot = camera.spot(of: anchor)
     center = camera.center + view.warp.shift(at: spot)
     steps = (camera.spot(of: anchor + right) - spot, camera.spot(of: anchor + down) - spot)

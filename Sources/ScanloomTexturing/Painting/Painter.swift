@@ -8,6 +8,8 @@ struct Painter {
   private let grid: SurfaceGrid
   private let views: [View]
   private let blend: Blend
+  /// For each node, as `Slide` gives them.
+  private let slides: [Vector3]
   /// For each view, its slots among the sightings and its strokes.
   private let slots: [[Int32]]
   private let strokes: [[Canvas.Stroke]]
@@ -16,9 +18,9 @@ struct Painter {
   /// For each node, the broad colour of what has been painted there.
   private var paintedSums: [Vector3]
 
-  init(grid: SurfaceGrid, views: [View], sightings: Sightings) {
+  init(grid: SurfaceGrid, views: [View], sightings: Sightings, slides: [Vector3]) {
     let blend = Blend(sightings, views: views)
-    (self.grid, self.views, self.blend) = (grid, views, blend)
+    (self.grid, self.views, self.blend, self.slides) = (grid, views, blend, slides)
     canvas = Canvas(grid)
     qualities = grid.nodes.indices.map { sightings.slots[$0 * Sightings.perNode].quality }
     slots = sightings.slotsByView(viewCount: views.count) {
@@ -59,17 +61,18 @@ struct Painter {
       try reporter.progress(.paint, place, of: positions.count)
       reporter.timing(.paint) {
         let (view, pyramid) = (needed[place], Pyramid(photograph))
-        canvas.paint(strokes[view], from: pyramid, view: views[view])
+        canvas.paint(strokes[view], from: pyramid, view: views[view], slides: slides)
         addBroadColors(from: pyramid, view: views[view], slots: slots[view])
       }
     }
   }
 
   private mutating func addBroadColors(from photograph: Pyramid, view: View, slots: [Int32]) {
-    let (nodes, camera) = (grid.nodes, view.camera)
+    let (nodes, slides, camera) = (grid.nodes, slides, view.camera)
     let colors = Parallel.map(slots.count, size: 512) { place -> Vector3 in
-      let node = nodes[Int(slots[place]) / Sightings.perNode]
-      let local = camera.cameraFromMesh * node.position
+      let index = Int(slots[place]) / Sightings.perNode
+      let node = nodes[index]
+      let local = camera.cameraFromMesh * (node.position + slides[index])
       let shift = view.warp.shift(at: camera.spot(of: local))
       return photograph.broadColor(of: node, at: local, camera: camera, shift: shift) * view.gain
     }

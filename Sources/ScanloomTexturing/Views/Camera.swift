@@ -6,7 +6,7 @@ struct Camera {
   /// Photographs of anything farther away show too little to be of use.
   private static let maxDepthMeters: Float = 50
 
-  let cameraFromMesh: Pose
+  var cameraFromMesh: Pose
   let focal, center: Vector2
 
   /// `origin` is the mesh's.
@@ -55,9 +55,10 @@ struct Camera {
 struct View {
   /// Its place among the source's frames.
   let position: Int
-  let camera: Camera
-  /// As `Pyramid.sharpness` gives it.
+  var camera: Camera
+  /// As `Thumbnail` gives it.
   let sharpness: Float
+  let health: PhotographHealth
   /// The factors that bring its red, green and blue to the common exposure.
   var gain = Vector3.one
   /// How far things in the photograph lie from where `camera` puts them.

@@ -5,18 +5,24 @@ import ScanloomCore
 /// Next to the outline of a nearer thing, a small error puts that thing's colour on the surface
 /// behind it. So the far side of each outline is refused, and the near side is used reluctantly.
 struct Occlusion {
-  private static let longSide = 256
+  static let longSide = 256
   /// How far off a photograph's direction may be.
   private static let poseErrorRadians: Float = 0.012
 
   /// A photograph fades out over this share of its width and height.
   private static let borderShare: Float = 0.15
+  /// Within this distance of the mesh, depth does not tell an intruder from it.
+  private static let contactMeters: Float = 0.03
 
   /// The nearest outline to a pixel.
   private struct Outline {
     var distancePixels: Float = 1e3
     /// Of its near side.
     var inverseDepth: Float = 0
+
+    @inline(__always) func isBefore(depth: Float) -> Bool {
+      max(depth * 0.97 - 0.03, 1e-3) * inverseDepth > 1
+    }
   }
 
   private let camera: Camera
@@ -41,11 +47,21 @@ struct Occlusion {
     measuredMeters = measured(.low)
     inverseDepths = renderer.inverseDepth(from: camera, width: width, height: height)
     outlines = Raster(width: width, height: height, repeating: Outline())
+    let focalPixels = camera.focal.x * Float(width)
+    let intruders = Intruders(
+      measuredMeters: measuredMeters, trustedMeters: measured(.medium),
+      inverseDepths: inverseDepths, focalPixels: focalPixels
+    ).pixels
     for (index, depth) in measured(.high).pixels.enumerated()
-    where depth > 0 && (depth * 1.1 + 0.05) * inverseDepths.pixels[index] < 1 {
+    where Intruders.standsClear(depth, ofInverseDepth: inverseDepths.pixels[index]) {
       inverseDepths.pixels[index] = 1 / depth
     }
     markOutlines()
+    // The mesh is refused all round an intruder, even where they touch and make no step.
+    for pixel in intruders {
+      let margin = Self.contactMeters * focalPixels / measuredMeters.pixels[pixel]
+      outlines.pixels[pixel] = Outline(distancePixels: -margin, inverseDepth: .infinity)
+    }
     spreadOutlines()
   }
 
@@ -65,7 +81,7 @@ struct Occlusion {
     let marginRadians = Self.poseErrorRadians + 0.7 * node.spacingMeters / local.z
     let clearance =
       outline.distancePixels / (marginRadians * camera.focal.x * Float(outlines.width))
-    if clearance < 1, facing < 0 || (local.z * 0.97 - 0.03) * outline.inverseDepth > 1 { return 0 }
+    if clearance < 1, facing < 0 || outline.isBefore(depth: local.z) { return 0 }
 
     let border = min(spot.x, spot.y, 1 - spot.x, 1 - spot.y)
     var trust = ramp(clearance / 2, from: 0.05) * ramp(border / Self.borderShare, from: 0.002)
@@ -77,6 +93,15 @@ struct Occlusion {
     // A face seen from behind is probably wound the wrong way, or a sheet with one side.
     if facing < 0 { trust *= 1e-3 }
     return trust * cosine / (local.z * local.z * local.z)
+  }
+
+  /// How far a point is from the outline of anything before it, in 256ths of the longer side.
+  @inline(__always)
+  func clearance(around local: Vector3) -> UInt8 {
+    let (x, y) = pixel(at: camera.spot(of: local))
+    let outline = outlines[x, y]
+    return outline.isBefore(depth: local.z)
+      ? UInt8(outline.distancePixels.clamped(to: 0...255)) : .max
   }
 
   /// Whether the sensor found a surface near the point; nil if it has no reading there.

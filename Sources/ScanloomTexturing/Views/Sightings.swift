@@ -6,7 +6,9 @@ struct Sighting {
   var quality: Float = 0
   /// Averaged over about the nodes' spacing, at the photograph's own exposure.
   var color = RGBA.neutral
-  var view: Int32 = 0
+  var view: UInt16 = 0
+  /// As `Occlusion` gives it.
+  var clearance: UInt8 = 0
 }
 
 /// The best few sightings of every node, so that memory does not grow with the recording.
@@ -27,6 +29,22 @@ struct Sightings {
     var end = start
     while end < start + Self.perNode && slots[end].quality > 0 { end += 1 }
     return start..<end
+  }
+
+  /// Multiplies each quality by its view's factor, and puts the slots in order again.
+  mutating func reweigh(by factors: [Float]) {
+    guard factors.contains(where: { $0 != 1 }) else { return }
+    for node in 0..<nodeCount {
+      let filled = range(of: node)
+      for slot in filled {
+        slots[slot].quality *= factors[Int(slots[slot].view)]
+        var place = slot
+        while place > filled.lowerBound, slots[place - 1].quality < slots[place].quality {
+          slots.swapAt(place - 1, place)
+          place -= 1
+        }
+      }
+    }
   }
 
   /// The slots that pass `isWanted`, by view.

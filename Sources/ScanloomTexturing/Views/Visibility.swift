@@ -21,7 +21,9 @@ struct Visibility {
       pyramid = Pyramid(shot.photograph)
       thumbnail = Thumbnail(pyramid, longSide: thumbnailSide)
       occlusion = Occlusion(shot.frame, camera: camera, renderer: renderer)
-      view = View(position: shot.position, camera: camera, sharpness: thumbnail.sharpness)
+      view = View(
+        position: shot.position, camera: camera, sharpness: thumbnail.sharpness,
+        health: PhotographHealth(pyramid, camera: camera))
     }
   }
 
@@ -34,6 +36,8 @@ struct Visibility {
   private(set) var thumbnails: [Thumbnail] = []
   private(set) var sightings: Sightings
   private(set) var tally = Tally()
+  /// Of the poor photographs, if there are any.
+  private(set) var warning: ScanWarning?
   private let nodes: [Node]
   private let chunkBounds: [Bounds]
 
@@ -67,6 +71,10 @@ struct Visibility {
       if batch.count == Self.batchSize { flush(into: &self) }
     }
     flush(into: &self)
+    let poor = PoorPhotographs(among: views, sightings: sightings, nodes: nodes)
+    sightings.reweigh(
+      by: poor.flaws.map { $0 == .blurred ? PhotographHealth.Flaw.blurred.worth : 1 })
+    warning = poor.warning
   }
 
   private mutating func add(_ prepared: [PreparedView]) {
@@ -104,7 +112,9 @@ struct Visibility {
     let camera = shown.view.camera
     let local = camera.cameraFromMesh * node.position
     guard camera.sees(local) else { return }
-    let quality = shown.occlusion.quality(of: node, at: local)
+    // Marked down at once, so that a run of black photographs does not take all the slots.
+    let worth = shown.view.health.exposureFlaw?.worth ?? 1
+    let quality = shown.occlusion.quality(of: node, at: local) * worth
     var place = slots.count - 1
     guard quality > slots[place].quality else { return }
     if let isConfirmed = shown.occlusion.confirms(local) {
@@ -116,6 +126,8 @@ struct Visibility {
       slots[place] = slots[place - 1]
       place -= 1
     }
-    slots[place] = Sighting(quality: quality, color: RGBA(levels: color), view: Int32(view))
+    slots[place] = Sighting(
+      quality: quality, color: RGBA(levels: color), view: UInt16(view),
+      clearance: shown.occlusion.clearance(around: local))
   }
 }
