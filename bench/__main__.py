@@ -16,7 +16,9 @@ from bench.table import Row
 
 
 def parse_arguments() -> argparse.Namespace:
-    names = sorted(module.name for module in pkgutil.iter_modules(suites.__path__))
+    found = (module.name for module in pkgutil.iter_modules(suites.__path__))
+    # Real recordings come first.
+    names = sorted(found, key=lambda name: (name != "rooms", name))
     parser = argparse.ArgumentParser(
         prog="python -m bench", description="Times Scanloom beside its peers on this machine."
     )
