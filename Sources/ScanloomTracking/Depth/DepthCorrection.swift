@@ -11,6 +11,8 @@ final class DepthCorrection: Sendable {
   /// A fit to their own average always brings frames a little closer, so it must do more than that.
   private static let leastGainShare: Float = 0.1
   private static let leastGainMeters: Float = 0.001
+  /// Moving the poses as well gains a few percent even where they were exact.
+  private static let chanceShare: Float = 0.05
 
   /// The distance between surfaces seen far apart in time, once they are corrected.
   let disagreementMeters: Float
@@ -53,7 +55,7 @@ final class DepthCorrection: Sendable {
   }
 
   func isClearlyBetter(than other: DepthCorrection) -> Bool {
-    disagreementMeters < (1 - Self.leastGainShare) * other.disagreementMeters
+    disagreementMeters < (1 - Self.chanceShare) * other.disagreementMeters
   }
 
   /// Scales the depth of a frame that has its final pose.
