@@ -3,7 +3,7 @@ import ScanloomCore
 /// What became of a source's frames.
 public struct FrameCounts: Sendable, Equatable {
   /// Frames that were merged or fused.
-  public internal(set) var used = 0
+  public package(set) var used = 0
   /// Frames that were wanted but could not be read.
   public internal(set) var skipped = 0
 
@@ -14,7 +14,7 @@ extension FrameSource {
   /// Hands the frames at `positions` to `consume`. Throws if none holds a reading within `limits`.
   package func feed(
     _ positions: [Int], photographs: PhotographSize, limits: DepthLimits, stage: Stage,
-    reporter: Reporter, to consume: (Frame) throws -> Void
+    reporter: Reporter, to consume: (_ position: Int, Frame) throws -> Void
   ) throws -> FrameCounts {
     var (counts, range) = (FrameCounts(), DepthRange(limits: limits))
     try reporter.progress(stage, 0, of: positions.count)
@@ -27,7 +27,7 @@ extension FrameSource {
       try forEachFrame(at: tried, photographs: photographs, reporter: reporter) { position, frame in
         read.insert(position)
         range.include(frame)
-        try reporter.timing(stage) { try consume(frame) }
+        try reporter.timing(stage) { try consume(position, frame) }
         counts.used += 1
         try reporter.progress(stage, counts.used, of: positions.count)
       }

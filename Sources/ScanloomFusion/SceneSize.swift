@@ -10,6 +10,8 @@ package final class SceneSize: FrameProbe {
   package static let workingBytes = 32 << 20
   /// A cloud's arrays are copied as they grow, so at its peak it takes this much more.
   private static let cloudGrowth = 1.3
+  /// Finishing a surface takes this much more than the volume and its plain mesh.
+  private static let finishingGrowth = 1.7
   /// Estimates are within this factor of the truth, either way, on the recordings tried.
   private static let uncertainty = 1.5
   private static let cellMeters: Float = 0.05
@@ -38,7 +40,7 @@ package final class SceneSize: FrameProbe {
 
   /// The limit for `CloudAccumulator` or `TSDFVolume`, which count their own storage alone.
   package static func freeBytes(for storage: Storage, in budget: MemoryBudget) -> Int {
-    Int(Double(budget.freeBytes(beside: workingBytes)) / (storage == .cloud ? cloudGrowth : 1))
+    Int(Double(budget.freeBytes(beside: workingBytes)) / (storage == .cloud ? cloudGrowth : finishingGrowth))
   }
 
   /// Throws if the result clearly cannot fit. The first round must have been read.

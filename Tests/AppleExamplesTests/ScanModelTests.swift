@@ -20,7 +20,8 @@ final class ScanModelTests: XCTestCase {
       XCTAssertEqual(try Model(contentsOf: exports.ply).mesh?.colors.isEmpty, false)
       let textured = try XCTUnwrap(Model(contentsOf: exports.glb).mesh)
       XCTAssertNotNil(textured.texture)
-      XCTAssertTrue(textured.positions.allSatisfy { abs($0.z + 2) < 0.01 })
+      // A smoothed border may turn up by about a voxel.
+      XCTAssertTrue(textured.positions.allSatisfy { abs($0.z + 2) < 0.04 })
       XCTAssertEqual(Array(try Data(contentsOf: exports.usdz).prefix(2)), Array("PK".utf8))
       folders.append(exports.usdz.deletingLastPathComponent().lastPathComponent)
       model.reset()

@@ -184,8 +184,10 @@ final class GPUBackendTests: BackendTests {
   func testMeshMatchesTheCPUs() throws {
     let frames = SimulatedScan(.sphere(), poses: CameraPath.orbit()).frames(photographs: .depth)
     let volume = try fuse(frames)
-    let (actual, expected) = (try volume.mesh(), try FrameArray(frames).fusedMesh())
-    XCTAssertEqual(volume.backend.name, "gpu")
+    let onCPU = try TSDFVolume()
+    try frames.forEach(onCPU.integrate)
+    let (actual, expected) = (try volume.mesh(), try onCPU.mesh())
+    XCTAssertFalse(volume.backend is CPUBackend)
     XCTAssertEqual(Double(actual.triangles.count), Double(expected.triangles.count), accuracy: 20)
     let tree = TriangleTree(expected)
     XCTAssertLessThan(actual.positions.count { tree.nearest(to: $0, within: 0.0002) == nil }, 20)

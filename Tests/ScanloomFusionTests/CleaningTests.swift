@@ -30,12 +30,12 @@ final class CleaningTests: XCTestCase {
   }
 
   private func scan(
-    _ frames: [Frame], gpu: GPU? = nil, _ change: (inout ReconstructionOptions) -> Void = { _ in }
+    _ frames: [Frame], _ change: (inout ReconstructionOptions) -> Void = { _ in }
   ) throws -> PreparedScan {
     var options = ReconstructionOptions()
     options.refinement = .never
     change(&options)
-    return try Reconstructor(options, gpu: gpu).prepare(FrameArray(frames))
+    return try Reconstructor(options, gpu: nil).prepare(FrameArray(frames))
   }
 
   private func strays(_ points: [Vector3], in scene: SimulatedScene = room, beyond meters: Float)
@@ -46,12 +46,15 @@ final class CleaningTests: XCTestCase {
 
   func testSomeoneWhoStayedLongAndLeftLeavesNoGhost() throws {
     let person = Visitor.person(at: [2, 0, 0.7], frames: 0..<180)
-    let frames = frames(poses: Self.turns(4), realism: .phone, visitors: [person])
+    var frames = frames(poses: Self.turns(4), realism: .phone, visitors: [person])
+    // The stand-in for an unreadable frame is read last, but shows an earlier time.
+    frames.insert(frames[30], at: 30)
+    frames[30].confidence = Raster(width: 1, height: 1, repeating: .high)
     let raw = try scan(frames) { $0.keepsEverything = true }
     XCTAssertGreaterThan(strays(try raw.mesh().positions, beyond: 0.1), 1000)
     XCTAssertEqual(raw.counts.cleanup, Cleanup())
     let clean = try scan(frames)
-    XCTAssertLessThan(strays(try clean.mesh().positions, beyond: 0.1), 20)
+    XCTAssertLessThan(strays(try clean.mesh().positions, beyond: 0.1), 20, "\(Bounds(of: try clean.mesh().positions.filter { Self.room.distance(to: $0) > 0.1 }))")
     XCTAssertGreaterThan(clean.counts.cleanup.departedReadings, 10_000)
     XCTAssertLessThan(strays(try clean.cloud().positions, beyond: 0.1), 200)
   }
@@ -96,6 +99,14 @@ final class CleaningTests: XCTestCase {
     XCTAssertLessThan(outside(try clean.mesh().positions), 0.001)
     XCTAssertGreaterThan(clean.counts.cleanup.glimpsedSquareMeters, 1)
     XCTAssertLessThan(outside(try clean.cloud().positions), 0.002)
+  }
+
+  func testCoarseVoxelsInventNothingOutsideTheRoom() throws {
+    let frames = frames(poses: Self.turns(1), realism: .phone)
+    for voxelMeters: Float in [0.1, 0.2, 0.4] {
+      let mesh = try scan(frames) { $0.fusion.voxelMeters = voxelMeters }.mesh()
+      XCTAssertEqual(strays(mesh.positions, beyond: 0.2 + voxelMeters), 0, "\(voxelMeters)")
+    }
   }
 
   func testAThinPoleStays() throws {

@@ -9,8 +9,9 @@ final class CloudTests: XCTestCase {
   ).firstFrames(12)
 
   private func cloud(_ frames: [Frame], voxelMeters: Float) throws -> PointCloud {
-    try FrameArray(frames).pointCloud(
-      CloudOptions(voxelMeters: voxelMeters, keyframes: .everyFrame))
+    let accumulator = try CloudAccumulator(voxelMeters: voxelMeters)
+    try frames.forEach(accumulator.add)
+    return accumulator.cloud()
   }
 
   /// The scalar reference: every trusted pixel in order, with its colour if it has one.

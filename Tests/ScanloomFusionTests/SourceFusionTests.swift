@@ -62,7 +62,7 @@ final class SourceFusionTests: XCTestCase {
     let scan = try Reconstructor(gpu: nil).prepare(FrameArray(frames))
     let (mesh, result) = (try scan.mesh(), scan.counts)
     XCTAssertEqual([result.frames.used, result.frames.skipped], [1, 2])
-    XCTAssertEqual(mesh.bounds.min.z, 1, accuracy: 0.001)
+    XCTAssertEqual(mesh.bounds.center.z, 1, accuracy: 0.005)
   }
 
   func testAVoxelSizeThatCannotFitIsRefusedBeforeFusingWithOneThatDoes() throws {

@@ -108,7 +108,7 @@ final class BadInputTests: XCTestCase {
     (options.voxelMeters, options.cloudVoxelMeters, options.smoothsDepth) = (1, 1, true)
     (options.updatesPerSecond, options.maxPhotographs, options.memoryBudgetBytes) = (1, 1, 1)
     options.limits = DepthLimits(minConfidence: .low, maxDepthMeters: 2)
-    options.keyframes = .everyFrame
+    (options.keyframes, options.keepsEverything) = (.everyFrame, true)
     try assertCodable(defaults: ScanOptions(), changed: options)
     try assertCodable(defaults: DepthLimits(), changed: options.limits)
     try assertCodable(defaults: ScanOptions().keyframes, changed: options.keyframes)

@@ -6,7 +6,7 @@ import XCTest
 final class MemoryTests: XCTestCase {
   func testATightBudgetCoarsensAndSaysSo() async throws {
     let budget = 3 << 20
-    let session = try runningSession { ($0.voxelMeters, $0.memoryBudgetBytes) = (0.01, budget) }
+    let session = try runningSession { ($0.voxelMeters, $0.memoryBudgetBytes, $0.keepsEverything) = (0.01, budget, true) }
     var display = Display(of: session)
     for frame in boxFrames {
       try await session.feed([frame])
@@ -22,6 +22,16 @@ final class MemoryTests: XCTestCase {
     await display.follow { $0.state == .finished && $0.frames.fused == boxFrames.count }
     XCTAssertEqual(display.points.count, scan.cloud.count)
     XCTAssertTrue(Face.all(in: display.blocks.values).isSuperset(of: Face.all(in: [scan.mesh])))
+  }
+
+  func testFreeSpaceCountsAgainstTheBudget() async throws {
+    let budget = 3 << 20
+    let session = try runningSession { ($0.voxelMeters, $0.memoryBudgetBytes) = (0.01, budget) }
+    try await session.feed(boxFrames)
+    let scan = try await session.finish()
+    XCTAssertLessThanOrEqual(scan.status.memoryBytes, budget)
+    XCTAssertGreaterThan(scan.mesh.triangles.count, 500)
+    XCTAssertLessThan(boxScan.scene.meanDistance(to: scan.mesh.positions), scan.status.voxelMeters / 4)
   }
 
   func testACoarsenedVolumeKeepsItsSurfaceAndTakesMoreFrames() throws {

@@ -21,7 +21,7 @@ final class SessionTests: XCTestCase {
       .redBoxBeforeWall(), poses: CameraPath.sweep(), realism: .phone, depthWidth: 128,
       photographWidth: 128
     ).frames()
-    let session = try runningSession()
+    let session = try runningSession { $0.keepsEverything = true }
     var display = Display(of: session)
     let volume = try TSDFVolume()
     for frame in frames {

@@ -22,11 +22,15 @@ struct BenchCommand: Command {
     if arguments.has(FilterBenchmark.option.name) {
       return try FilterBenchmark.run(on: input.recording, console: console)
     }
-    let frames = try decodeEveryFrame(of: input.recording, reporter: console.reporter)
-    let pipeline = Reconstructor(options, reporter: console.reporter)
     let isCloud = arguments.has(Self.cloudOption.name)
+    let products: Products = isCloud ? .cloud : .mesh
+    // What cannot be done is refused before the frames fill the memory.
+    _ = try input.naming { try Reconstructor(options).prepare(input.recording, for: products) }
+    let frames = try decodeEveryFrame(of: input.recording, reporter: console.reporter)
+    var decoded = FrameArray(frames)
+    decoded.metadata.upDirection = input.recording.metadata.upDirection
     let scan = try input.naming {
-      try pipeline.prepare(FrameArray(frames), for: isCloud ? .cloud : .mesh)
+      try Reconstructor(options, reporter: console.reporter).prepare(decoded, for: products)
     }
     let model: Model = try input.naming {
       isCloud ? .cloud(try scan.cloud()) : .mesh(try scan.mesh())

@@ -13,7 +13,7 @@ struct ReplayCommand: Command {
       Option("photograph-width", value: "PIXELS", help: "Scale photographs first, as to 1920"),
       Option("record", value: "DIR", help: "Save the keyframes there while scanning"),
       Option("cloud", value: "FILE", help: "Write the finished cloud"),
-      .voxel(default: ScanOptions().voxelMeters),
+      .voxel(default: ScanOptions().voxelMeters), .keepAll,
       Option("max-memory", value: "SIZE", help: "The scan's memory budget (default: 320M)"),
     ] + ModelOutput.options + RecordingInput.options
   let examples = [
@@ -29,6 +29,7 @@ struct ReplayCommand: Command {
     let photographWidth = try arguments.integer("photograph-width", in: 16...4096)
     var options = ScanOptions()
     options.voxelMeters = try arguments.number("voxel", in: 0.002...1) ?? options.voxelMeters
+    options.keepsEverything = arguments.has(Option.keepAll.name)
     options.memoryBudgetBytes = try arguments.maxMemoryBytes() ?? options.memoryBudgetBytes
     let output = arguments.has("output") ? try ModelOutput(arguments, example: "room.usdz") : nil
     let cloudFile = try arguments.files("cloud").last.map(checkedCloudFile)
@@ -45,6 +46,7 @@ struct ReplayCommand: Command {
     }
     let scan = try reporter.timing(.finish) { try waitFor { try await session.finish() } }
     ReplayReport(figures: figures, scan: scan).write(to: console)
+    ScanReport.write(scan.cleanup, to: console)
     if let cloudFile {
       try scan.cloud.write(to: cloudFile, reporter: reporter)
       console.say("Wrote \(cloudFile.relativePath): \(scan.cloud.count.counting("point"))")

@@ -25,7 +25,8 @@ enum ScanReport {
     write(counts.cleanup, to: console)
   }
 
-  private static func write(_ cleanup: Cleanup, to console: Console) {
+  /// Says and records what each step of cleaning removed.
+  static func write(_ cleanup: Cleanup, to console: Console) {
     func count(_ value: Int, _ thing: String, _ rest: String = "") -> (JSON, String?) {
       (JSON(value), value > 0 ? value.counting(thing) + rest : nil)
     }
@@ -49,7 +50,7 @@ enum ScanReport {
     )
     console.record("filled_area", filled.0)
     if !words.isEmpty {
-      console.say("Removed \(words.joined(separator: ", ")) (--keep-all keeps them)")
+      console.say("Removed \(words.joined(separator: ", "))")
     }
     if let words = filled.1 { console.say("Filled \(words)") }
   }

@@ -2,6 +2,7 @@
 struct DepthStages {
   /// Enough frames to share among the cores.
   private static let batchPixels = 16 * 256 * 192
+  private static let leastLatticeBytes = 8 << 20
 
   let job: Job
   let frames: any FrameSource
@@ -11,6 +12,7 @@ struct DepthStages {
 
   private var options: ReconstructionOptions { job.options }
   private var reporter: Reporter { job.reporter }
+  private var freeBytes: Int { options.budget.freeBytes(beside: SceneSize.workingBytes) }
 
   init(_ job: Job, frames: any FrameSource, keyframes: [Int], sceneSize: SceneSize) {
     (self.job, self.frames, self.keyframes, self.sceneSize) = (job, frames, keyframes, sceneSize)
@@ -64,16 +66,18 @@ struct DepthStages {
     counts.backend = volume.backend is CPUBackend ? .cpu : .gpu
     (counts.deviceName, counts.blocks) = (volume.backend.deviceName, volume.blocks.count)
     try reporter.progress(.extract, 0, of: 1)
-    return try reporter.timing(.extract) { try surface(of: volume, in: space) }
+    let mesh = try reporter.timing(.extract) { try surface(of: volume, in: space) }
+    try reporter.progress(.extract, 1, of: 1)
+    return mesh
   }
 
   private mutating func surface(of volume: TSDFVolume, in space: FreeSpace?) throws -> Mesh {
     guard let space else { return try volume.wholeMesh() }
-    let (occupancy, up) = (Occupancy(space), frames.metadata.upDirection)
+    let job = Finishing(
+      in: Occupancy(space), up: frames.metadata.upDirection, maxBytes: freeBytes, reporter: reporter)
     return options.isClosed
-      ? try volume.closedMesh(
-        in: occupancy, up: up, maxTriangles: options.maxTriangles, counting: &counts.cleanup)
-      : try volume.finishedMesh(in: occupancy, up: up, counting: &counts.cleanup)
+      ? try volume.closedMesh(job, maxTriangles: options.maxTriangles, counting: &counts.cleanup)
+      : try volume.finishedMesh(job, counting: &counts.cleanup)
   }
 
   /// Hands the keyframes to `consume`, after mending them and taking their votes on `space`.
@@ -81,28 +85,41 @@ struct DepthStages {
     _ photographs: PhotographSize, voting space: FreeSpace?, without departures: Departures?,
     stage: Stage, to consume: (Frame) throws -> Void
   ) throws {
-    var (batch, cleanup, done) = ([Frame](), Cleanup(), 0)
+    // A second pass is a stage of its own, and has nothing new to warn of.
+    let (stage, reporter) = departures == nil ? (stage, reporter) : (.clean, reporter.withoutWarnings)
+    var (batch, positions, cleanup) = ([Frame](), [Int](), Cleanup())
+    let latticeBytes = max(Self.leastLatticeBytes, freeBytes / 2)
     func flush() throws {
       if let departures {
-        let erased = Parallel.map(batch.count) { [batch, done] index in
+        let erased = Parallel.map(batch.count) { [batch, positions] index in
           var frame = batch[index]
-          return (count: departures.erase(from: &frame, order: done + index), frame: frame)
+          return (count: departures.erase(from: &frame, order: positions[index]), frame: frame)
         }
         batch = erased.map(\.frame)
         cleanup.departedReadings += erased.reduce(0) { $0 + $1.count }
       }
-      cleanup.flyingReadings += space?.add(&batch) ?? 0
+      cleanup.flyingReadings += space?.add(&batch, orders: positions) ?? 0
+      space?.coarsen(toFit: latticeBytes)
       try batch.forEach(consume)
-      (done, batch) = (done + batch.count, [])
+      (batch, positions) = ([], [])
     }
     counts.frames = try frames.feed(
       keyframes, photographs: photographs, limits: options.fusion.limits, stage: stage,
       reporter: reporter
-    ) { frame in
+    ) { position, frame in
       batch.append(try frame.readyForFusion())
+      positions.append(position)
       if batch.count * frame.depthMeters.pixels.count >= Self.batchPixels { try flush() }
     }
     try reporter.timing(stage, flush)
     counts.cleanup = cleanup
+  }
+}
+
+extension Reporter {
+  fileprivate var withoutWarnings: Reporter {
+    Reporter(
+      onProgress: { try progress($0.kind, $0.completed, of: $0.total) },
+      onStageTime: { spent(seconds: $1, on: Stage(rawValue: $0)) })
   }
 }

@@ -6,8 +6,11 @@ public final class PreparedScan: Sendable {
   private struct Work {
     var sceneSize: SceneSize?
     var fused: (mesh: Mesh, hasColor: Bool)?
+    /// Only a live scan brings one.
     var cloud: PointCloud?
   }
+
+  private static let emptyRemedy = "move closer, or allow lower confidence or greater depth"
 
   /// The frames, with their corrected poses.
   public let frames: any FrameSource
@@ -47,19 +50,24 @@ public final class PreparedScan: Sendable {
     self.init(
       job, frames: posed, posed: posed, plan: FramePlan(headers, job.options), findings: [],
       sceneSize: nil, prefetch: nil)
-    work.withLock { ($0.fused, $0.cloud) = ((scan.mesh, true), scan.cloud) }
+    var mesh = scan.mesh
+    if job.options.color == .none { mesh.colors = [] }
+    work.withLock { ($0.fused, $0.cloud) = ((mesh, true), scan.cloud) }
+    lastCounts.withLock { ($0.frames.used, $0.cleanup) = (scan.status.frames.fused, scan.cleanup) }
   }
 
   /// The frames' points merged into one cloud, with normals, and colours where there are
   /// photographs. Throws if there is not a single point.
   public func cloud() throws -> PointCloud {
-    try work.withLock { work in
+    let cloud = try work.withLock { work in
       if let cloud = work.cloud { return cloud }
       var stages = try stages(&work)
       let cloud = try stages.cloud()
       lastCounts.withLock { $0 = stages.counts }
       return cloud
     }
+    guard cloud.count == 0 else { return cloud }
+    throw ScanloomError(.emptyResult, "the scan has no points", remedy: Self.emptyRemedy)
   }
 
   /// The fused surface, with normals, and with vertex colours unless `options.color` is `none`.
@@ -101,6 +109,9 @@ public final class PreparedScan: Sendable {
       return mesh
     }
     guard mesh.triangles.isEmpty else { return mesh }
+    guard work.withLock({ $0.cloud == nil }) else {
+      throw ScanloomError(.emptyResult, "the scan has no surface", remedy: Self.emptyRemedy)
+    }
     throw ScanloomError(
       .emptyResult,
       "the depth readings form no surface at a voxel size of \(options.fusion.voxelMeters) m",

@@ -2,7 +2,7 @@
 public struct ReconstructionOptions: Sendable, Equatable, Codable {
   /// How a model is coloured.
   public enum Coloring: Sendable, CaseIterable, Codable {
-    /// Images painted from the photographs, on a simplified mesh with its small holes filled.
+    /// Images painted from the photographs, on a simplified mesh.
     case texture
     /// A colour for each vertex of the fused mesh.
     case vertex

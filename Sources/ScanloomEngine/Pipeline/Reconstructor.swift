@@ -40,8 +40,11 @@ public struct Reconstructor: Sendable {
       sceneSize: probe.sceneSize, prefetch: early ?? job.prefetch(plan, of: posed, refines: false))
   }
 
-  /// Takes over a live scan's mesh, cloud and photographs.
+  /// Takes over a live scan's mesh, cloud and photographs, which `ScanOptions` has shaped.
   public func prepare(_ scan: Scan) throws -> PreparedScan {
+    guard !options.isClosed else {
+      throw ScanloomError(.invalidOption, "a live scan's mesh cannot be closed", remedy: "record the scan, and prepare that")
+    }
     var pipeline = self
     pipeline.options.fusion.voxelMeters = scan.status.voxelMeters
     let job = try Job(pipeline, products: [], metadata: scan.photographs.metadata)

@@ -14,7 +14,6 @@ package final class CPUBackend: FusionBackend {
 
   package init() {}
 
-  package var name: String { "cpu" }
   package var deviceName: String { Parallel.threadCount.counting("CPU thread") }
   package var maxStartedBatches: Int { 1 }
 

@@ -9,7 +9,7 @@ extension Frame {
   /// Mends the pixels that straddle an outline, and returns how many readings that cost.
   ///
   /// A flying pixel, whose depth lies between a nearer surface and a farther one, gets low
-  /// confidence. One just behind an outline takes the colour of its own surface farther along, as
+  /// confidence, or is removed if even that is used. One just behind an outline takes the colour of its own surface farther along, as
   /// its own is tinged by the nearer thing. The frame must be ready for fusion.
   package mutating func mendMixedPixels(limits: DepthLimits) -> Int {
     let (width, height, reach) = (depthMeters.width, depthMeters.height, Self.edgeReach)
@@ -38,7 +38,8 @@ extension Frame {
       }
       guard isFlying else { continue }
       if levels.isEmpty { levels = Array(repeating: .high, count: depths.count) }
-      if levels[index] >= limits.minConfidence, limits.minConfidence > .low { flying += 1 }
+      if levels[index] >= limits.minConfidence { flying += 1 }
+      if limits.minConfidence == .low { depthMeters.pixels[index] = 0 }
       levels[index] = .low
     }
     if !levels.isEmpty { confidence = Raster(width: width, height: height, pixels: levels) }

@@ -11,6 +11,8 @@ struct FieldCompletion {
   private static let leastWeightShare: Float = 0.08
   /// A plane gives the voxels this near to it their distances.
   private static let planeVoxels: Float = 3
+  /// A completed block, and its share of the mesh while that is trimmed.
+  private static let bytesPerBlock = 10 << 10
   /// Samples along a block's side, between which the coarse lattice is interpolated.
   private static let knots = 3
 
@@ -21,13 +23,14 @@ struct FieldCompletion {
   let leastWeight: Float
   /// Whether to go on around all the free space, and not only near what was measured.
   let isClosed: Bool
+  let maxBytes: Int
 
   private var model: FusionModel { field.model }
   /// It is solid this far behind a region, which cuts off the regions that cross it.
   private var solidMeters: Float { 4 * occupancy.cellMeters }
 
-  func completed() -> CompletedField {
-    let (blocks, planarSlots) = neededBlocks()
+  func completed() throws -> CompletedField {
+    let (blocks, planarSlots) = try neededBlocks()
     let uniform = [Self.farDistance, -Self.farDistance].map { Block(uniform: $0) }
     var unmeshed = uniform[0]
     unmeshed.signs = VoxelSigns()
@@ -45,7 +48,7 @@ struct FieldCompletion {
   }
 
   /// Those with measurements or planes, and one ring more, in which the surface can close.
-  private func neededBlocks() -> (blocks: KeyIndex, planarSlots: Set<Int>) {
+  private func neededBlocks() throws -> (blocks: KeyIndex, planarSlots: Set<Int>) {
     var (blocks, planarSlots) = (field.blocks, Set<Int>())
     func forEachBlock(around point: Vector3, reach: Float, _ body: (Int) -> Void) {
       let low = ((point - reach) / model.blockMeters).voxelAndOffset.voxel
@@ -64,6 +67,7 @@ struct FieldCompletion {
         }
       }
     }
+    try checkMemory(forBlocks: planarSlots.count)
     guard isClosed else { return (blocks, planarSlots) }
     let lattice = occupancy.lattice
     for (index, sample) in lattice.values.enumerated() where prior(sample) > 0 {
@@ -74,11 +78,20 @@ struct FieldCompletion {
         }
       }
     }
+    try checkMemory(forBlocks: blocks.count)
     let ring = GridCell.steps(within: 1)
     for key in blocks.keys {
       for step in ring { blocks.insert((GridCell(gridKey: key) &+ step).gridKey) }
     }
     return (blocks, planarSlots)
+  }
+
+  private func checkMemory(forBlocks count: Int) throws {
+    guard count > maxBytes / Self.bytesPerBlock else { return }
+    let setting = Setting(.voxelSize)
+    throw ScanloomError(
+      .outOfMemory, "the filled surface does not fit in memory at a voxel size of \(model.voxelMeters) m",
+      remedy: "raise \(setting)", settings: [setting])
   }
 
   private func regions(near block: GridCell) -> [Int] {

@@ -48,6 +48,9 @@ struct LoosePieces {
     self.areas = pieces.areasSquareMeters(in: mesh)
   }
 
+  /// The measured area of the largest piece but the main one.
+  var secondSquareMeters: Double { measured.indices.filter { $0 != main }.map { measured[$0] }.max() ?? 0 }
+
   /// The genus of the main piece, if it is closed.
   var handleCount: Int {
     guard pieces.count > 0 else { return 0 }

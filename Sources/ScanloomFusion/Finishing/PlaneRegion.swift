@@ -9,6 +9,8 @@ struct PlaneRegion: Sendable {
   /// A plane within 10° of level or plumb counts as such.
   private static let tiltSine: Float = 0.17
   private static let leastSquareMeters: Float = 1
+  /// A coarser lattice cannot tell where a room ends, so nothing is filled.
+  private static let maxCellMeters: Float = 0.45
   /// A wall was seen over this much height, which the front of a worktop or a sofa is not.
   private static let wallHeightMeters: Float = 1.1
   /// Beside a table or a bed, the room goes on this far out and this far below its top.
@@ -46,7 +48,7 @@ struct PlaneRegion: Sendable {
   }
 
   private static func role(of plane: ScenePlane, up: Vector3, in occupancy: Occupancy) -> Role {
-    guard plane.squareMeters >= leastSquareMeters else { return .furniture }
+    guard plane.squareMeters >= leastSquareMeters, occupancy.cellMeters <= maxCellMeters else { return .furniture }
     let rise = plane.normal.dot(up)
     if abs(rise) < tiltSine {
       let heights = plane.patches.map { $0.center.dot(up) }

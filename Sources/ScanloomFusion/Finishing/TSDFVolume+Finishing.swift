@@ -1,5 +1,21 @@
 import ScanloomCore
 
+/// What finishing a volume's surface is given.
+package struct Finishing {
+  let occupancy: Occupancy
+  let up: Vector3?
+  let maxBytes: Int
+  let reporter: Reporter
+
+  /// Without `up`, that is found from the planes and the cameras.
+  package init(in occupancy: Occupancy, up: Vector3? = nil, maxBytes: Int = .max, reporter: Reporter = Reporter()) {
+    (self.occupancy, self.up, self.maxBytes, self.reporter) = (occupancy, up, maxBytes, reporter)
+  }
+
+  /// Judging, completing, meshing and trimming.
+  fileprivate func reach(step: Int) throws { try reporter.progress(.extract, step, of: 4) }
+}
+
 extension TSDFVolume {
   /// The weight of about three frames from 4 m, or of one from 2.5 m.
   private static let sureWeight: Float = 0.16
@@ -11,28 +27,30 @@ extension TSDFVolume {
   private static let roughMeters: Float = 0.005
   /// No simplifying removes a handle, and each needs this many triangles to keep its shape.
   private static let trianglesPerHandle = 40
+  /// A user should hear that a closed mesh lacks a part this large.
+  private static let notableSquareMeters = 2.0
   private static let coarsestVoxelMeters: Float = 0.35
 
   /// The surface without ghosts and glimpses, with its holes filled, its borders smooth and its
   /// planes flat. It is welded and wound as `mesh()` is.
-  ///
-  /// Without `up`, that is found from the planes and the cameras.
-  package func finishedMesh(in occupancy: Occupancy, up: Vector3?, counting cleanup: inout Cleanup)
+  package func finishedMesh(_ job: Finishing, counting cleanup: inout Cleanup)
     throws -> Mesh
   {
     guard
       let (completion, _, roughness) = try completion(
-        in: occupancy, up: up, isClosed: false, counting: &cleanup)
+        for: job, isClosed: false, counting: &cleanup)
     else { return Mesh() }
-    var mesh = completion.completed().mesh(coloredFrom: completion.field)
+    var mesh = try completion.completed().mesh(coloredFrom: completion.field)
+    try job.reach(step: 2)
     let (graph, voxel) = (VertexGraph(mesh), model.voxelMeters)
     let share = (roughness / Self.roughMeters).clamped(to: 0.1...1)
     mesh.blendGuesses(graph)
     mesh.trimGuesses(
-      graph, bridgeHops: Int((share * Self.bridgeMeters / voxel).clamped(to: 2...8).rounded()),
+      graph, bridgeHops: Int(min(8, max(share, 0.5) * Self.bridgeMeters / voxel).rounded()),
       holeVertices: Int(share * share * Self.holeSquareMeters / max(voxel * voxel, 1e-4)),
-      keepsThinParts: !occupancy.isDoubtful)
-    mesh = LoosePieces(of: mesh, seenFrom: occupancy.cameras, voxelMeters: model.voxelMeters)
+      keepsThinParts: !job.occupancy.isDoubtful)
+    try job.reach(step: 3)
+    mesh = LoosePieces(of: mesh, seenFrom: job.occupancy.cameras, voxelMeters: model.voxelMeters)
       .withoutCrumbs(keepingOne: false, counting: &cleanup)
     mesh.flatten(onto: completion.regions, roughnessMeters: roughness, voxelMeters: voxel)
     return mesh
@@ -41,18 +59,19 @@ extension TSDFVolume {
   /// `finishedMesh` as one watertight piece around the free space. Where it is to be simplified to
   /// `maxTriangles`, it is made from voxels large enough to leave few handles.
   package func closedMesh(
-    in occupancy: Occupancy, up: Vector3?, maxTriangles: Int?, counting cleanup: inout Cleanup
+    _ job: Finishing, maxTriangles: Int?, counting cleanup: inout Cleanup
   ) throws -> Mesh {
     guard
       let (completion, up, roughness) = try completion(
-        in: occupancy, up: up, isClosed: true, counting: &cleanup)
+        for: job, isClosed: true, counting: &cleanup)
     else { return Mesh() }
     func pieces(of field: CompletedField) -> LoosePieces {
       LoosePieces(
-        of: field.mesh(coloredFrom: completion.field), seenFrom: occupancy.cameras,
+        of: field.mesh(coloredFrom: completion.field), seenFrom: job.occupancy.cameras,
         voxelMeters: model.voxelMeters)
     }
-    var field = completion.completed()
+    var field = try completion.completed()
+    try job.reach(step: 2)
     var loose = pieces(of: field)
     while loose.handleCount > (maxTriangles ?? .max) / Self.trianglesPerHandle,
       2 * field.voxelMeters <= Self.coarsestVoxelMeters
@@ -65,6 +84,12 @@ extension TSDFVolume {
     }
     if !struts.isEmpty {
       loose = pieces(of: field.adding(struts, background: completion.background))
+    }
+    try job.reach(step: 3)
+    if loose.secondSquareMeters > Self.notableSquareMeters {
+      job.reporter.warn(
+        .incompleteScan,
+        "the closed mesh leaves out a part of \(loose.secondSquareMeters.fixed(1)) m² that is not joined to the rest")
     }
     var mesh = loose.withoutCrumbs(keepingOne: true, counting: &cleanup)
     mesh.blendGuesses(VertexGraph(mesh))
@@ -80,10 +105,10 @@ extension TSDFVolume {
   /// Counts what the votes take from the measured surface, and finds the planes in the rest. Nil
   /// if there is no surface.
   private func completion(
-    in judged: Occupancy, up: Vector3?, isClosed: Bool, counting cleanup: inout Cleanup
+    for job: Finishing, isClosed: Bool, counting cleanup: inout Cleanup
   ) throws -> (FieldCompletion, up: Vector3, roughnessMeters: Float)? {
     // A share of the faces tells the areas and the planes as well as all would.
-    let raw = try rawMesh()
+    let (raw, judged) = (try rawMesh(), job.occupancy)
     let step = raw.triangles.count > 100_000 ? 5 : 1
     let faces = stride(from: 0, to: raw.triangles.count, by: step).map { raw.triangles[$0] }
     guard !faces.isEmpty else { return nil }
@@ -108,16 +133,15 @@ extension TSDFVolume {
       }
     }
     let planes = ScenePlane.all(among: kept)
-    let up =
-      up
-      ?? Upright.up(
+    let up = job.up ?? Upright.up(
         of: planes.flatMap { $0.patches.map(\.normal) }, cameras: judged.cameras.map(\.rotation))
     var occupancy = judged
     let regions = PlaneRegion.all(of: planes, up: up, in: &occupancy)
     if isClosed { occupancy.openUnseenSpace() }
     let completion = FieldCompletion(
       field: try field(), occupancy: occupancy, regions: regions, leastWeight: leastWeight,
-      isClosed: isClosed)
+      isClosed: isClosed, maxBytes: job.maxBytes)
+    try job.reach(step: 1)
     return (completion, up, ScenePlane.roughnessMeters(of: planes))
   }
 }

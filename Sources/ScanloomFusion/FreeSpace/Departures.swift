@@ -11,6 +11,8 @@ package struct Departures: Sendable {
   private static let bulkPoints = 18
   /// A thing with fewer such points is the fringe of something that is still there.
   private static let leastBulk = 12
+  /// A thing goes on for this many cells through parts that fewer frames have seen through.
+  private static let limbCells = 5
   /// Beside other surfaces nothing is seen through, so a thing reaches this many cells farther.
   private static let fringeCells: Int32 = 2
 
@@ -52,10 +54,24 @@ package struct Departures: Sendable {
       lastSeen[thing] = max(lastSeen[thing], lattice[points[index]].lastHitFrame)
     }
     let fringe = GridCell.steps(within: Self.fringeCells)
-    for (point, thing) in zip(points, things) where bulks[Int(thing)] >= Self.leastBulk {
-      cells.append(point)
-      let last = max(lastSeen[Int(thing)], lattice[point].lastHitFrame)
-      for step in fringe { lastFrames[point &+ step] = max(lastFrames[point &+ step], last) }
+    var reached = KeyIndex()
+    var ring = zip(points, things).filter { bulks[Int($1)] >= Self.leastBulk }
+      .map { (point: $0, last: lastSeen[Int($1)]) }
+    for (point, _) in ring { reached.insert(point.gridKey) }
+    for _ in 0...Self.limbCells {
+      var next: [(point: GridCell, last: Int32)] = []
+      for (point, thingsLast) in ring {
+        cells.append(point)
+        let last = max(thingsLast, lattice[point].lastHitFrame)
+        for step in fringe { lastFrames[point &+ step] = max(lastFrames[point &+ step], last) }
+        for step in around where reached[(point &+ step).gridKey] == nil {
+          let other = lattice[point &+ step]
+          guard other.hits >= Self.leastHits, other.recentMisses > 0, other.returns == 0 else { continue }
+          reached.insert((point &+ step).gridKey)
+          next.append((point &+ step, thingsLast))
+        }
+      }
+      ring = next
     }
   }
 
@@ -64,7 +80,7 @@ package struct Departures: Sendable {
     lastFrames[GridCell(nearest: position / cellMeters)] >= 0
   }
 
-  /// Takes their readings out of the `order`th frame that voted, and returns how many there were.
+  /// Takes their readings out of the frame that voted with this `order`, and returns how many there were.
   package func erase(from frame: inout Frame, order: Int) -> Int {
     var erased = 0
     for y in 0..<frame.depthMeters.height {

@@ -10,7 +10,7 @@ package final class FreeSpace {
     var weight: Float = 0
     /// The weight of the frames that found a surface here, less that of those that saw through.
     var balance: Float = 0
-    /// The count of frames before the last that found a surface here.
+    /// The order of the last frame that found a surface here.
     var lastHitFrame: Int32 = -1
     /// Frames that found a surface here, that saw through, and that clearly did so since the last hit.
     var (hits, misses, recentMisses): (UInt8, UInt8, UInt8) = (0, 0, 0)
@@ -21,6 +21,8 @@ package final class FreeSpace {
   }
 
   private static let finestCellMeters: Float = 0.08
+  private static let coarsestCellMeters: Float = 0.6
+  private static let copies = 3
   /// Nothing is kept of space farther from the camera than this many cells.
   private static let reachCells: Float = 100
   /// Within this range every sensor would have returned an ordinary wall.
@@ -31,6 +33,7 @@ package final class FreeSpace {
   private(set) var lattice = SparseLattice(background: Evidence())
   /// The pose of each frame so far.
   private(set) var cameras: [Pose] = []
+  private var newestOrder = 0
 
   /// The lattice has a point for every four voxels, but is never finer than a sensor's errors.
   package init(voxelMeters: Float, limits: DepthLimits) {
@@ -43,15 +46,20 @@ package final class FreeSpace {
   package var byteCount: Int { lattice.values.count * MemoryLayout<Evidence>.stride }
 
   /// Mends each frame's mixed pixels, and takes its votes. Returns the count of flying pixels.
-  /// The frames must be ready for fusion.
-  package func add(_ frames: inout [Frame]) -> Int {
+  /// The frames must be ready for fusion. `orders` are their places in time, if they may come late.
+  package func add(_ frames: inout [Frame], orders: [Int]? = nil) -> Int {
     let prepared = Parallel.map(frames.count) { [frames, limits] index in
       var frame = frames[index]
       let flying = frame.mendMixedPixels(limits: limits)
       return (frame, flying, SightLines(frame, limits: limits, blankMeters: Self.sureRangeMeters))
     }
     frames = prepared.map(\.0)
-    vote(prepared.map(\.2))
+    var times: [Int32] = []
+    for order in orders ?? Array(cameras.count..<cameras.count + frames.count) {
+      times.append(order < newestOrder ? -1 : Int32(order))
+      newestOrder = max(newestOrder, order)
+    }
+    vote(prepared.map(\.2), times: times)
     cameras += frames.map(\.worldFromCamera)
     return prepared.reduce(0) { $0 + $1.1 }
   }
@@ -70,6 +78,13 @@ package final class FreeSpace {
     }
   }
 
+  /// Thins the lattice out until it, and the copies that judging it makes, fit in `maxBytes`.
+  package func coarsen(toFit maxBytes: Int) {
+    while Self.copies * byteCount > maxBytes, cellMeters < Self.coarsestCellMeters {
+      coarsen(forVoxelMeters: cellMeters / 2)
+    }
+  }
+
   /// Counts the places of things that left as having always been empty.
   package func forget(_ departures: Departures) {
     for cell in departures.cells {
@@ -79,12 +94,13 @@ package final class FreeSpace {
     }
   }
 
-  private func vote(_ views: [SightLines]) {
+  /// A frame whose time is -1 came late, and so says nothing about what has left.
+  private func vote(_ views: [SightLines], times: [Int32]) {
     var framesBySlot: [Int: [Int]] = [:]
     for (frame, blocks) in Parallel.map(views.count, { blocksInView(of: views[$0]) }).enumerated() {
       for block in blocks { framesBySlot[lattice.addBlock(block), default: []].append(frame) }
     }
-    let (work, keys, firstFrame) = (Array(framesBySlot), lattice.blocks.keys, cameras.count)
+    let (work, keys) = (Array(framesBySlot), lattice.blocks.keys)
     let (cellMeters, maxDepthMeters) = (cellMeters, limits.maxDepthMeters)
     lattice.values.withUnsafeMutableBufferPointer { buffer in
       let values = buffer
@@ -94,7 +110,7 @@ package final class FreeSpace {
           for frame in frames {
             Self.vote(
               on: block, from: GridCell(gridKey: keys[slot]) &* 8, view: views[frame],
-              frame: Int32(firstFrame + frame), cellMeters: cellMeters,
+              frame: times[frame], cellMeters: cellMeters,
               maxDepthMeters: maxDepthMeters)
           }
         }
@@ -194,12 +210,13 @@ extension FreeSpace.Evidence {
     if nearestMeters > z + margin {
       balance -= trust
       misses.countUp()
-      if z < FreeSpace.sureRangeMeters, nearestMeters > z + Self.clearMargins * margin {
+      if frame >= 0, z < FreeSpace.sureRangeMeters, nearestMeters > z + Self.clearMargins * margin {
         recentMisses.countUp()
       }
     } else if min(abs(depth - z), abs(nearestMeters - z)) < margin {
       balance += trust
       hits.countUp()
+      guard frame >= 0 else { return }
       if recentMisses > 0 { returns.countUp() }
       (recentMisses, lastHitFrame) = (0, frame)
     }

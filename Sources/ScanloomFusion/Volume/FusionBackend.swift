@@ -2,8 +2,6 @@ import ScanloomCore
 
 /// Where a volume's voxels live and are updated. The volume itself only numbers the blocks.
 package protocol FusionBackend: AnyObject {
-  /// "cpu" or "gpu".
-  var name: String { get }
   /// The hardware, for people to read.
   var deviceName: String { get }
   /// How many batches may be started but not yet updated. A second one lets a device search while

@@ -17,6 +17,7 @@ final class LiveModel {
   private var cloud: CloudAccumulator
   private var volume: TSDFVolume
   private var space: FreeSpace
+  private var flyingReadings = 0
   private var smoother = DepthSmoother()
   private var pending: [Frame] = []
   private var isReleased = false
@@ -49,7 +50,7 @@ final class LiveModel {
     guard !isReleased else { return }
     var frames = pending
     pending = []
-    _ = space.add(&frames)
+    if !options.keepsEverything { flyingReadings += space.add(&frames) }
     for frame in frames { try cloud.add(frame) }
     cloud.mergePending()
     try integrate(frames)
@@ -83,17 +84,20 @@ final class LiveModel {
   }
 
   /// After releasing, the model is empty, and listeners keep what they have.
-  func result(releasing: Bool) throws -> (Mesh, PointCloud) {
+  func result(releasing: Bool) throws -> (Mesh, PointCloud, Cleanup) {
     try fusePending()
     var cleanup = Cleanup()
-    let occupancy = Occupancy(space)
-    let mesh = try volume.finishedMesh(in: occupancy, up: nil, counting: &cleanup)
-    guard releasing else { return (mesh, occupancy.cleaning(cloud.cloud(), counting: &cleanup)) }
+    cleanup.flyingReadings = flyingReadings
+    let occupancy = options.keepsEverything ? nil : Occupancy(space)
+    let mesh = try occupancy.map { try volume.finishedMesh(Finishing(in: $0), counting: &cleanup) } ?? volume.wholeMesh()
     let full = cloud
-    (cloud, volume, space) = try Self.emptyParts(options)
-    isReleased = true
-    published?.points = CloudAccumulator.Mark()
-    return (mesh, occupancy.cleaning(full.cloud(), counting: &cleanup))
+    if releasing {
+      (cloud, volume, space) = try Self.emptyParts(options)
+      isReleased = true
+      published?.points = CloudAccumulator.Mark()
+    }
+    let points = full.cloud()
+    return (mesh, occupancy?.cleaning(points, counting: &cleanup) ?? points, cleanup)
   }
 
   private var volumeBytes: Int { volume.blocks.count * TSDFVolume.bytesPerBlock + space.byteCount }

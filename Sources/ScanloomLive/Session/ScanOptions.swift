@@ -13,6 +13,8 @@ public struct ScanOptions: Sendable, Equatable, Codable {
   public var keyframes = KeyframeSpacing()
   /// Whether to smooth depth over time, for sensors that do not.
   public var smoothsDepth = false
+  /// Keeps all that was measured: flying pixels, ghosts, glimpses and crumbs.
+  public var keepsEverything = false
   /// How often the cloud and mesh are published, by the frames' clock; from 0.1 to 120.
   public var updatesPerSecond = 6.0
   /// The most photographs to keep for texturing.
@@ -32,6 +34,7 @@ public struct ScanOptions: Sendable, Equatable, Codable {
     try saved.update(&limits, .limits)
     try saved.update(&keyframes, .keyframes)
     try saved.update(&smoothsDepth, .smoothsDepth)
+    try saved.update(&keepsEverything, .keepsEverything)
     try saved.update(&updatesPerSecond, .updatesPerSecond)
     try saved.update(&maxPhotographs, .maxPhotographs)
     try saved.update(&memoryBudgetBytes, .memoryBudgetBytes)

@@ -152,4 +152,6 @@ public struct Scan: Sendable {
   public let photographs: any FrameSource
   /// The session's status at that moment.
   public let status: ScanStatus
+  /// What cleaning took out of the mesh and the cloud, and what it filled.
+  public let cleanup: Cleanup
 }

@@ -1,8 +1,8 @@
 import ScanloomCodecs
 import ScanloomCore
 
-/// Pictures that a background thread decodes into a nameless temporary file, and so not into the
-/// job's memory. What does not fit there, or fails, is left for its reader to decode again.
+/// Pictures that a background thread decodes into a nameless temporary file.
+/// What does not fit there, or fails, is left for its reader to decode again.
 final class VideoSpool: Sendable {
   enum Entry: Sendable {
     /// Without its planes, which lie in the file.
@@ -23,6 +23,8 @@ final class VideoSpool: Sendable {
 
   private let state = Locked(State())
   private let file: InputFile
+  /// Half of the free space at most, since the job's outputs may need the same disk.
+  private let limitBytes: Int
   /// By picture; each is left once the decoder has passed it.
   private let arrivals: [Int: DispatchGroup]
   private let running = DispatchGroup()
@@ -33,6 +35,9 @@ final class VideoSpool: Sendable {
     // Never committed, and written by the one background thread alone.
     nonisolated(unsafe) let output = try OutputFile(url)
     file = InputFile(growing: output, maxBytes: Self.maxBytes)
+    var disk = statvfs()
+    fstatvfs(output.descriptor, &disk)
+    limitBytes = min(Self.maxBytes, Int(clamping: disk.f_bavail) / 2 * Int(clamping: disk.f_frsize))
     arrivals = wanted.mapValues { _ in DispatchGroup() }
     for arrival in arrivals.values { arrival.enter() }
     DispatchQueue(label: "scanloom.video").async(group: running) { [self] in
@@ -70,7 +75,7 @@ final class VideoSpool: Sendable {
     var end = 0
     func append<Value: BitwiseCopyable>(_ values: [Value]) throws -> Range<Int> {
       let range = end..<end + values.count * MemoryLayout<Value>.stride
-      guard range.upperBound <= Self.maxBytes else { throw CancellationError() }
+      guard range.upperBound <= limitBytes else { throw CancellationError() }
       try output.append(values)
       end = range.upperBound
       return range

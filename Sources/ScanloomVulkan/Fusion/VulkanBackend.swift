@@ -68,7 +68,6 @@ package struct GPUFusionSizes {
       work = try WorkList(device, capacity: 1 << sizes.tableBits / 2)
     }
 
-    var name: String { "gpu" }
     var deviceName: String { device.name }
     var maxStartedBatches: Int { searches.count }
 
