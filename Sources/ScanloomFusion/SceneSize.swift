@@ -40,7 +40,9 @@ package final class SceneSize: FrameProbe {
 
   /// The limit for `CloudAccumulator` or `TSDFVolume`, which count their own storage alone.
   package static func freeBytes(for storage: Storage, in budget: MemoryBudget) -> Int {
-    Int(Double(budget.freeBytes(beside: workingBytes)) / (storage == .cloud ? cloudGrowth : finishingGrowth))
+    Int(
+      Double(budget.freeBytes(beside: workingBytes))
+        / (storage == .cloud ? cloudGrowth : finishingGrowth))
   }
 
   /// Throws if the result clearly cannot fit. The first round must have been read.

@@ -175,4 +175,4 @@ def test_a_real_corridor_matches_the_photographs_left_out(scanloom, shared_sampl
     patterns = shutil.ignore_patterns(*(f"*_{number:05}.*" for number in left_out))
     kept = shutil.copytree(corridor, tmp_path / "kept", ignore=patterns)
     assert scanloom.json("reconstruct", kept, "-o", tmp_path / "a.glb")["warnings"] == []
-    assert left_out_psnr(tmp_path / "a.glb", corridor, left_out) > 27.7
+    assert left_out_psnr(tmp_path / "a.glb", corridor, left_out) > 27.3

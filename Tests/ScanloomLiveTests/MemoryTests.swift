@@ -6,7 +6,9 @@ import XCTest
 final class MemoryTests: XCTestCase {
   func testATightBudgetCoarsensAndSaysSo() async throws {
     let budget = 3 << 20
-    let session = try runningSession { ($0.voxelMeters, $0.memoryBudgetBytes, $0.keepsEverything) = (0.01, budget, true) }
+    let session = try runningSession {
+      ($0.voxelMeters, $0.memoryBudgetBytes, $0.keepsEverything) = (0.01, budget, true)
+    }
     var display = Display(of: session)
     for frame in boxFrames {
       try await session.feed([frame])
@@ -31,7 +33,8 @@ final class MemoryTests: XCTestCase {
     let scan = try await session.finish()
     XCTAssertLessThanOrEqual(scan.status.memoryBytes, budget)
     XCTAssertGreaterThan(scan.mesh.triangles.count, 500)
-    XCTAssertLessThan(boxScan.scene.meanDistance(to: scan.mesh.positions), scan.status.voxelMeters / 4)
+    XCTAssertLessThan(
+      boxScan.scene.meanDistance(to: scan.mesh.positions), scan.status.voxelMeters / 4)
   }
 
   func testACoarsenedVolumeKeepsItsSurfaceAndTakesMoreFrames() throws {

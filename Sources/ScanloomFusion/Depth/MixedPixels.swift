@@ -9,8 +9,9 @@ extension Frame {
   /// Mends the pixels that straddle an outline, and returns how many readings that cost.
   ///
   /// A flying pixel, whose depth lies between a nearer surface and a farther one, gets low
-  /// confidence, or is removed if even that is used. One just behind an outline takes the colour of its own surface farther along, as
-  /// its own is tinged by the nearer thing. The frame must be ready for fusion.
+  /// confidence, or is removed if even that is used. One just behind an outline takes the colour of
+  /// its own surface farther along, as its own is tinged by the nearer thing. The frame must be
+  /// ready for fusion.
   package mutating func mendMixedPixels(limits: DepthLimits) -> Int {
     let (width, height, reach) = (depthMeters.width, depthMeters.height, Self.edgeReach)
     guard min(width, height) > 4 * reach else { return 0 }

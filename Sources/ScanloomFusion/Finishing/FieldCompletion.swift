@@ -90,7 +90,8 @@ struct FieldCompletion {
     guard count > maxBytes / Self.bytesPerBlock else { return }
     let setting = Setting(.voxelSize)
     throw ScanloomError(
-      .outOfMemory, "the filled surface does not fit in memory at a voxel size of \(model.voxelMeters) m",
+      .outOfMemory,
+      "the filled surface does not fit in memory at a voxel size of \(model.voxelMeters) m",
       remedy: "raise \(setting)", settings: [setting])
   }
 
@@ -193,7 +194,7 @@ struct FieldCompletion {
         own?.normal.dot(regions[number].plane.normal) ?? 0 < 0.9,
         regions[number].share(at: local) > 0.5
       else { continue }
-      own = (local.z, regions[number].plane.normal)
+      own = (regions[number].height(at: local), regions[number].plane.normal)
     }
     guard let own else { return nil }
     // A closed surface has no use for what lies hidden under furniture.

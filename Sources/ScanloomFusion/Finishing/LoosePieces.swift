@@ -49,7 +49,9 @@ struct LoosePieces {
   }
 
   /// The measured area of the largest piece but the main one.
-  var secondSquareMeters: Double { measured.indices.filter { $0 != main }.map { measured[$0] }.max() ?? 0 }
+  var secondSquareMeters: Double {
+    measured.indices.filter { $0 != main }.map { measured[$0] }.max() ?? 0
+  }
 
   /// The genus of the main piece, if it is closed.
   var handleCount: Int {

@@ -23,12 +23,12 @@ extension Mesh {
       var (first, second): (Nearby?, Nearby?)
       for number in planes.indices {
         let facing = Vector3(planes[number].x, planes[number].y, planes[number].z)
-        let height = facing.dot(point) + planes[number].w
-        guard abs(height) < reach, facing.dot(normal) > 0.25, second == nil,
-          abs(first?.normal.dot(facing) ?? 0) < 0.5,
-          case let share = regions[number].share(at: regions[number].plane.planeFromWorld * point),
-          share > 0
+        guard abs(facing.dot(point) + planes[number].w) < reach + ScenePlane.slackMeters,
+          facing.dot(normal) > 0.25, second == nil, abs(first?.normal.dot(facing) ?? 0) < 0.5
         else { continue }
+        let local = regions[number].plane.planeFromWorld * point
+        let (height, share) = (regions[number].height(at: local), regions[number].share(at: local))
+        guard abs(height) < reach, share > 0 else { continue }
         let near = Nearby(normal: facing, height: height, share: share)
         if first == nil { first = near } else { second = near }
       }

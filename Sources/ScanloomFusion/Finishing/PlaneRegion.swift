@@ -16,6 +16,10 @@ struct PlaneRegion: Sendable {
   /// Beside a table or a bed, the room goes on this far out and this far below its top.
   private static let (besideMeters, belowMeters): (Float, Float) = (0.6, 0.25)
 
+  /// A plane follows bends that are longer than this, where they are deeper than the sensor's
+  /// errors. Taking them out would part the surface from its photographs.
+  private static let (bowReachMeters, flatMeters): (Float, Float) = (0.16, 0.002)
+
   let plane: ScenePlane
   let role: Role
   /// The side of a square. Square (0, 0) lies at `firstMeters` in the plane's axes.
@@ -23,6 +27,8 @@ struct PlaneRegion: Sendable {
   private let firstMeters: SIMD2<Float>
   /// For each square, from 0 outside the region to 1 inside.
   var shares: Raster<Float>
+  /// For each square, how far the surface around it lies in front of the plane.
+  private var bowMeters = Raster<Float>(width: 0, height: 0, repeating: 0)
 
   /// The planes' regions. Unseen space between a region and the room is opened up in `occupancy`.
   static func all(of planes: [ScenePlane], up: Vector3, in occupancy: inout Occupancy)
@@ -48,7 +54,9 @@ struct PlaneRegion: Sendable {
   }
 
   private static func role(of plane: ScenePlane, up: Vector3, in occupancy: Occupancy) -> Role {
-    guard plane.squareMeters >= leastSquareMeters, occupancy.cellMeters <= maxCellMeters else { return .furniture }
+    guard plane.squareMeters >= leastSquareMeters, occupancy.cellMeters <= maxCellMeters else {
+      return .furniture
+    }
     let rise = plane.normal.dot(up)
     if abs(rise) < tiltSine {
       let heights = plane.patches.map { $0.center.dot(up) }
@@ -77,27 +85,56 @@ struct PlaneRegion: Sendable {
     let size = (bounds.size + 2 * margin) / squareMeters
     shares = Raster(width: Int(size.x) + 1, height: Int(size.y) + 1, repeating: 0)
     let reach = Int((ScenePlane.patchMeters / 2 / squareMeters).rounded(.up))
-    for place in places {
+    var sums = shares.map { _ in SIMD2<Float>.zero }
+    for (place, patch) in zip(places, plane.patches) {
       let (x, y) = (
         Int((place.x - firstMeters.x) / squareMeters + 0.5),
         Int((place.y - firstMeters.y) / squareMeters + 0.5)
       )
+      sums[x, y] += SIMD2(place.z, 1) * patch.squareMeters
       for row in y - reach...y + reach {
         for column in x - reach...x + reach { shares[column, row] = 1 }
       }
     }
+    bowMeters = Self.bow(from: sums, squareMeters: squareMeters)
+  }
+
+  /// The blurred mean of heights that are summed with their areas. It fades where nothing was seen.
+  private static func bow(from sums: Raster<SIMD2<Float>>, squareMeters: Float) -> Raster<Float> {
+    let reach = Int((bowReachMeters / squareMeters).rounded())
+    var blurred = sums
+    // Each round blurs the rows, and turns them into columns.
+    for _ in 0..<4 {
+      blurred = Raster(width: blurred.height, height: blurred.width) { y, x in
+        (max(x - reach, 0)...min(x + reach, blurred.width - 1)).reduce(.zero) {
+          $0 + blurred[$1, y]
+        }
+          / Float(2 * reach + 1)
+      }
+    }
+    return blurred.map { sum in
+      let height = sum.x / (sum.y + squareMeters * squareMeters / 20)
+      return height - height.clamped(to: -flatMeters...flatMeters)
+    }
   }
 
   /// How surely the plane's point nearest to `local`, in the plane's axes, is in the region.
-  @inline(__always) func share(at local: Vector3) -> Float {
+  @inline(__always) func share(at local: Vector3) -> Float { value(of: shares, at: local) }
+
+  /// How far a point in the plane's axes lies in front of the surface.
+  @inline(__always) func height(at local: Vector3) -> Float {
+    local.z - value(of: bowMeters, at: local)
+  }
+
+  @inline(__always) private func value(of image: Raster<Float>, at local: Vector3) -> Float {
     let place = (SIMD2(local.x, local.y) - firstMeters) / squareMeters
-    guard place.x >= 0, place.y >= 0, place.x < Float(shares.width - 1),
-      place.y < Float(shares.height - 1)
+    guard place.x >= 0, place.y >= 0, place.x < Float(image.width - 1),
+      place.y < Float(image.height - 1)
     else { return 0 }
     let (x, y) = (Int(place.x), Int(place.y))
     let (right, down) = (place.x - Float(x), place.y - Float(y))
-    let upper = shares[x, y] + (shares[x + 1, y] - shares[x, y]) * right
-    let lower = shares[x, y + 1] + (shares[x + 1, y + 1] - shares[x, y + 1]) * right
+    let upper = image[x, y] + (image[x + 1, y] - image[x, y]) * right
+    let lower = image[x, y + 1] + (image[x + 1, y + 1] - image[x, y + 1]) * right
     return upper + (lower - upper) * down
   }
 

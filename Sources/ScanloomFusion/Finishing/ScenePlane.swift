@@ -44,7 +44,8 @@ extension ScenePlane {
   private static let leastSquareMeters: Float = 0.5
   /// A plane grows over patches that lie this near to it, face within 25° of it, and are at most
   /// this far from one that it has.
-  private static let (slackMeters, leastCosine, gapMeters): (Float, Float, Float) = (0.03, 0.9, 0.5)
+  static let slackMeters: Float = 0.03
+  private static let (leastCosine, gapMeters): (Float, Float) = (0.9, 0.5)
 
   /// The planes among a mesh's faces, largest first.
   static func all(among faces: [Patch]) -> [ScenePlane] {

@@ -8,7 +8,10 @@ package struct Finishing {
   let reporter: Reporter
 
   /// Without `up`, that is found from the planes and the cameras.
-  package init(in occupancy: Occupancy, up: Vector3? = nil, maxBytes: Int = .max, reporter: Reporter = Reporter()) {
+  package init(
+    in occupancy: Occupancy, up: Vector3? = nil, maxBytes: Int = .max,
+    reporter: Reporter = Reporter()
+  ) {
     (self.occupancy, self.up, self.maxBytes, self.reporter) = (occupancy, up, maxBytes, reporter)
   }
 
@@ -89,7 +92,8 @@ extension TSDFVolume {
     if loose.secondSquareMeters > Self.notableSquareMeters {
       job.reporter.warn(
         .incompleteScan,
-        "the closed mesh leaves out a part of \(loose.secondSquareMeters.fixed(1)) m² that is not joined to the rest")
+        "the closed mesh leaves out a part of \(loose.secondSquareMeters.fixed(1)) m² that is not joined to the rest"
+      )
     }
     var mesh = loose.withoutCrumbs(keepingOne: true, counting: &cleanup)
     mesh.blendGuesses(VertexGraph(mesh))
@@ -133,7 +137,9 @@ extension TSDFVolume {
       }
     }
     let planes = ScenePlane.all(among: kept)
-    let up = job.up ?? Upright.up(
+    let up =
+      job.up
+      ?? Upright.up(
         of: planes.flatMap { $0.patches.map(\.normal) }, cameras: judged.cameras.map(\.rotation))
     var occupancy = judged
     let regions = PlaneRegion.all(of: planes, up: up, in: &occupancy)

@@ -66,7 +66,9 @@ package struct Departures: Sendable {
         for step in fringe { lastFrames[point &+ step] = max(lastFrames[point &+ step], last) }
         for step in around where reached[(point &+ step).gridKey] == nil {
           let other = lattice[point &+ step]
-          guard other.hits >= Self.leastHits, other.recentMisses > 0, other.returns == 0 else { continue }
+          guard other.hits >= Self.leastHits, other.recentMisses > 0, other.returns == 0 else {
+            continue
+          }
           reached.insert((point &+ step).gridKey)
           next.append((point &+ step, thingsLast))
         }
