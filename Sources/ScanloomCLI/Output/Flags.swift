@@ -9,7 +9,7 @@ extension String {
   private static let flags: [Setting.Kind: String] = [
     .voxelSize: "--voxel", .maxDepth: "--max-depth", .minConfidence: "--min-confidence",
     .maxMemory: "--max-memory", .depthScale: "--depth-scale", .intrinsics: "--intrinsics",
-    .frameRange: "--frames", .backend: "--backend",
+    .frameRange: "--frames", .backend: "--backend", .inputUp: "--from-up", .crop: "--crop",
   ]
 
   /// The message with each of `settings` written as a flag.

@@ -24,6 +24,10 @@ public struct ScanloomError: Error, Sendable, Equatable, CustomStringConvertible
     public static let outOfMemory = Kind(rawValue: "outOfMemory")
     /// No frame, reading, surface or room is left to make the result from.
     public static let emptyResult = Kind(rawValue: "emptyResult")
+    /// The scan or the model has no level surface that things stand on.
+    public static let noGround = Kind(rawValue: "noGround")
+    /// Nothing was circled, or nothing stands by itself on the ground.
+    public static let noObject = Kind(rawValue: "noObject")
     /// The GPU or the camera is missing, or has failed.
     public static let deviceUnavailable = Kind(rawValue: "deviceUnavailable")
     /// The call is not allowed at this point of a scan.

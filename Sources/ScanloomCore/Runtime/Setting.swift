@@ -24,6 +24,10 @@ public struct Setting: Sendable, Equatable, CustomStringConvertible {
     public static let frameRange = Kind(rawValue: "frameRange")
     /// `ReconstructionOptions.backend`.
     public static let backend = Kind(rawValue: "backend")
+    /// `EditOptions.inputUp`.
+    public static let inputUp = Kind(rawValue: "inputUp")
+    /// `EditOptions.crop`.
+    public static let crop = Kind(rawValue: "crop")
   }
 
   /// Which option.
@@ -52,6 +56,7 @@ public struct Setting: Sendable, Equatable, CustomStringConvertible {
     case .maxMemory: "memory limit"
     case .depthScale: "depth scale"
     case .frameRange: "frame range"
+    case .inputUp: "input's up axis"
     default: kind.rawValue
     }
   }

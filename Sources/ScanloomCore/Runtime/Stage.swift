@@ -33,6 +33,10 @@ public struct Stage: RawRepresentable, Hashable, Sendable {
   public static let clean = Stage(rawValue: "clean")
   public static let extract = Stage(rawValue: "extract")
 
+  // Finding an object or the ground, and editing a model.
+  public static let find = Stage(rawValue: "find")
+  public static let edit = Stage(rawValue: "edit")
+
   // Finishing a mesh.
   public static let fill = Stage(rawValue: "fill")
   public static let simplify = Stage(rawValue: "simplify")

@@ -74,7 +74,8 @@ struct DepthStages {
   private mutating func surface(of volume: TSDFVolume, in space: FreeSpace?) throws -> Mesh {
     guard let space else { return try volume.wholeMesh() }
     let job = Finishing(
-      in: Occupancy(space), up: frames.metadata.upDirection, maxBytes: freeBytes, reporter: reporter)
+      in: Occupancy(space), up: frames.metadata.upDirection, maxBytes: freeBytes, reporter: reporter
+    )
     return options.isClosed
       ? try volume.closedMesh(job, maxTriangles: options.maxTriangles, counting: &counts.cleanup)
       : try volume.finishedMesh(job, counting: &counts.cleanup)
@@ -86,7 +87,8 @@ struct DepthStages {
     stage: Stage, to consume: (Frame) throws -> Void
   ) throws {
     // A second pass is a stage of its own, and has nothing new to warn of.
-    let (stage, reporter) = departures == nil ? (stage, reporter) : (.clean, reporter.withoutWarnings)
+    let (stage, reporter) =
+      departures == nil ? (stage, reporter) : (.clean, reporter.withoutWarnings)
     var (batch, positions, cleanup) = ([Frame](), [Int](), Cleanup())
     let latticeBytes = max(Self.leastLatticeBytes, freeBytes / 2)
     func flush() throws {

@@ -43,7 +43,9 @@ public struct Reconstructor: Sendable {
   /// Takes over a live scan's mesh, cloud and photographs, which `ScanOptions` has shaped.
   public func prepare(_ scan: Scan) throws -> PreparedScan {
     guard !options.isClosed else {
-      throw ScanloomError(.invalidOption, "a live scan's mesh cannot be closed", remedy: "record the scan, and prepare that")
+      throw ScanloomError(
+        .invalidOption, "a live scan's mesh cannot be closed",
+        remedy: "record the scan, and prepare that")
     }
     var pipeline = self
     pipeline.options.fusion.voxelMeters = scan.status.voxelMeters

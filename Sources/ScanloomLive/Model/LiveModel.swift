@@ -89,7 +89,9 @@ final class LiveModel {
     var cleanup = Cleanup()
     cleanup.flyingReadings = flyingReadings
     let occupancy = options.keepsEverything ? nil : Occupancy(space)
-    let mesh = try occupancy.map { try volume.finishedMesh(Finishing(in: $0), counting: &cleanup) } ?? volume.wholeMesh()
+    let mesh =
+      try occupancy.map { try volume.finishedMesh(Finishing(in: $0), counting: &cleanup) }
+      ?? volume.wholeMesh()
     let full = cloud
     if releasing {
       (cloud, volume, space) = try Self.emptyParts(options)

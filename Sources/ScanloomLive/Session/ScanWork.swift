@@ -136,7 +136,10 @@ final class ScanWork: Sendable {
         let photographs = album.frames
         changeStatus { $0.photographCount = photographs.headers.count }
         let status = status
-        deliver(made.map { Scan(mesh: $0, cloud: $1, photographs: photographs, status: status, cleanup: $2) })
+        deliver(
+          made.map {
+            Scan(mesh: $0, cloud: $1, photographs: photographs, status: status, cleanup: $2)
+          })
       }
     }
   }

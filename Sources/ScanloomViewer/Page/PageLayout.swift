@@ -14,7 +14,7 @@ extension PageBlock {
       "isOriented": .bool(subject.isOriented),
     ]
     layout["origin"] = .array((0..<3).map { JSON(origin[$0]) })
-    layout["wallAzimuth"] = JSON(subject.isRoom ? subject.wallAzimuth : 0)
+    layout["wallAzimuth"] = JSON(subject.isRoom ? subject.samples.wallAzimuth : 0)
     layout["floorY"] = JSON(
       subject.isRoom ? Cutaway.levels(of: subject).floor : subject.bounds.min.y)
     layout["pointSpacing"] = JSON(pointCount.map(subject.pointSpacing) ?? 0)

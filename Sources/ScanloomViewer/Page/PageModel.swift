@@ -38,8 +38,8 @@ struct PageModel {
     }
     var cloud = whole.selecting(alongCurve(chosen, of: whole.positions))
     if cloud.normals.isEmpty {
-      var samples = cloud.positions.map { Subject.Sample(position: $0, normal: .zero) }
-      Subject.estimateNormals(&samples, facing: subject.bounds.center)
+      var samples = cloud.positions.map { SurfaceSample(position: $0, normal: .zero) }
+      samples.estimateNormals(facing: subject.bounds.center)
       cloud.normals = samples.map(\.normal)
     }
     let ordered = cloud

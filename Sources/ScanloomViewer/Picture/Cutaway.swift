@@ -22,13 +22,13 @@ struct Cutaway {
     let (floorY, topY) = Self.levels(of: subject)
     let height = topY - floorY
     let cellSize = max(height / 45, subject.bounds.size.max() / 1000)
-    let turn = Matrix3(rotationVector: Vector3(0, -subject.wallAzimuth, 0))
+    let turn = Matrix3(rotationVector: Vector3(0, -subject.samples.wallAzimuth, 0))
     let scale = Vector3(1 / cellSize, 1, 1 / cellSize)
     let grid = Matrix3(columns: turn.x * scale, turn.y * scale, turn.z * scale)
     let bounds = Bounds(of: subject.samples.map { grid * $0.position })
     let origin: Vector3 = (bounds.min - 12) * Vector3(1, 0, 1)
     let samples = subject.samples.map {
-      Subject.Sample(position: grid * $0.position - origin, normal: turn * $0.normal)
+      SurfaceSample(position: grid * $0.position - origin, normal: turn * $0.normal)
     }
     var hasFloor = Raster(
       width: Int(bounds.size.x.clamped(to: 0...1500)) + 25,
@@ -89,7 +89,7 @@ struct Cutaway {
   /// Votes on a patch that is long along the wall, so that sparse samples leave no gaps. A wall
   /// that also has a face to the eye, as between two rooms, is kept.
   private static func vote(
-    _ votes: inout Raster<Int32>, around sample: Subject.Sample, isBack: Bool
+    _ votes: inout Raster<Int32>, around sample: SurfaceSample, isBack: Bool
   ) {
     forEachCell(around: sample.position, reach: 6, in: &votes) { votes, offset in
       let (out, along) = (offset.dot(sample.normal), abs(offset.cross(sample.normal).y))

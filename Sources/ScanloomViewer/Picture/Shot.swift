@@ -66,7 +66,7 @@ struct Shot {
     let rise = elevation ?? radians(asRoom ? 36 : subject.meanNormal.y > 0.5 ? 32 : 20)
     let natural: Float
     if rise > radians(89) {
-      natural = asRoom ? subject.wallAzimuth : 0
+      natural = asRoom ? subject.samples.wallAzimuth : 0
     } else if asRoom {
       natural = bestCorner(of: subject)
     } else {
@@ -81,7 +81,7 @@ struct Shot {
   /// The slanting view that faces the most wall and, counting for more, the fronts of furniture.
   /// In a tie, the one from the +x, +z corner.
   private static func bestCorner(of subject: Subject) -> Float {
-    let (walls, slant) = (subject.wallAzimuth, radians(38))
+    let (walls, slant) = (subject.samples.wallAzimuth, radians(38))
     let upright = subject.samples.filter(\.isUpright)
     let square = Matrix3(rotationVector: Vector3(0, -walls, 0))
     let outer = Bounds(of: upright.map { square * $0.position })
