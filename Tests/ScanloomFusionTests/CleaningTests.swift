@@ -54,9 +54,7 @@ final class CleaningTests: XCTestCase {
     XCTAssertGreaterThan(strays(try raw.mesh().positions, beyond: 0.1), 1000)
     XCTAssertEqual(raw.counts.cleanup, Cleanup())
     let clean = try scan(frames)
-    XCTAssertLessThan(
-      strays(try clean.mesh().positions, beyond: 0.1), 20,
-      "\(Bounds(of: try clean.mesh().positions.filter { Self.room.distance(to: $0) > 0.1 }))")
+    XCTAssertLessThan(strays(try clean.mesh().positions, beyond: 0.1), 20)
     XCTAssertGreaterThan(clean.counts.cleanup.departedReadings, 10_000)
     XCTAssertLessThan(strays(try clean.cloud().positions, beyond: 0.1), 200)
   }
