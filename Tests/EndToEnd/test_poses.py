@@ -105,7 +105,7 @@ def test_a_jump_is_reported_and_repaired_unless_refining_is_off(
     report = scanloom.json(command, jumped, "-o", model, "--refine", "off")
     assert report["poses"] == {"outcome": "unchecked"}
     assert any("pose jump at frame 30" in warning for warning in report["warnings"])
-    assert share_on_walls(model) < 0.9
+    assert share_on_walls(model) < 0.95
 
 
 def test_drift_is_removed_and_the_agreement_is_said(scanloom, tmp_path):

@@ -11,6 +11,9 @@ struct RegionCompletion {
   private static let coverMeters: Float = 0.3
   /// A wall that this many frames looked at without a reading has a window or a doorway there.
   private static let openingBlanks: UInt8 = 3
+  /// Rays that graze a jamb do not count as passing, so an opening goes on this far where no wall
+  /// was measured.
+  private static let jambSquares = 2
   /// Rounds of blurring that take the steps out of a border.
   private static let smoothingRounds = 4
 
@@ -32,6 +35,13 @@ struct RegionCompletion {
     let around = (-1...1).flatMap { row in (-1...1).map { row * shares.width + $0 } }
     isOpen = seen.indices.map { index in
       seen[index] && around.count { seen.indices.contains(index + $0) && seen[index + $0] } > 3
+    }
+    for _ in 0..<(region.role == .wall ? Self.jambSquares : 0) {
+      isOpen = isOpen.indices.map { [isOpen, shares] index in
+        isOpen[index]
+          || (shares.pixels[index] == 0
+            && around.contains { isOpen.indices.contains(index + $0) && isOpen[index + $0] })
+      }
     }
     for index in isOpen.indices where isOpen[index] { shares.pixels[index] = 0 }
     feet = shares.pixels.indices.map { index in
