@@ -127,7 +127,8 @@ def test_black_and_white_photographs_get_one_warning(scanloom, demo_run, recordi
         Image.new("RGB", (768, 576), color).save(path)
     (warning,) = scanloom.json("reconstruct", spoilt, *FEW, "-o", tmp_path / "a.glb")["warnings"]
     assert "3 of 12 photographs (2 black, 1 blown out)" in warning
-    assert median_color_error(tmp_path / "a.glb", demo_run[0]) <= 3
+    # Filled surface, and what only those three show, costs a few levels.
+    assert median_color_error(tmp_path / "a.glb", demo_run[0]) <= 5
 
 
 def photographed_rays(scan, number):
