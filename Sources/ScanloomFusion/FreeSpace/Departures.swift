@@ -28,11 +28,15 @@ package struct Departures: Sendable {
     cellMeters = space.cellMeters
     let lattice = space.lattice
     var stale = KeyIndex()
-    for (index, point) in lattice.values.enumerated()
-    where point.hits >= Self.leastHits && point.recentMisses >= Self.leastRecentMisses
-      && point.returns <= 1
-    {
-      stale.insert(lattice.point(at: index).gridKey)
+    var vacated: [(point: GridCell, last: Int32)] = []
+    for (index, point) in lattice.values.enumerated() {
+      if point.isVacated {
+        vacated.append((lattice.point(at: index), point.lastHitFrame))
+      } else if point.hits >= Self.leastHits, point.recentMisses >= Self.leastRecentMisses,
+        point.returns <= 1
+      {
+        stale.insert(lattice.point(at: index).gridKey)
+      }
     }
     let (points, around) = (stale.keys.map(GridCell.init(gridKey:)), GridCell.steps(within: 1))
     let bulk = points.indices.filter { index in
@@ -57,13 +61,17 @@ package struct Departures: Sendable {
     var reached = KeyIndex()
     var ring = zip(points, things).filter { bulks[Int($1)] >= Self.leastBulk }
       .map { (point: $0, last: lastSeen[Int($1)]) }
+    // A live scan forgets a body before its legs have been seen through, so it goes on from there.
+    ring += vacated
     for (point, _) in ring { reached.insert(point.gridKey) }
     for _ in 0...Self.limbCells {
       var next: [(point: GridCell, last: Int32)] = []
       for (point, thingsLast) in ring {
-        cells.append(point)
-        let last = max(thingsLast, lattice[point].lastHitFrame)
-        for step in fringe { lastFrames[point &+ step] = max(lastFrames[point &+ step], last) }
+        if !lattice[point].isVacated {
+          cells.append(point)
+          let last = max(thingsLast, lattice[point].lastHitFrame)
+          for step in fringe { lastFrames[point &+ step] = max(lastFrames[point &+ step], last) }
+        }
         for step in around where reached[(point &+ step).gridKey] == nil {
           let other = lattice[point &+ step]
           guard other.hits >= Self.leastHits, other.recentMisses > 0, other.returns == 0 else {

@@ -18,6 +18,8 @@ package final class FreeSpace {
     var blanks: UInt8 = 0
     /// How often a surface was found here again after frames had clearly seen through.
     var returns: UInt8 = 0
+    /// Whether what was here has left and been forgotten, and nothing has been found here since.
+    var isVacated = false
   }
 
   private static let finestCellMeters: Float = 0.08
@@ -90,6 +92,7 @@ package final class FreeSpace {
     for cell in departures.cells {
       var point = lattice[cell]
       (point.distanceSum, point.balance, point.hits) = (point.weight, -abs(point.balance), 0)
+      point.isVacated = true
       lattice[cell] = point
     }
   }
@@ -218,7 +221,7 @@ extension FreeSpace.Evidence {
       hits.countUp()
       guard frame >= 0 else { return }
       if recentMisses > 0 { returns.countUp() }
-      (recentMisses, lastHitFrame) = (0, frame)
+      (recentMisses, lastHitFrame, isVacated) = (0, frame, false)
     }
   }
 }
