@@ -33,7 +33,7 @@ let package = Package(
     .target(name: "TestSupport", dependencies: ["ScanloomCore"], path: "Tests/TestSupport"),
 
     // Engine: fusion
-    module("ScanloomFusion", ["ScanloomImaging"]),
+    module("ScanloomFusion", ["ScanloomImaging", "ScanloomMeshEditing"]),
     tests(of: "ScanloomFusion", ["ScanloomEngine", "ScanloomSimulation", "ScanloomVulkan"]),
 
     // Engine: live scanning
@@ -53,6 +53,10 @@ let package = Package(
     tests(of: "ScanloomMeshEditing"),
     module("ScanloomSurface", ["ScanloomMeshEditing"]),
     tests(of: "ScanloomSurface", ["ScanloomMeshEditing", "ScanloomSimulation"]),
+
+    // Engine: objects and editing
+    module("ScanloomObjects", ["ScanloomFusion", "ScanloomMeshEditing", "ScanloomSurface"]),
+    tests(of: "ScanloomObjects", ["ScanloomEngine", "ScanloomSimulation"]),
 
     // Engine: texturing
     module("ScanloomTexturing", ["ScanloomMeshEditing"]),
@@ -112,6 +116,7 @@ let package = Package(
         "ScanloomImaging",
         "ScanloomLive",
         "ScanloomMeshEditing",
+        "ScanloomObjects",
         "ScanloomRooms",
         "ScanloomSurface",
         "ScanloomTexturing",

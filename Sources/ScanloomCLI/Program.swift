@@ -13,6 +13,7 @@ import ScanloomCore
     ViewCommand(),
     RenderCommand(),
     FramesCommand(),
+    EditCommand(),
     MeshCommand(),
     FilterCommand(),
     ConvertCommand(),

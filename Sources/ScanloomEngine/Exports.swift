@@ -5,6 +5,7 @@
 @_exported import ScanloomImaging
 @_exported import ScanloomLive
 @_exported import ScanloomMeshEditing
+@_exported import ScanloomObjects
 @_exported import ScanloomRooms
 @_exported import ScanloomSurface
 @_exported import ScanloomTexturing

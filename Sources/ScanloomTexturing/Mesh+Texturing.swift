@@ -18,9 +18,11 @@ extension Mesh {
     }
   }
 
-  /// With photographs that have been chosen already.
+  /// With photographs that have been chosen already. A mesh that `isCutOut` is a solid without its
+  /// surroundings, whose colours must be kept off it.
   package func textured(
-    from source: some FrameSource, at positions: [Int], options: TextureOptions, reporter: Reporter
+    from source: some FrameSource, at positions: [Int], isCutOut: Bool = false,
+    options: TextureOptions, reporter: Reporter
   ) throws -> Mesh {
     try validate()
     guard let lens = try source.photographIntrinsics(at: positions, reporter: reporter) else {
@@ -37,11 +39,13 @@ extension Mesh {
       return SurfaceGrid(charts: charts, of: self)
     }
     var painter = try painter(
-      for: grid, from: source, positions: positions, options: options, reporter: reporter)
+      for: grid, from: source, positions: positions, isCutOut: isCutOut, options: options,
+      reporter: reporter)
     try painter.paint(from: source, reporter: reporter)
     return reporter.timing(.paint) {
       let colors = UnseenFill.completing(
-        painter.broadColors, qualities: painter.qualities, on: grid, of: self, adjacency: adjacency)
+        painter.broadColors, qualities: painter.qualities, on: grid, of: self, adjacency: adjacency,
+        isCutOut: isCutOut)
       let offsets = painter.offsets(toReach: colors)
       var result = self
       result.colors = []
@@ -74,11 +78,13 @@ extension Mesh {
 
   /// Finds what each photograph shows, and matches them to one another.
   private func painter(
-    for grid: SurfaceGrid, from source: some FrameSource, positions: [Int], options: TextureOptions,
+    for grid: SurfaceGrid, from source: some FrameSource, positions: [Int], isCutOut: Bool,
+    options: TextureOptions,
     reporter: Reporter
   ) throws -> Painter {
     let visibility = try Visibility(
-      of: grid, on: self, from: source, positions: positions, reporter: reporter)
+      of: grid, on: self, from: source, positions: positions, isCutOut: isCutOut, reporter: reporter
+    )
     try check(visibility, reporter: reporter)
     if let warning = visibility.warning { reporter.warn(warning) }
     return try reporter.timing(.align) {

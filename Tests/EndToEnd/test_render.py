@@ -88,3 +88,44 @@ def test_the_demo_is_a_dolls_house_that_shows_the_armchair(render, demo, name):
 def test_bad_requests_are_explained(scanloom, cube, tmp_path, options, status, phrase):
     assert phrase in scanloom.run("render", cube, *options, status=status, cwd=tmp_path).stderr
     assert list(tmp_path.iterdir()) == [cube]
+
+
+@pytest.fixture
+def plank(tmp_path):
+    """2 m along x, 0.5 m along y and 1 m along z, around the origin."""
+    trimesh.creation.box([2, 0.5, 1]).export(tmp_path / "plank.ply")
+    return tmp_path / "plank.ply"
+
+
+@pytest.mark.parametrize(
+    ("options", "meters"),
+    [
+        (("--ortho",), [2, 0.5]),
+        (("--ortho", "--top"), [2, 1]),
+        (("--ortho", "--azimuth", 90), [1, 0.5]),
+        (("--ortho", "--azimuth", 45, "--pixel-size", 0.02), [3 / np.sqrt(2), 0.5]),
+    ],
+)
+def test_an_orthographic_picture_is_to_scale(render, plank, options, meters):
+    pixels, picture = render(plank, "--background", "transparent", *options)
+    cover = pixels[:130, :, 3] / 255
+    size = np.array([cover[75].sum(), cover[:, 100].sum()]) * picture["pixel_size"]
+    assert size == pytest.approx(meters, abs=picture["pixel_size"] / 2)
+
+
+def test_the_scale_bar_has_a_round_length(render, plank):
+    pixels, _ = render(plank, "--ortho", "--pixel-size", 0.0125, "--background", "white")
+    # A quarter of the picture is 62.5 cm, so the bar is 50 cm. Its ends are its two ticks.
+    ticks = np.flatnonzero(pixels[139, :, 0] < 100)[:2]
+    assert ticks[1] - ticks[0] == 40
+
+
+def test_a_section_marks_the_cut_at_its_true_size(scanloom, render, tmp_path):
+    ball = tmp_path / "ball.ply"
+    trimesh.creation.icosphere(4).apply_translation([5, 0, 0]).export(ball)
+    for place in ("x=5.6", "-x=5.6", "y=-0.6"):
+        pixels, picture = render(ball, "--section", place)
+        red = np.flatnonzero(pixels[75, :, 0] > pixels[75, :, 1] + 60)
+        assert (red[-1] - red[0]) * picture["pixel_size"] == pytest.approx(1.6, abs=0.04)
+    result = scanloom.run("render", ball, "-o", tmp_path / "a.png", "--section", "x=1", status=1)
+    assert "misses the model" in result.stderr and "from 4.00 to 6.00 m" in result.stderr

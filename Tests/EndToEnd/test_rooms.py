@@ -18,7 +18,9 @@ import trimesh
         ("3dscanner-corridor", 0.01, 0.975, 4, 1),
     ],
 )
-def test_a_real_room_is_tidy(scanloom, shared_sample, tmp_path, name, phantom, explained, pieces, rim):
+def test_a_real_room_is_tidy(
+    scanloom, shared_sample, tmp_path, name, phantom, explained, pieces, rim
+):
     recording, model = shared_sample(f"recordings/{name}"), tmp_path / "room.glb"
     scanloom.run("reconstruct", recording, "-o", model, "--keep-axes", "--refine", "off")
     words = [sys.executable, shared_sample("../tools/tidiness.py"), model, recording]

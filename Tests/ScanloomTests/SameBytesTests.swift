@@ -45,6 +45,17 @@ final class SameBytesTests: XCTestCase {
     XCTAssertEqual(try smoothed.measures().areaSquareMeters, area, accuracy: 0.1 * area)
   }
 
+  func testAnEditedModel() throws {
+    let file = try temporaryFolder().appendingPathComponent("room.ply")
+    try SimulatedScene.demoRoom().surfaceMesh(spacingMeters: 0.2).write(to: file)
+    var options = EditOptions()
+    (options.crop, options.up) = (.init(from: .zero, to: [3, 3, 3]), [0, 0, 1])
+    XCTAssertEqual(
+      try bytes(named: "a.ply") { try Model(contentsOf: file).edited(options).model.write(to: $0) },
+      try bytes(
+        ofCommand: ["edit", file.path, "--crop", "0,0,0,3,3,3", "--up", "z"], named: "a.ply"))
+  }
+
   func testAPlan() throws {
     let scan = SimulatedScan(.demoRoom(), realism: .phone, depthWidth: 96, photographInterval: 0)
     let folder = try save(scan.frames())

@@ -47,6 +47,21 @@ final class FramingTests: XCTestCase {
     for model in models { XCTAssertFalse(try model.picture(smallPicture()).isCutAway) }
   }
 
+  func testATallThingInARoomIsNotCut() throws {
+    let layout = FlatLayout(rooms: [.init(from: [0, 0], to: [4, 3.6])])
+    let statue = Solid.cylinder(
+      from: [2, 0, 1.8], to: [2, 1.8, 1.8], radius: 0.3, paint: .plain(red))
+    var mesh = SimulatedScene(
+      solids: layout.shell { _, _ in .plain(blue) } + [statue], layout: layout
+    ).surfaceMesh()
+    let seen = mesh.triangles.map {
+      mesh.positions[Int($0.x)].y < 0.8 || mesh.colors[Int($0.x)].b < 100
+    }
+    mesh.keepTriangles { seen[$0] }
+    XCTAssertEqual(mesh.bounds.max.y, 1.8, accuracy: 0.01)
+    XCTAssertFalse(try Model.mesh(mesh).picture(smallPicture()).isCutAway)
+  }
+
   func testStraysDoNotShrinkTheSubject() throws {
     var ball = SimulatedScene.sphere(paint: .plain(red)).surfaceMesh(spacingMeters: 0.02)
     var (cloud, random) = (ball.vertices, SeededRandom(seed: 3))

@@ -131,6 +131,8 @@ final class RasterisingTests: XCTestCase {
   func testOptionsAreSavedAsJSON() throws {
     var options = ahead
     (options.style, options.cutsAway, options.up, options.pointPixels) = (.lit, true, [0, 0, 1], 2)
+    (options.isOrthographic, options.pixelMeters) = (true, 0.01)
+    options.section = .init(normal: [0, 1, 0], offsetMeters: 1.2)
     try assertCodable(defaults: PictureOptions(), changed: options)
   }
 

@@ -11,7 +11,12 @@ from bench.harness import ROOT, Bench, Skip, measure
 from bench.table import Row
 
 SAMPLES = ROOT.parent / "shared"
-ROOMS = ("arkitscenes-kitchen", "arkitscenes-kitchen-again", "hololens-lounge", "3dscanner-corridor")
+ROOMS = (
+    "arkitscenes-kitchen",
+    "arkitscenes-kitchen-again",
+    "hololens-lounge",
+    "3dscanner-corridor",
+)
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -21,7 +26,9 @@ def run(bench: Bench) -> Iterator[Row]:
     for name in ROOMS:
         recording = SAMPLES / "data/recordings" / name
         ours = bench.scanloom("reconstruct", recording, "-o", our_file, "--backend", "cpu")
-        theirs = measure(sys.executable, SAMPLES / "tools/peer.py", "fuse", recording, their_file, 0.02)
+        theirs = measure(
+            sys.executable, SAMPLES / "tools/peer.py", "fuse", recording, their_file, 0.02
+        )
         yield Row(f"{name}: time", ours.seconds, sum(theirs.report.values()), "s", "lower")
         yield Row(f"{name}: peak memory", ours.peak_megabytes, theirs.peak_megabytes, "MB", "lower")
         # Tidiness is judged from the recorded poses.

@@ -21,7 +21,7 @@ struct CloudCommand: Command {
     var options = try ReconstructionOptions(arguments)
     options.cloudVoxelMeters = voxelMeters ?? options.cloudVoxelMeters
     let filters = try DepthFilterOptions(arguments)
-    let output = try ModelOutput(arguments, example: "scan.ply")
+    let output = try ModelOutput(arguments, example: "scan.ply").ofRecording(arguments)
     try output.requireCloudFormats()
     let input = try RecordingInput(arguments, console: console)
     let scan = try input.prepare(filters.apply(to: input.recording), for: .cloud, options)

@@ -15,17 +15,18 @@ struct ReconstructCommand: Command {
         "texture-size", value: "N",
         help: "Fit the texture in about N x N texels (default: two pages of 4096)"),
       Option("mesh", value: "FILE", help: "Texture this mesh instead of fusing one"),
-      Option("closed", help: "Make one watertight mesh that faces the cameras"),
+      Option("object", help: "Keep only what the camera circled, and stand it on the origin"),
+      Option("closed", help: "Make one watertight mesh: a room from inside, or a solid object"),
       .keepAll, .backend, .maxMemory, .refine,
     ] + RecordingInput.options
   let examples = [
     "scanloom reconstruct MyScan -o room.glb",
-    "scanloom reconstruct MyScan -o chair.ply --voxel 0.005 --max-depth 2",
+    "scanloom reconstruct MyScan -o chair.usdz -o chair.stl --object --closed",
     "scanloom reconstruct MyScan -o room.usdz --mesh MyScan/export.obj",
   ]
 
   func run(_ arguments: Arguments, console: Console) throws {
-    let output = try ModelOutput(arguments, example: "room.glb")
+    let output = try ModelOutput(arguments, example: "room.glb").ofRecording(arguments)
     let options = try ReconstructionOptions(arguments, formats: output.formats, console: console)
     let given = try arguments.files("mesh").last.map { ($0, try mesh(at: $0, console: console)) }
     let input = try RecordingInput(arguments, console: console)
@@ -45,6 +46,13 @@ struct ReconstructCommand: Command {
       )
     }
     guard let mesh = textured ?? plain else { return }
+    if options.object != nil {
+      let object = try scan.object()
+      console.reportObject(sizeMeters: object.sizeMeters, voxelMeters: object.voxelMeters)
+    } else if scan.circlesObject() {
+      console.say("The camera circled something; --object cuts it out from its surroundings")
+      console.record("circles_object", .bool(true))
+    }
     console.recordTexture(of: mesh)
     try output.write(.mesh(mesh), untextured: plain.map(Model.mesh), console: console)
   }
@@ -65,8 +73,14 @@ extension ReconstructionOptions {
     try self.init(arguments, refining: arguments.has("mesh") ? .never : .automatic)
     fusion.voxelMeters = try arguments.fusionVoxelMeters()
     isClosed = arguments.has("closed")
-    if isClosed, let other = ["keep-all", "mesh"].first(where: arguments.has) {
-      throw UsageError("--closed and --\(other) cannot be used together")
+    for shape in ["closed", "object"] where arguments.has(shape) {
+      guard let other = ["keep-all", "mesh"].first(where: arguments.has) else { continue }
+      throw UsageError("--\(shape) and --\(other) cannot be used together")
+    }
+    if arguments.has("object") {
+      object = ObjectOptions()
+      object?.voxelMeters = arguments.has("voxel") ? fusion.voxelMeters : nil
+      object?.keepsPlace = arguments.has("keep-axes")
     }
     maxTriangles = try arguments.integer("max-triangles", in: 1...Int.max)
     if let side = try arguments.integer("texture-size", in: 256...16384) {

@@ -14,6 +14,13 @@ struct RenderCommand: Command {
     Option("eye", value: "X,Y,Z", help: "Look from this point, such as one inside a room"),
     Option("target", value: "X,Y,Z", help: "With --eye, look at this point (default: the centre)"),
     Option("fov", value: "DEGREES", help: "With --eye, the angle seen across (default: 70)"),
+    Option("ortho", help: "Draw to scale, with a scale bar: an elevation, or a plan with --top"),
+    Option(
+      "section", value: "AXIS=METRES",
+      help: "Cut there and draw what lies behind, to scale, as in y=1.2"),
+    Option(
+      "pixel-size", value: "METRES",
+      help: "The scale of --ortho or --section (default: fit the picture)"),
     Option("cutaway", value: "WHEN", help: "Remove ceiling and near walls: auto, on or off"),
     .up,
     Option("point-size", value: "PIXELS", help: "The width of points (default: close the gaps)"),
@@ -23,10 +30,11 @@ struct RenderCommand: Command {
     "scanloom render room.glb -o room.png",
     "scanloom render room.ply -o above.png --top --style shaded",
     "scanloom render room.glb -o sofa.png --eye 3,1.4,3 --target 2,0.6,0",
+    "scanloom render room.glb -o plan.png --section y=1.2 --background white",
   ]
 
   func run(_ arguments: Arguments, console: Console) throws {
-    let options = try PictureOptions(arguments)
+    var options = try PictureOptions(arguments)
     let outputs = try arguments.requiredOutputs(example: "picture.png")
     for url in outputs {
       guard ["png", "jpg", "jpeg"].contains(url.pathExtension.lowercased()) else {
@@ -38,13 +46,15 @@ struct RenderCommand: Command {
       try OutputFile.checkWritable(url)
     }
     let model = try Model(contentsOf: arguments.input, reporter: console.reporter)
+    if !arguments.has("up"), let up = try arguments.upOfLAS(model) { options.up = up }
     let picture = try ScanloomError.naming(arguments.input.path) {
       try model.picture(options, reporter: console.reporter)
     }
     for url in outputs {
       try console.reporter.timing(.write) { try picture.image.write(to: url) }
       let remark = picture.isCutAway ? ", ceiling and near walls cut away" : ""
-      console.say("Wrote \(url.relativePath): \(options.width)x\(options.height)\(remark)")
+      let scale = picture.pixelMeters.map { ", \($0.asLength) a pixel" } ?? ""
+      console.say("Wrote \(url.relativePath): \(options.width)x\(options.height)\(scale)\(remark)")
     }
     console.record(model)
     console.record("picture", Self.report(of: picture, origin: model.points.origin))
@@ -52,11 +62,13 @@ struct RenderCommand: Command {
 
   private static func report(of picture: Picture, origin: SIMD3<Double>) -> JSON {
     let eye = origin + picture.modelFromCamera.translation.widened
-    return [
+    var json: JSON = [
       "width": JSON(picture.image.width), "height": JSON(picture.image.height),
       "style": JSON(picture.style.rawValue), "cutaway": .bool(picture.isCutAway),
       "eye": .array((0..<3).map { JSON(eye[$0], decimals: 6) }),
     ]
+    if let pixelMeters = picture.pixelMeters { json["pixel_size"] = JSON(pixelMeters) }
+    return json
   }
 }
 
@@ -68,6 +80,13 @@ extension PictureOptions {
     style = try arguments.choice("style", among: ["color": .color, "shaded": .shaded, "lit": .lit])
     viewpoint = try Viewpoint(arguments)
     fieldOfViewDegrees = try arguments.number("fov", in: 1...170) ?? fieldOfViewDegrees
+    section = try arguments.parsed(
+      "section", expecting: "an axis and a place on it, such as y=1.2", Self.section)
+    isOrthographic = arguments.has("ortho") || section != nil
+    pixelMeters = try arguments.length("pixel-size")
+    guard isOrthographic || pixelMeters == nil else {
+      throw UsageError("--pixel-size needs --ortho or --section")
+    }
     let cutaways: KeyValuePairs<String, Bool?> = ["auto": nil, "on": true, "off": false]
     cutsAway = try arguments.choice("cutaway", among: cutaways) ?? nil
     up = try arguments.upAxis() ?? up
@@ -80,6 +99,14 @@ extension PictureOptions {
     let sides = text.lowercased().split(separator: "x", omittingEmptySubsequences: false)
       .map { Int($0) ?? 0 }
     return sides.count == 2 && sides.allSatisfy(sideRange.contains) ? (sides[0], sides[1]) : nil
+  }
+
+  private static func section(_ text: String) -> Section? {
+    let parts = text.lowercased().split(separator: "=", omittingEmptySubsequences: false)
+    guard parts.count == 2, let axis = Vector3.axes.first(where: { $0.key == parts[0] })?.value,
+      let place = Double(parts[1]), place.isFinite
+    else { return nil }
+    return Section(normal: axis, offsetMeters: place * Double(axis.sum()))
   }
 
   private static func color(_ text: String) -> RGBA? {
@@ -95,7 +122,10 @@ extension PictureOptions {
 
 extension PictureOptions.Viewpoint {
   fileprivate init(_ arguments: Arguments) throws {
-    let clashes = [("eye", "azimuth"), ("eye", "elevation"), ("eye", "top"), ("top", "elevation")]
+    let clashes = [
+      ("eye", "azimuth"), ("eye", "elevation"), ("eye", "top"), ("top", "elevation"),
+      ("eye", "ortho"), ("eye", "section"),
+    ]
     for (first, second) in clashes where arguments.has(first) && arguments.has(second) {
       throw UsageError("--\(first) and --\(second) cannot be used together")
     }

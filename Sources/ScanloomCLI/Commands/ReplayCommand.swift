@@ -31,7 +31,9 @@ struct ReplayCommand: Command {
     options.voxelMeters = try arguments.number("voxel", in: 0.002...1) ?? options.voxelMeters
     options.keepsEverything = arguments.has(Option.keepAll.name)
     options.memoryBudgetBytes = try arguments.maxMemoryBytes() ?? options.memoryBudgetBytes
-    let output = arguments.has("output") ? try ModelOutput(arguments, example: "room.usdz") : nil
+    let output =
+      arguments.has("output")
+      ? try ModelOutput(arguments, example: "room.usdz").ofRecording(arguments) : nil
     let cloudFile = try arguments.files("cloud").last.map(checkedCloudFile)
     let input = try RecordingInput(arguments, console: console)
     (options.limits, options.keyframes) = (input.limits, input.keyframes)
@@ -48,7 +50,9 @@ struct ReplayCommand: Command {
     ReplayReport(figures: figures, scan: scan).write(to: console)
     ScanReport.write(scan.cleanup, to: console)
     if let cloudFile {
-      try scan.cloud.write(to: cloudFile, reporter: reporter)
+      let cloud = Model.cloud(scan.cloud)
+      try (arguments.has("keep-axes") ? cloud : cloud.upright(for: ModelFormat(of: cloudFile)))
+        .write(to: cloudFile, reporter: reporter)
       console.say("Wrote \(cloudFile.relativePath): \(scan.cloud.count.counting("point"))")
     }
     guard let output else { return }

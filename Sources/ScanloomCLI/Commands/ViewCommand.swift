@@ -40,6 +40,7 @@ struct ViewCommand: Command {
       try showRecording(on: &page, arguments, console: console)
     } else {
       let model = try Model(contentsOf: arguments.input, reporter: console.reporter)
+      let up = try up ?? arguments.upOfLAS(model)
       try ScanloomError.naming(arguments.input.path) {
         addPlan(of: model, up: up, to: &page, console: console)
         try page.show(model, up: up ?? Vector3(0, 1, 0))

@@ -14,6 +14,8 @@ struct ModelOutput {
   /// The format of each of `urls`.
   let formats: [ModelFormat]
   private var writeOptions = WriteOptions()
+  /// Whether the model is known to have +Y up, so that each format can get its own way up.
+  private var isUpright = false
 
   /// Checks every name and folder, so that no long work is done for an output that must fail.
   init(_ arguments: Arguments, example: String) throws {
@@ -35,6 +37,13 @@ struct ModelOutput {
       writeOptions.jpegQuality = quality
     }
     for url in urls { try OutputFile.checkWritable(url) }
+  }
+
+  /// For a model that is made from a recording.
+  func ofRecording(_ arguments: Arguments) -> ModelOutput {
+    var output = self
+    output.isUpright = !arguments.has("keep-axes")
+    return output
   }
 
   /// For commands that make a cloud: refuses, before any work, a format that needs a surface.
@@ -59,7 +68,8 @@ struct ModelOutput {
     for (url, format) in zip(urls, formats) {
       let model = format.holdsTexture ? model : untextured ?? model
       try reporter.timing(.write) {
-        try model.write(to: url, options: writeOptions, reporter: reporter)
+        try (isUpright ? model.upright(for: format) : model).write(
+          to: url, options: writeOptions, reporter: reporter)
       }
       let triangles = format.holdsTriangles ? model.mesh?.triangles.count ?? 0 : 0
       let vertices = model.points.count

@@ -46,7 +46,11 @@ package enum Upright {
   package static func up(of normals: [Vector3], cameras rotations: [Matrix3]) -> Vector3 {
     let held = rotations.reduce(Vector3.zero) { $0 - $1.y }.normalized
     guard held != .zero else { return Vector3(0, 1, 0) }
-    let rights = rotations.spread(64).map(\.x)
+    return up(of: normals, held: held, rights: rotations.spread(64).map(\.x))
+  }
+
+  /// The best direction within about 65° of `held`, to which the `rights` are nearly level.
+  package static func up(of normals: [Vector3], held: Vector3, rights: [Vector3] = []) -> Vector3 {
     let few = normals.spread(120)
     let upward = few.map { $0.dot(held) < 0 ? -$0 : $0 }
     let alongWalls = zip(few, few[(few.count / 3)...] + few).map { $0.cross($1).normalized }
@@ -55,7 +59,8 @@ package enum Upright {
     }
     let judges = normals.spread(1500)
     let scores = candidates.map { (up: Vector3) -> Float in
-      let roll = rights.reduce(Float(0)) { $0 + $1.dot(up) * $1.dot(up) } / Float(rights.count)
+      let roll =
+        rights.reduce(Float(0)) { $0 + $1.dot(up) * $1.dot(up) } / Float(max(rights.count, 1))
       return support(for: up, among: judges) * up.dot(held).squareRoot() * exp(-roll / 0.2)
     }
     guard let best = scores.indices.max(by: { scores[$0] < scores[$1] }), scores[best] > 0.1 else {

@@ -20,6 +20,14 @@ package struct MeshPieces: Sendable {
     sums(over: mesh.triangles) { Double(mesh.areaNormal(of: $0).length) / 2 }
   }
 
+  /// For each closed piece of `mesh`; negative for one that faces inwards, such as a bubble.
+  package func signedVolumes(in mesh: Mesh) -> [Double] {
+    let center = mesh.bounds.center
+    return sums(over: mesh.triangles) {
+      Double(mesh.areaNormal(of: $0).dot(mesh.positions[Int($0.x)] - center)) / 6
+    }
+  }
+
   /// Faces come in long runs of one piece, which are summed in parallel.
   @inline(__always) package func sums<Value: AdditiveArithmetic>(
     over triangles: [Triangle], of value: (Triangle) -> Value

@@ -31,3 +31,14 @@ public struct MeshTexture: Sendable, Equatable {
     }
   }
 }
+
+extension Raster<RGBA> {
+  /// The nearest pixel. Beyond its edges the image repeats.
+  package func texel(at uv: SIMD2<Float>) -> RGBA {
+    func index(_ value: Float, _ size: Int) -> Int {
+      let wrapped = (0...1).contains(value) ? value : value - value.rounded(.down)
+      return Int((wrapped * Float(size)).clamped(to: 0...Float(size - 1)))
+    }
+    return self[index(uv.x, width), index(uv.y, height)]
+  }
+}

@@ -26,9 +26,15 @@ struct Job: Sendable {
   }
 
   var colorsMesh: Bool { products.contains(.mesh) && options.color != .none }
-  private var colorsKeyframes: Bool { colorsMesh || products.contains(.cloud) }
-  var paints: Bool { !products.isDisjoint(with: [.texturedMesh, .texturing]) }
-  private var fuses: Bool { !products.isDisjoint(with: [.mesh, .texturedMesh, .floorPlan]) }
+  private var isOfObject: Bool { options.object != nil }
+  private var colorsKeyframes: Bool { (colorsMesh && !isOfObject) || products.contains(.cloud) }
+  /// An object's vertex colours are taken from its texture.
+  var paints: Bool {
+    !products.isDisjoint(with: [.texturedMesh, .texturing]) || (colorsMesh && isOfObject)
+  }
+  private var fuses: Bool {
+    !products.isDisjoint(with: isOfObject ? .floorPlan : [.mesh, .texturedMesh, .floorPlan])
+  }
 
   func checkMemory(for size: SceneSize?) throws {
     try reporter.timing(.check) {

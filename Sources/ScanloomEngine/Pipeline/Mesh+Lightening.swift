@@ -6,6 +6,10 @@ extension Mesh {
   private static let roughTriangles = 100_000
   private static let roughReduction = 20
 
+  func limited(to maxTriangles: Int?, reporter: Reporter) throws -> Mesh {
+    try maxTriangles.map { try simplified(maxTriangles: $0, reporter: reporter) } ?? self
+  }
+
   /// A fused mesh with no more triangles than a texture needs.
   func lightened(_ options: ReconstructionOptions, reporter: Reporter) throws -> Mesh {
     let mesh = reporter.timing(.simplify, withoutCoplanarVertices)

@@ -8,6 +8,8 @@ public final class PreparedScan: Sendable {
     var fused: (mesh: Mesh, hasColor: Bool)?
     /// Only a live scan brings one.
     var cloud: PointCloud?
+    var object: ScannedObject?
+    var texturedObject: Mesh?
   }
 
   private static let emptyRemedy = "move closer, or allow lower confidence or greater depth"
@@ -75,11 +77,21 @@ public final class PreparedScan: Sendable {
     if options.color == .vertex, !frames.headers.contains(where: \.hasPhotograph) {
       reporter.warn(.noPhotographs, "the recording has no photographs, so the model has no colours")
     }
-    return try limitingTriangles(of: fusedMesh(withColor: options.color != .none))
+    guard options.object != nil else {
+      return try fusedMesh(withColor: options.color != .none)
+        .limited(to: options.maxTriangles, reporter: reporter)
+    }
+    let object = try object()
+    var mesh = try objectStages.limited(object.mesh)
+    if options.color != .none, !plan.photographs.isEmpty {
+      mesh = try mesh.colored(like: textured(object))
+    }
+    return objectStages.placed(mesh, of: object)
   }
 
   /// The surface made light, and painted with the photographs.
   public func texturedMesh() throws -> Mesh {
+    if options.object != nil { return try objectStages.placed(textured(object()), of: object()) }
     let prefetch = prefetchForPainting()
     let light = try fusedMesh(withColor: job.colorsMesh).lightened(options, reporter: reporter)
     return try withExtendedLifetime(prefetch) { try painted(light) }
@@ -97,6 +109,41 @@ public final class PreparedScan: Sendable {
   public func floorPlan(up: Vector3? = nil) throws -> FloorPlan {
     try Model.mesh(fusedMesh(withColor: job.colorsMesh))
       .floorPlan(up: up ?? frames.metadata.upDirection ?? Vector3(0, 1, 0), reporter: reporter)
+  }
+
+  /// The size and the place of the object that the camera circled. Its meshes come from `mesh()` and
+  /// `texturedMesh()` when `options.object` is set.
+  ///
+  /// Throws an error of the kind `noObject` or `noGround` if there is none.
+  public func object() throws -> ScannedObject {
+    try work.withLock { work in
+      if let object = work.object { return object }
+      let object = try objectStages.object()
+      var counts = ScanCounts()
+      counts.frames = object.frames
+      lastCounts.withLock { $0 = counts }
+      work.object = object
+      return object
+    }
+  }
+
+  /// Whether the camera went round something that stands on the ground. It reads a few frames.
+  public func circlesObject() -> Bool { (try? objectStages.site()) != nil }
+
+  private var objectStages: ObjectStages {
+    ObjectStages(job: job, frames: frames, keyframes: keyframes)
+  }
+
+  private func textured(_ object: ScannedObject) throws -> Mesh {
+    try work.withLock { work in
+      let mesh =
+        try work.texturedObject
+        ?? withExtendedLifetime(prefetchForPainting()) {
+          try objectStages.textured(object, photographs: plan.photographs)
+        }
+      work.texturedObject = mesh
+      return mesh
+    }
   }
 
   private func fusedMesh(withColor: Bool) throws -> Mesh {
@@ -133,14 +180,9 @@ public final class PreparedScan: Sendable {
   }
 
   private func painted(_ mesh: Mesh) throws -> Mesh {
-    try limitingTriangles(of: mesh).textured(
+    try mesh.limited(to: options.maxTriangles, reporter: reporter).textured(
       from: frames, at: plan.photographs,
       options: options.texture.fitting(options.budget, reporter: reporter), reporter: reporter)
-  }
-
-  private func limitingTriangles(of mesh: Mesh) throws -> Mesh {
-    try options.maxTriangles.map { try mesh.simplified(maxTriangles: $0, reporter: reporter) }
-      ?? mesh
   }
 }
 

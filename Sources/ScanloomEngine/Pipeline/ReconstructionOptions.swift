@@ -24,8 +24,11 @@ public struct ReconstructionOptions: Sendable, Equatable, Codable {
   /// Keeps all that was measured, as it was measured: flying pixels, ghosts, glimpses and crumbs.
   public var keepsEverything = false
   /// Makes the mesh one watertight piece around the free space, facing the cameras. It is always
-  /// cleaned.
+  /// cleaned. An object's loose parts are joined into one solid instead.
   public var isClosed = false
+  /// Makes the meshes show only the object that the camera circled, on a flat base. It is fused on
+  /// the CPU, with its own voxel size. Clouds and plans still show the whole scan.
+  public var object: ObjectOptions?
   /// Where frames are fused.
   public var backend = Backend.automatic
   /// When drift and jumps are taken out of the poses.
@@ -45,6 +48,7 @@ public struct ReconstructionOptions: Sendable, Equatable, Codable {
     try saved.update(&cloudVoxelMeters, .cloudVoxelMeters)
     try saved.update(&keepsEverything, .keepsEverything)
     try saved.update(&isClosed, .isClosed)
+    try saved.update(&object, .object)
     try saved.update(&backend, .backend)
     try saved.update(&refinement, .refinement)
   }

@@ -61,10 +61,7 @@ struct LoosePieces {
 
   /// The vertices of each closed piece that is a solid, and not a bubble inside one.
   var floatingThings: [[Vector3]] {
-    let center = mesh.bounds.center
-    let volumes = pieces.sums(over: mesh.triangles) {
-      Double(mesh.areaNormal(of: $0).dot(mesh.positions[Int($0.x)] - center))
-    }
+    let volumes = pieces.signedVolumes(in: mesh)
     return isCrumb.indices.filter { !isCrumb[$0] && $0 != main && volumes[$0] > 0 }.map { piece in
       mesh.positions.indices.filter { pieces.ofVertex[$0] == piece }.map { mesh.positions[$0] }
     }

@@ -1,4 +1,5 @@
 import ScanloomCore
+import ScanloomMeshEditing
 
 // These work on a completed surface, whose densities say which vertices are guesses.
 
@@ -10,6 +11,7 @@ extension Mesh {
   /// What sticks out of a border by more edges than this is a thin part. Its share is set just
   /// above the border's, so that it gets no skirt.
   private static let (toothHops, thinMargin): (Int, Float) = (3, 0.05)
+  private static let minCutShare: Float = 0.05
 
   /// Evens out the guessed surface, and gives all that was not measured the colours around it.
   mutating func blendGuesses(_ graph: VertexGraph) {
@@ -78,42 +80,6 @@ extension Mesh {
         keeps[vertex] = .one * (Self.borderLevel + Self.thinMargin)
       }
     }
-    clip(toPositive: keeps.map { $0.x - Self.borderLevel })
-  }
-
-  /// Keeps the surface on which `values`, one for each vertex, are positive, and cuts the faces
-  /// that they change sign in. The mesh has no normals and no texture.
-  private mutating func clip(toPositive values: [Float]) {
-    var (cuts, kept) = (KeyIndex(), [Triangle]())
-    kept.reserveCapacity(triangles.count)
-    func cut(_ inner: UInt32, _ outer: UInt32) -> UInt32 {
-      let number = values.count + cuts.insert(UInt64(inner) << 32 | UInt64(outer))
-      if number == positions.count {
-        let (from, to) = (Int(inner), Int(outer))
-        // Never right at an end, which would leave a face with no area.
-        let share = (values[from] / (values[from] - values[to])).clamped(to: 0.05...0.95)
-        positions.append(positions[from] + (positions[to] - positions[from]) * share)
-        densities.append(densities[from])
-        if !colors.isEmpty { colors.append(colors[from]) }
-      }
-      return UInt32(number)
-    }
-    for face in triangles {
-      let (first, second, third) = (values[Int(face.x)], values[Int(face.y)], values[Int(face.z)])
-      guard max(first, second, third) > 0 else { continue }
-      guard min(first, second, third) <= 0 else {
-        kept.append(face)
-        continue
-      }
-      func isInside(_ corner: Int) -> Bool { values[Int(face[corner % 3])] > 0 }
-      let last = (0..<3).first { isInside($0) && !isInside($0 + 1) } ?? 0
-      let (a, b, c) = (face[last], face[(last + 1) % 3], face[(last + 2) % 3])
-      if isInside(last + 2) {
-        kept += [Triangle(a, cut(a, b), c), Triangle(c, cut(a, b), cut(c, b))]
-      } else {
-        kept.append(Triangle(a, cut(a, b), cut(a, c)))
-      }
-    }
-    triangles = kept
+    clip(toPositive: keeps.map { $0.x - Self.borderLevel }, minShare: Self.minCutShare)
   }
 }

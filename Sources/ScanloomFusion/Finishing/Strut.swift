@@ -2,12 +2,16 @@ import ScanloomCore
 
 /// A post that joins a floating thing to a closed surface, as a table top whose legs were too thin
 /// to be measured must be joined to the floor.
-struct Strut {
+package struct Strut {
   private static let radiusVoxels: Float = 1.25
   private static let maxMeters: Float = 4
 
-  let start, end: Vector3
+  package let start, end: Vector3
   private let radiusMeters: Float
+
+  package init(from start: Vector3, to end: Vector3, voxelMeters: Float) {
+    (self.start, self.end, radiusMeters) = (start, end, Self.radiusVoxels * voxelMeters)
+  }
 
   /// From the middle of a piece's `points`, straight down or up to whichever solid is nearer.
   init(holding points: [Vector3], up: Vector3, voxelMeters: Float, in occupancy: Occupancy) {
@@ -23,7 +27,7 @@ struct Strut {
     }
     // Most things stand, so one hangs only from a ceiling that is much nearer than the floor.
     let hangs = 2 * (ends[1] - start).length < (ends[0] - start).length
-    (self.start, end, radiusMeters) = (start, ends[hangs ? 1 : 0], Self.radiusVoxels * voxelMeters)
+    self.init(from: start, to: ends[hangs ? 1 : 0], voxelMeters: voxelMeters)
   }
 
   /// Along its axis, with both ends.
@@ -33,7 +37,7 @@ struct Strut {
   }
 
   /// Negative inside it.
-  func distanceMeters(to point: Vector3) -> Float {
+  package func distanceMeters(to point: Vector3) -> Float {
     let axis = end - start
     let share = ((point - start).dot(axis) / axis.lengthSquared).clamped(to: 0...1)
     return (point - start - axis * share).length - radiusMeters

@@ -1,14 +1,14 @@
 import ScanloomCore
 
 /// Each vertex's neighbours in a consistently wound mesh.
-struct VertexGraph {
+package struct VertexGraph {
   private let starts: [Int32]
   /// For each corner of each face, the next corner's vertex.
   private let targets: [UInt32]
   /// The vertices on an open border.
   let borderVertices: [Int]
 
-  init(_ mesh: Mesh) {
+  package init(_ mesh: Mesh) {
     var starts = [Int32](repeating: 0, count: mesh.positions.count + 1)
     // Around a vertex that is not on a border, every neighbour comes once before it and once after.
     var imbalance = [UInt32](repeating: 0, count: mesh.positions.count)
@@ -33,7 +33,7 @@ struct VertexGraph {
 
   var vertexCount: Int { starts.count - 1 }
 
-  @inline(__always) func forEachNeighbor(of vertex: Int, _ body: (Int) -> Void) {
+  @inline(__always) package func forEachNeighbor(of vertex: Int, _ body: (Int) -> Void) {
     for place in Int(starts[vertex])..<Int(starts[vertex + 1]) { body(Int(targets[place])) }
   }
 

@@ -53,7 +53,7 @@ extension SIMD3 where Scalar == Int32 {
   ]
 
   /// The steps to every point of the cube that reaches this far each way.
-  static func steps(within reach: Int32) -> [GridCell] {
+  package static func steps(within reach: Int32) -> [GridCell] {
     let range = -reach...reach
     return range.flatMap { z in range.flatMap { y in range.map { GridCell($0, y, z) } } }
   }

@@ -1,4 +1,5 @@
 import ScanloomCore
+import ScanloomMeshEditing
 
 /// How a cloud is meshed by screened Poisson reconstruction.
 public struct PoissonOptions: Sendable, Equatable, Codable {
@@ -8,7 +9,8 @@ public struct PoissonOptions: Sendable, Equatable, Codable {
     case open
     /// This share of the vertices, those of least density, is removed; 0 removes nothing.
     case trimmed(quantile: Float)
-    /// Gaps are bridged, and the mesh is a closed manifold that faces outward.
+    /// Gaps are bridged, and the mesh is a closed manifold that faces outward. An unseen base,
+    /// along −Y or −Z, is flat.
     case watertight
   }
 
@@ -127,6 +129,9 @@ extension Mesh {
     case .watertight:
       let invented = support.invented(in: self)
       removePieces(smallerThan: positions.count / 500) { !invented[$0] }
+      flattenBase(
+        under: zip(samples.positions, problem.radii).filter { $1 > 0 }.map(\.0),
+        cellSize: problem.cellSize)
     }
     guard !triangles.isEmpty else {
       throw ScanloomError(
@@ -141,6 +146,21 @@ extension Mesh {
     guard positions.allSatisfy(\.isFinite) else {
       throw ScanloomError("the surface reaches beyond the range of 32-bit coordinates")
     }
+  }
+}
+
+extension Mesh {
+  /// A bulge of fewer cells than this is the rounding of a base that was seen.
+  private static let leastBulgeCells: Float = 2
+
+  /// Cuts off what bulges below the lowest of `points`, which is where a thing stood on the ground.
+  private mutating func flattenBase(under points: [Vector3], cellSize: Float) {
+    let (seen, made) = (Bounds(of: points).min, bounds.min)
+    guard let axis = [1, 2].first(where: { seen[$0] - made[$0] > Self.leastBulgeCells * cellSize })
+    else { return }
+    // The lowest points stand for surface that goes on a little below them.
+    let level = seen[axis] - cellSize / 2
+    cutAndCap(below: level, along: axis, baseLevel: level)
   }
 }
 

@@ -11,6 +11,8 @@ struct UnseenFill {
 
   /// Points are compared this far out along their normals, which parts those that face differently.
   private static let facingMeters: Float = 8
+  /// A node passes its colour through an object if it has this share of the usual quality.
+  private static let donorShare: Float = 0.3
 
   private let nodes: [Node]
   private let unseen: [Int]
@@ -19,17 +21,25 @@ struct UnseenFill {
   private var links: [[Link]]
 
   /// `known` with every gap filled. `qualities` are those of the nodes' best sightings.
+  ///
+  /// What is unseen on a cut-out object is mostly the back of what was seen, so there the colours
+  /// come straight through it, and not round its edges.
   static func completing(
     _ known: [Vector3?], qualities: [Float], on grid: SurfaceGrid, of mesh: Mesh,
-    adjacency: FaceAdjacency
+    adjacency: FaceAdjacency, isCutOut: Bool = false
   ) -> [Vector3] {
     var fill = UnseenFill(known, nodes: grid.nodes)
     fill.linkWithinCharts(grid)
     fill.linkAcrossCharts(grid, mesh: mesh, adjacency: adjacency)
     fill.retreatFromFringe(grid, qualities: qualities)
-    fill.spread(minWeight: creaseWeight)
-    fill.spread(minWeight: 0)
-    fill.colorIslands()
+    if isCutOut {
+      let least = Self.donorShare * qualities.filter { $0 > 0 }.roughQuantile(0.5)
+      fill.colorIslands(facingMeters: 0) { qualities[$0] >= least }
+    } else {
+      fill.spread(minWeight: creaseWeight)
+      fill.spread(minWeight: 0)
+      fill.colorIslands(facingMeters: facingMeters) { _ in true }
+    }
     return zip(known, fill.smoothed()).map { $0 ?? $1 }
   }
 
@@ -145,15 +155,15 @@ struct UnseenFill {
 
   /// A piece of the mesh that nothing saw takes the nearest colour that faces the same way, so a
   /// floor under a cupboard takes the floor's.
-  private mutating func colorIslands() {
+  private mutating func colorIslands(facingMeters: Float, isDonor: (Int) -> Bool) {
     let islands = unseen.filter { colors[$0] == nil }
     guard !islands.isEmpty else { return }
-    let colored = colors.indices.filter { colors[$0] != nil }
+    let colored = colors.indices.filter { colors[$0] != nil && isDonor($0) }
     let donors = stride(from: 0, to: colored.count, by: colored.count / 20_000 + 1).map {
       colored[$0]
     }
     func place(_ node: Int) -> Vector3 {
-      nodes[node].position + nodes[node].normal * Self.facingMeters
+      nodes[node].position + nodes[node].normal * facingMeters
     }
     let tree = KDTree(donors.map(place))
     for node in islands {

@@ -13,6 +13,9 @@ struct Occlusion {
   private static let borderShare: Float = 0.15
   /// Within this distance of the mesh, depth does not tell an intruder from it.
   private static let contactMeters: Float = 0.03
+  /// On a cut-out object, a view at a flatter angle than this may show what lies behind, and so may
+  /// one whose reading is farther by this share.
+  private static let (cutOutCosine, backgroundShare): (Float, Float) = (0.25, 0.05)
 
   /// The nearest outline to a pixel.
   private struct Outline {
@@ -26,13 +29,14 @@ struct Occlusion {
   }
 
   private let camera: Camera
+  private let isCutOut: Bool
   /// Of the mesh, or of whatever the sensor measured well in front of it.
   private var inverseDepths: Raster<Float>
   /// Zero where the sensor has no reading.
   private let measuredMeters: Raster<Float>
   private var outlines: Raster<Outline>
 
-  init(_ frame: Frame, camera: Camera, renderer: DepthRenderer) {
+  init(_ frame: Frame, camera: Camera, renderer: DepthRenderer, isCutOut: Bool = false) {
     let scale = Float(Self.longSide) / Float(max(frame.intrinsics.width, frame.intrinsics.height))
     let width = max(Int(Float(frame.intrinsics.width) * scale), 4)
     let height = max(Int(Float(frame.intrinsics.height) * scale), 4)
@@ -43,7 +47,7 @@ struct Occlusion {
         depth[(2 * x + 1) * depth.width / (2 * width), (2 * y + 1) * depth.height / (2 * height)]
       }
     }
-    self.camera = camera
+    (self.camera, self.isCutOut) = (camera, isCutOut)
     measuredMeters = measured(.low)
     inverseDepths = renderer.inverseDepth(from: camera, width: width, height: height)
     outlines = Raster(width: width, height: height, repeating: Outline())
@@ -75,6 +79,7 @@ struct Occlusion {
     let facing = -(camera.cameraFromMesh.rotation * node.normal).dot(local) / local.length
     let cosine = abs(facing)
     guard cosine > 0.08 else { return 0 }
+    if isCutOut, facing < Self.cutOutCosine || mayShowBackground(x, y, behind: local.z) { return 0 }
 
     // A node speaks for the texels around it, so its margin includes them.
     let outline = outlines[x, y]
@@ -110,6 +115,15 @@ struct Occlusion {
     let (x, y) = pixel(at: camera.spot(of: local))
     let measured = measuredMeters[x, y]
     return measured > 0 ? abs(measured - local.z) < 0.1 + 0.1 * measured : nil
+  }
+
+  /// Whether the mesh's outline runs through a pixel, or the sensor saw past the mesh beside it.
+  private func mayShowBackground(_ x: Int, _ y: Int, behind depth: Float) -> Bool {
+    guard x > 0, y > 0, x < outlines.width - 1, y < outlines.height - 1 else { return true }
+    let farthest = max(
+      measuredMeters[x - 1, y], measuredMeters[x + 1, y], measuredMeters[x, y - 1],
+      measuredMeters[x, y + 1])
+    return outlines[x, y].distancePixels < 1 || farthest > depth * (1 + Self.backgroundShare)
   }
 
   /// A smooth rise from `floor` at 0 to 1 at 1.

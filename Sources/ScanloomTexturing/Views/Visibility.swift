@@ -14,13 +14,16 @@ struct Visibility {
     let occlusion: Occlusion
     let thumbnail: Thumbnail
 
-    init(_ shot: Shot, origin: SIMD3<Double>, renderer: DepthRenderer, thumbnailSide: Int) {
+    init(
+      _ shot: Shot, origin: SIMD3<Double>, renderer: DepthRenderer, thumbnailSide: Int,
+      isCutOut: Bool
+    ) {
       let camera = Camera(
         intrinsics: shot.frame.intrinsics, worldFromCamera: shot.frame.worldFromCamera,
         origin: origin)
       pyramid = Pyramid(shot.photograph)
       thumbnail = Thumbnail(pyramid, longSide: thumbnailSide)
-      occlusion = Occlusion(shot.frame, camera: camera, renderer: renderer)
+      occlusion = Occlusion(shot.frame, camera: camera, renderer: renderer, isCutOut: isCutOut)
       view = View(
         position: shot.position, camera: camera, sharpness: thumbnail.sharpness,
         health: PhotographHealth(pyramid, camera: camera))
@@ -43,7 +46,7 @@ struct Visibility {
 
   init(
     of grid: SurfaceGrid, on mesh: Mesh, from source: some FrameSource, positions: [Int],
-    reporter: Reporter
+    isCutOut: Bool = false, reporter: Reporter
   ) throws {
     nodes = grid.nodes
     sightings = Sightings(nodeCount: nodes.count)
@@ -57,7 +60,9 @@ struct Visibility {
       reporter.timing(.survey) {
         visibility.add(
           Parallel.map(batch.count) {
-            PreparedView(batch[$0], origin: mesh.origin, renderer: renderer, thumbnailSide: side)
+            PreparedView(
+              batch[$0], origin: mesh.origin, renderer: renderer, thumbnailSide: side,
+              isCutOut: isCutOut)
           })
       }
       batch.removeAll()

@@ -10,6 +10,8 @@ public struct Picture: Sendable {
   public let isCutAway: Bool
   /// The camera's pose, relative to the model's origin.
   public let modelFromCamera: Pose
+  /// The width of a pixel, if the picture is orthographic.
+  public let pixelMeters: Float?
 }
 
 extension Model {
@@ -20,8 +22,10 @@ extension Model {
     try options.validate()
     try validate()
     return try reporter.timing(.render) {
+      let cut = try options.section.map { try SectionCut(of: self, by: $0) }
+      let points = (cut?.model ?? self).points
       // A mesh without faces is drawn as its vertices.
-      let mesh = mesh.flatMap { $0.triangles.isEmpty ? nil : $0 }
+      let mesh = (cut?.model ?? self).mesh.flatMap { $0.triangles.isEmpty ? nil : $0 }
       try reporter.progress(.render, 0, of: 3)
       let subject = try Subject(points: points, mesh: mesh, options: options)
       let shot = try Shot(of: subject, origin: points.origin, options: options)
@@ -42,11 +46,16 @@ extension Model {
         reporter.warn(.noPhotographs, "the model has no colours, so it is drawn shaded")
       }
       let shader = PixelShading(seen: seen, mesh: mesh, points: points, style: style)
-      let image = shader.image(background: options.background)
+      var image = shader.image(background: options.background)
+      cut?.draw(on: &image, shot: shot)
+      if let pixelMeters = shot.pixelMeters {
+        ScaleBar(mostMeters: pixelMeters * Float(image.width) / 4)
+          .draw(on: &image, pixelMeters: pixelMeters, background: options.background)
+      }
       try reporter.progress(.render, 3, of: 3)
       return Picture(
         image: image, style: style, isCutAway: shot.cutaway != nil,
-        modelFromCamera: shot.cameraFromModel.inverse)
+        modelFromCamera: shot.cameraFromModel.inverse, pixelMeters: shot.pixelMeters)
     }
   }
 }

@@ -22,6 +22,20 @@ public struct PictureOptions: Sendable, Equatable, Codable {
     case eye(SIMD3<Double>, target: SIMD3<Double>? = nil)
   }
 
+  /// A plane that cuts the model: the points whose dot product with `normal` is `offsetMeters`, in the
+  /// model's coordinates with its origin added.
+  public struct Section: Sendable, Equatable, Codable {
+    /// The side that is taken away, and that the cut is seen from by default.
+    public var normal: Vector3
+    /// The plane's distance from zero along `normal`.
+    public var offsetMeters: Double
+
+    /// Makes a section from its plane.
+    public init(normal: Vector3, offsetMeters: Double) {
+      (self.normal, self.offsetMeters) = (normal, offsetMeters)
+    }
+  }
+
   package static let sideRange = 1...8192
 
   /// In pixels, from 1 to 8192.
@@ -34,6 +48,13 @@ public struct PictureOptions: Sendable, Equatable, Codable {
   public var viewpoint = Viewpoint.orbit()
   /// The angle seen across the picture from a given eye, from 1 to 170.
   public var fieldOfViewDegrees: Float = 70
+  /// Draws to scale, without perspective and with a scale bar. The view is from outside, and by
+  /// default level with the model and square to its walls.
+  public var isOrthographic = false
+  /// The width of a pixel in an orthographic picture. By default the model fills the picture.
+  public var pixelMeters: Float?
+  /// Cuts the model, and marks the cut in red.
+  public var section: Section?
   /// Whether to take away the ceiling and the near walls. By default, for a room seen from outside.
   public var cutsAway: Bool?
   /// The model's direction that is up in the picture.
@@ -55,6 +76,9 @@ public struct PictureOptions: Sendable, Equatable, Codable {
     try saved.update(&style, .style)
     try saved.update(&viewpoint, .viewpoint)
     try saved.update(&fieldOfViewDegrees, .fieldOfViewDegrees)
+    try saved.update(&isOrthographic, .isOrthographic)
+    try saved.update(&pixelMeters, .pixelMeters)
+    try saved.update(&section, .section)
     try saved.update(&cutsAway, .cutsAway)
     try saved.update(&up, .up)
     try saved.update(&pointPixels, .pointPixels)
@@ -72,6 +96,14 @@ public struct PictureOptions: Sendable, Equatable, Codable {
     }
     guard (0.5...64).contains(pointPixels ?? 1) else {
       throw ScanloomError(.invalidOption, "points must be from 0.5 to 64 pixels wide")
+    }
+    guard pixelMeters.map({ $0 > 0 && $0.isFinite }) ?? true, section?.normal.normalized != .zero,
+      section?.offsetMeters.isFinite ?? true
+    else {
+      throw ScanloomError(.invalidOption, "a pixel's size must be above 0, and a section a plane")
+    }
+    if case .eye = viewpoint, isOrthographic {
+      throw ScanloomError(.invalidOption, "an orthographic picture has no eye")
     }
     if case .orbit(let azimuth, let elevation) = viewpoint,
       !(azimuth ?? 0).isFinite || !(-90...90).contains(elevation ?? 0)

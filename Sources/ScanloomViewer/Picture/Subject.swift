@@ -30,7 +30,10 @@ struct Subject {
     let inwardness = Self.inwardness(of: samples, center: bounds.center)
     isOriented = mesh != nil || abs(inwardness) > 0.12 || Self.meanNormal(samples).length > 0.1
     if isOriented {
-      isRoom = hasRoomSize && inwardness > 0.12
+      // A tall thing that was circled rises above what was seen of the walls around it.
+      let top = samples.filter { [bounds] in $0.position.y > bounds.max.y - size.y / 4 }
+      isRoom =
+        hasRoomSize && inwardness > 0.12 && Self.inwardness(of: top, center: bounds.center) > -0.5
     } else if hasRoomSize || options.cutsAway == true {
       samples.estimateNormals(facing: bounds.center)
       isRoom = hasRoomSize && Self.isFloorAndWalls(samples)

@@ -55,12 +55,12 @@ struct VisibilityBuffer {
       return (shot.intrinsics.project(point), fixedRadius ?? fitting)
     }
     drawInBands(count: cloud.count) { index in
-      let point = shot.cameraFromModel * cloud.positions[index]
+      let point = shot.cameraPoint(cloud.positions[index])
       let (center, radius) = disc(point)
       guard point.z >= shot.nearestDepth else { return .empty }
       return Bounds(min: Vector3(center - radius, 0), max: Vector3(center + radius, 0))
     } paint: { index, columns, rows, canvas in
-      let point = shot.cameraFromModel * cloud.positions[index]
+      let point = shot.cameraPoint(cloud.positions[index])
       guard !shot.removes(point) else { return }
       if shot.hidesBackFaces {
         let normal = shot.cameraFromModel.rotation * cloud.normals[index]
