@@ -7,6 +7,10 @@ extension Model {
   /// The cut lies this share of the object's height up, clear of the fillet that joins it to the
   /// ground. A cloud is cut lower, as it gets no skirt to make up for that.
   private static let (meshCutShare, cloudCutShare): (Float, Float) = (0.02, 0.005)
+  /// A fillet slopes by under 45°, and is no higher than this or this share of the object.
+  private static let (filletCosine, mostFilletMeters, mostFilletShare): (Float, Float, Float) = (
+    0.7, 0.02, 0.4
+  )
 
   /// The largest thing that stands free on the ground, on y = 0, centred and square. A mesh gets a
   /// flat base. The model's origin is ignored.
@@ -30,8 +34,9 @@ extension Model {
           }))
     case .mesh(let whole):
       var mesh = try whole.welded()
-      mesh.cutAndCap(
-        below: max(clearance, Self.meshCutShare * object.bounds.max.y), along: 1, baseLevel: 0)
+      let level = max(
+        clearance, Self.meshCutShare * object.bounds.max.y, Self.filletMeters(of: object))
+      mesh.cutAndCap(below: level, along: 1, baseLevel: 0)
       let pieces = mesh.pieces()
       let votes = pieces.sums(over: mesh.triangles) { belongs(mesh.positions[Int($0.x)]) ? 1 : -1 }
       let tops = pieces.sums(over: mesh.triangles) {
@@ -43,6 +48,13 @@ extension Model {
     guard kept.points.count > 0 else { throw Self.noObject }
     let objectFromGround = kept.points.positions.centringAndSquaring(front: Vector3(0, 0, 1))
     return (kept.transformed(by: objectFromGround), objectFromGround * groundFromModel)
+  }
+
+  /// How high the ground runs up the object's sides, as it does by about a voxel in a fused mesh.
+  private static func filletMeters(of object: Cluster) -> Float {
+    let limit = min(mostFilletMeters, mostFilletShare * object.bounds.max.y)
+    return object.samples.filter { $0.position.y < limit && abs($0.normal.y) > filletCosine }
+      .map(\.position.y).roughQuantile(0.9)
   }
 
   private static var noObject: ScanloomError {

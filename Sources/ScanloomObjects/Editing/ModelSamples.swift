@@ -9,6 +9,8 @@ struct ModelSamples {
   private static let groundShare: Float = 0.25
   /// The ground has this share of all samples, and no more than this share lie under it.
   private static let (leastGroundShare, mostBuriedShare): (Float, Float) = (0.02, 0.15)
+  /// A plane with this share of all samples serves whatever lies under it, as a table does.
+  private static let tableShare: Float = 0.15
   /// The heights of rooms, which tell up from across where the walls are square to the axes.
   private static let roomHeightsMeters: ClosedRange<Float> = 2...3.3
 
@@ -58,8 +60,9 @@ struct ModelSamples {
       Float($0.members.count) >= max(Self.groundShare * most, Self.leastGroundShare * all)
     }
     guard let plane = large.min(by: { $0.point.y < $1.point.y }),
-      Float(level.count { plane.height(of: $0.position) < -4 * tolerance }) < Self.mostBuriedShare
-        * all
+      Float(plane.members.count) >= Self.tableShare * all
+        || Float(level.count { plane.height(of: $0.position) < -4 * tolerance })
+          < Self.mostBuriedShare * all
     else {
       let setting = Setting(.inputUp)
       throw ScanloomError(
