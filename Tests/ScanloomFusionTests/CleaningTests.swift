@@ -109,6 +109,18 @@ final class CleaningTests: XCTestCase {
     }
   }
 
+  func testPointsFromFramesWithoutPhotographsTakeTheirNeighboursColor() throws {
+    let red = RGBA(200, 30, 30)
+    let frames = SimulatedScan(
+      .sphere(paint: .plain(red)), poses: CameraPath.orbit(), realism: .phone, depthWidth: 128,
+      photographWidth: 128, photographInterval: 2
+    ).frames()
+    let raw = try scan(frames) { $0.keepsEverything = true }.cloud()
+    XCTAssertGreaterThan(raw.colors.count { $0 == .neutral }, raw.count / 10)
+    let clean = try scan(frames).cloud()
+    XCTAssertLessThan(clean.colors.count { $0.r < $0.g + 50 }, clean.count / 50)
+  }
+
   func testAThinPoleStays() throws {
     let pole = Solid.cylinder(
       from: [2, 0, 0.8], to: [2, 1.6, 0.8], radius: 0.02, paint: .plain(.neutral))

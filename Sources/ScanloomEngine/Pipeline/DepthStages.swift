@@ -3,6 +3,8 @@ struct DepthStages {
   /// Enough frames to share among the cores.
   private static let batchPixels = 16 * 256 * 192
   private static let leastLatticeBytes = 8 << 20
+  /// Readings of one surface lie within this of each other.
+  private static let colorReachMeters: Float = 0.05
 
   let job: Job
   let frames: any FrameSource
@@ -37,7 +39,13 @@ struct DepthStages {
     }
     let cloud = reporter.timing(.accumulate, accumulator.finishedCloud)
     guard let space else { return cloud }
-    return reporter.timing(.clean) { Occupancy(space).cleaning(cloud, counting: &counts.cleanup) }
+    return reporter.timing(.clean) {
+      var clean = Occupancy(space).cleaning(cloud, counting: &counts.cleanup)
+      if !frames.headers.allSatisfy(\.hasPhotograph) {
+        clean.colorUnphotographed(reachMeters: max(Self.colorReachMeters, 2 * voxelMeters))
+      }
+      return clean
+    }
   }
 
   /// If something left during the scan, the frames are fused again without its readings. That
