@@ -61,6 +61,7 @@ def test_each_output_gets_what_its_format_holds(scanloom, recording, tmp_path):
     glb, obj, ply, alone = (tmp_path / name for name in ("a.glb", "a.obj", "a.ply", "b.ply"))
     report = scanloom.json("reconstruct", recording, *FEW, "-o", glb, "-o", obj, "-o", ply)
     assert report["warnings"] == []
+    assert {"drift", "extract", "fill", "simplify", "paint"} <= set(report["seconds"])
     assert (kinds(glb), kinds(obj), kinds(ply)) == ({"texture"}, {"texture"}, {"vertex"})
     assert triangle_count(glb) == report["triangles"] < triangle_count(ply) / 5
     assert "texture" not in scanloom.json("reconstruct", recording, *FEW, "-o", alone)

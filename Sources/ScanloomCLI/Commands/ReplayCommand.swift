@@ -56,6 +56,8 @@ struct ReplayCommand: Command {
       console.say("Wrote \(cloudFile.relativePath): \(scan.cloud.count.counting("point"))")
     }
     guard let output else { return }
+    // Finishing has filled the holes already, but scripts read this stage's time.
+    reporter.spent(seconds: 0, on: .fill)
     let prepared = try Reconstructor(reporter: reporter).prepare(scan)
     let fused = try input.naming(prepared.mesh)
     let paints = output.formats.contains(where: \.holdsTexture)

@@ -74,15 +74,16 @@ struct DepthStages {
     counts.backend = volume.backend is CPUBackend ? .cpu : .gpu
     (counts.deviceName, counts.blocks) = (volume.backend.deviceName, volume.blocks.count)
     try reporter.progress(.extract, 0, of: 1)
-    let mesh = try reporter.timing(.extract) { try surface(of: volume, in: space) }
+    let mesh = try surface(of: volume, in: space)
     try reporter.progress(.extract, 1, of: 1)
     return mesh
   }
 
   private mutating func surface(of volume: TSDFVolume, in space: FreeSpace?) throws -> Mesh {
-    guard let space else { return try volume.wholeMesh() }
+    guard let space else { return try reporter.timing(.extract, volume.wholeMesh) }
     let job = Finishing(
-      in: Occupancy(space), up: frames.metadata.upDirection, maxBytes: freeBytes, reporter: reporter
+      in: reporter.timing(.clean) { Occupancy(space) }, up: frames.metadata.upDirection,
+      maxBytes: freeBytes, reporter: reporter
     )
     return options.isClosed
       ? try volume.closedMesh(job, maxTriangles: options.maxTriangles, counting: &counts.cleanup)

@@ -3,7 +3,8 @@ struct Probe {
   /// Nil until there are poses to place the frames with.
   private(set) var sceneSize: SceneSize?
   private(set) var findings: [Finding] = []
-  private(set) var needsRefining = false
+  private var drift: DriftCheck?
+  private var mustRefine = false
 
   init(_ source: any FrameSource, plan: FramePlan?, _ options: ReconstructionOptions) throws {
     guard let plan else { return }
@@ -21,7 +22,12 @@ struct Probe {
     let drift = DriftCheck(usable.headers, limits: limits, seeksDrift: isAutomatic)
     try usable.run([size, faults, drift])
     findings = faults.diagnosis(with: drift).findings
-    needsRefining = isAutomatic ? drift.showsDrift : options.refinement == .always
+    self.drift = isAutomatic ? drift : nil
+    mustRefine = options.refinement == .always
+  }
+
+  func needsRefining(reporter: Reporter) -> Bool {
+    drift.map { drift in reporter.timing(.drift) { drift.showsDrift } } ?? mustRefine
   }
 
   func warnOfFaults(to reporter: Reporter) {

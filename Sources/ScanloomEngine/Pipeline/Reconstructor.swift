@@ -29,9 +29,10 @@ public struct Reconstructor: Sendable {
     try job.checkMemory(for: probe.sceneSize)
     probe.warnOfFaults(to: reporter)
 
-    let early = recorded.flatMap { job.prefetch($0, of: measured, refines: probe.needsRefining) }
+    let refines = probe.needsRefining(reporter: reporter)
+    let early = recorded.flatMap { job.prefetch($0, of: measured, refines: refines) }
     let posed = try measured.posed(
-      job.poseOptions, refines: probe.needsRefining, reporter: reporter)
+      job.poseOptions, refines: refines, reporter: reporter)
     probe.warnOfJumps(unrepairedIn: posed.report, to: reporter)
 
     let plan = recorded?.carried(to: posed) ?? FramePlan(posed.headers, options)

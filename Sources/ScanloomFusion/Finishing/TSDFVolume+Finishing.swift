@@ -43,6 +43,8 @@ extension TSDFVolume {
       let (completion, _, roughness) = try completion(
         for: job, isClosed: false, counting: &cleanup)
     else { return Mesh() }
+    let stopwatch = Stopwatch()
+    defer { job.reporter.spent(seconds: stopwatch.seconds, on: .fill) }
     var mesh = try completion.completed().mesh(coloredFrom: completion.field)
     try job.reach(step: 2)
     let (graph, voxel) = (VertexGraph(mesh), model.voxelMeters)
@@ -68,6 +70,8 @@ extension TSDFVolume {
       let (completion, up, roughness) = try completion(
         for: job, isClosed: true, counting: &cleanup)
     else { return Mesh() }
+    let stopwatch = Stopwatch()
+    defer { job.reporter.spent(seconds: stopwatch.seconds, on: .fill) }
     func pieces(of field: CompletedField) -> LoosePieces {
       LoosePieces(
         of: field.mesh(coloredFrom: completion.field), seenFrom: job.occupancy.cameras,
@@ -111,6 +115,8 @@ extension TSDFVolume {
   private func completion(
     for job: Finishing, isClosed: Bool, counting cleanup: inout Cleanup
   ) throws -> (FieldCompletion, up: Vector3, roughnessMeters: Float)? {
+    let stopwatch = Stopwatch()
+    defer { job.reporter.spent(seconds: stopwatch.seconds, on: .extract) }
     // A share of the faces tells the areas and the planes as well as all would.
     let (raw, judged) = (try rawMesh(), job.occupancy)
     let step = raw.triangles.count > 100_000 ? 5 : 1
