@@ -22,6 +22,14 @@ public struct ModelComparison: Sendable, Equatable {
   /// From the reference to the model: how complete it is. Its `shareWithin` is the recall.
   public let fromReference: Distances
 
+  /// Whether the models lie so far apart, for their size, that they are probably in different frames.
+  public let looksUnaligned: Bool
+
+  /// As shares of the smaller model's diagonal, and of its points.
+  private static let (unalignedMedian, unalignedMean, alignedShare): (Float, Float, Float) = (
+    0.01, 0.02, 0.8
+  )
+
   /// The harmonic mean of precision and recall.
   public var fScore: Float {
     let (precision, recall) = (toReference.shareWithin, fromReference.shareWithin)
@@ -45,6 +53,12 @@ public struct ModelComparison: Sendable, Equatable {
     }
     toReference = try measure(from: model, to: reference)
     fromReference = try measure(from: reference, to: model)
+    let size = min(model.points.bounds.size.length, reference.points.bounds.size.length)
+    // After a shift along a floor half of a room still fits, so the median alone would not tell.
+    looksUnaligned = [toReference, fromReference].allSatisfy {
+      $0.median > max(Self.unalignedMedian * size, thresholdMeters)
+        || ($0.mean > Self.unalignedMean * size && $0.shareWithin < Self.alignedShare)
+    }
   }
 }
 
@@ -94,33 +108,6 @@ extension Model {
     }
   }
 
-  /// The mesh, unless it has no area and must count as its vertices.
-  private var surface: Mesh? {
-    guard let mesh else { return nil }
-    return mesh.triangles.contains { mesh.area(of: $0) > 0 } ? mesh : nil
-  }
-
-  /// The finite points of a cloud, or one point from each of `count` equal shares of the area.
-  fileprivate func evenPoints(_ count: Int) -> PointCloud {
-    guard let mesh = surface else {
-      return PointCloud(positions: points.positions.filter(\.isFinite), origin: points.origin)
-    }
-    let share = mesh.triangles.reduce(0) { $0 + mesh.area(of: $1) } / Double(count)
-    var random = SeededRandom(seed: 0)
-    var cloud = PointCloud(origin: mesh.origin)
-    var covered = 0.0
-    for face in mesh.triangles {
-      covered += mesh.area(of: face)
-      let (a, b, c) = mesh.corners(of: face)
-      while (Double(cloud.count) + 0.5) * share < covered {
-        let (reach, side) = (random.uniform().squareRoot(), random.uniform())
-        let offset: Vector3 = (b - a) + (c - b) * side
-        cloud.positions.append(a + offset * reach)
-      }
-    }
-    return cloud
-  }
-
   private func distances(
     from cloud: PointCloud, to nearest: (Vector3) -> Float?, _ reporter: Reporter
   )
@@ -141,13 +128,5 @@ extension Model {
     let tree = KDTree(points.positions)
     return try distances(
       from: cloud, to: { tree.nearest(to: $0)?.distanceSquared.squareRoot() }, reporter)
-  }
-}
-
-extension Mesh {
-  /// Zero for a triangle that is not finite.
-  fileprivate func area(of face: Triangle) -> Double {
-    let area = areaNormal(of: face).widened.length / 2
-    return area.isFinite ? area : 0
   }
 }

@@ -5,9 +5,10 @@ import ScanloomCore
 struct Occluders {
   private let tree: TriangleTree
   private let centers: [Vector3]
+  private let chosen: [Int]
 
-  init(_ samples: SurfaceSamples, surface: [Int]) {
-    let chosen = surface.thinned(to: 24_000)
+  init(_ samples: SurfaceSamples, surface: [Int], maxCount: Int = 24_000) {
+    chosen = surface.thinned(to: maxCount)
     let samplesPerTriangle = Float(surface.count) / Float(chosen.count)
     var mesh = Mesh()
     for sample in chosen {
@@ -20,6 +21,11 @@ struct Occluders {
       mesh.positions += [point + along * 2, back + across, back - across]
     }
     (tree, centers) = (TriangleTree(mesh), chosen.map { samples.positions[$0] })
+  }
+
+  /// The sample whose triangle a ray meets first.
+  func firstSample(from start: Vector3, along direction: Vector3) -> Int? {
+    tree.firstHit(from: start, along: direction).map { chosen[$0.triangle] }
   }
 
   /// How many lengths of `direction` a ray runs from just above a surface with this normal, or nil
@@ -40,7 +46,7 @@ struct Occluders {
 
 extension Vector3 {
   /// Two unit vectors at right angles to this unit vector and to each other.
-  var tangents: (Vector3, Vector3) {
+  package var tangents: (Vector3, Vector3) {
     let u = cross(abs(x) < 0.6 ? Vector3(1, 0, 0) : Vector3(0, 1, 0)).normalized
     return (u, cross(u))
   }
