@@ -41,7 +41,7 @@ let package = Package(
     tests(of: "ScanloomLive", ["ScanloomEngine", "ScanloomReplay", "ScanloomSimulation"]),
 
     // Engine: poses
-    module("ScanloomTracking"),
+    module("ScanloomTracking", ["ScanloomSurface"]),
     tests(of: "ScanloomTracking", ["ScanloomSimulation"]),
 
     // Engine: image filters

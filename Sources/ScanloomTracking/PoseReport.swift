@@ -24,10 +24,31 @@ public struct PoseReport: Sendable, Equatable {
     public let meters, radians: Float
 
     /// The jump in words.
-    public var description: String {
-      "repaired a jump of \((meters * 100).fixed(0)) cm and \((radians * 180 / .pi).fixed(1))° "
-        + "in the recorded poses at frame \(frameNumber)"
+    public var description: String { words(RecordingNames()) }
+
+    /// Nil unless the two motions differ by more than drift or noise would explain.
+    init?(from recorded: Pose, to actual: Pose, frameNumber: Int) {
+      guard Step.isJump(from: recorded, to: actual) else { return nil }
+      (self.frameNumber, radians) = (frameNumber, recorded.angleRadians(to: actual))
+      meters = (recorded.translation - actual.translation).length
     }
+
+    func words(_ names: RecordingNames) -> String {
+      "repaired a jump of \((meters * 100).fixed(0)) cm and \((radians * 180 / .pi).fixed(1))° "
+        + "in the recorded poses at \(names.frame(frameNumber))"
+    }
+  }
+
+  /// Where one of several recordings was placed, before loops were closed across them.
+  public struct Join: Sendable, Equatable {
+    /// The motion from the recording's own world.
+    public internal(set) var worldFromRecording: Pose
+    /// The share of its surface that lies on the recordings placed before it; 1 for the first.
+    public let overlap: Float
+    /// The median distance between the surfaces there.
+    public let residualMeters: Float
+    /// What was added to its frames' numbers, so that they follow those of the recording before.
+    public let frameOffset: Int
   }
 
   /// Where the poses came from.
@@ -44,6 +65,10 @@ public struct PoseReport: Sendable, Equatable {
   public internal(set) var largestCorrectionMeters: Float = 0
   /// The jumps that were repaired.
   public internal(set) var jumps: [Jump] = []
-  /// The numbers of the frames that tracking could not place, and that are left out.
+  /// The numbers of the frames that could not be placed, and that are left out.
   public internal(set) var lostFrames: [ClosedRange<Int>] = []
+  /// The numbers of the frames whose recorded poses stood still while the camera moved.
+  public internal(set) var stalls: [ClosedRange<Int>] = []
+  /// One for each recording, in their order, if several were joined.
+  public internal(set) var joins: [Join] = []
 }

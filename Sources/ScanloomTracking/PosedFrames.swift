@@ -52,7 +52,9 @@ public struct PosedFrames: FrameSource {
   public let report: PoseReport
 
   private let base: any FrameSource
-  private let depthCorrection: DepthCorrection?
+  private var depthCorrection: DepthCorrection?
+  /// For each header, the position by which `depthCorrection` knows it.
+  private var correctedPositions: [Int] = []
   /// For each header, its position in the other source.
   package let basePositions: [Int]
 
@@ -63,11 +65,8 @@ public struct PosedFrames: FrameSource {
     return metadata
   }
 
-  init(
-    _ base: some FrameSource, poses: [Pose?], report: PoseReport,
-    depthCorrection: DepthCorrection? = nil
-  ) {
-    (self.base, self.report, self.depthCorrection) = (base, report, depthCorrection)
+  init(_ base: some FrameSource, poses: [Pose?], report: PoseReport) {
+    (self.base, self.report) = (base, report)
     basePositions = poses.indices.filter { poses[$0] != nil }
     headers = zip(base.headers, poses).compactMap { header, pose in
       var header = header
@@ -88,6 +87,18 @@ public struct PosedFrames: FrameSource {
       base, poses: base.headers.map(\.worldFromCamera), report: PoseReport(outcome: outcome))
   }
 
+  /// The other source's frames with new poses, one for each of these headers.
+  func replacing(_ poses: [Pose?], report: PoseReport, depthCorrection: DepthCorrection? = nil)
+    -> PosedFrames
+  {
+    var all = [Pose?](repeating: nil, count: base.headers.count)
+    for (position, pose) in zip(basePositions, poses) { all[position] = pose }
+    var frames = PosedFrames(base, poses: all, report: report)
+    frames.depthCorrection = depthCorrection
+    frames.correctedPositions = poses.indices.filter { poses[$0] != nil }
+    return frames
+  }
+
   /// Reads the other source's frames and gives each its new pose, and its corrected depth if
   /// `report` has `disagreementWithDepthCorrectedMeters`.
   public func forEachFrame(
@@ -102,7 +113,7 @@ public struct PosedFrames: FrameSource {
       guard let position = wanted.first else { return }
       var frame = frame
       frame.worldFromCamera = headers[position].worldFromCamera
-      depthCorrection?.apply(to: &frame, at: position)
+      depthCorrection?.apply(to: &frame, at: correctedPositions[position])
       try body(position, frame)
     }
   }

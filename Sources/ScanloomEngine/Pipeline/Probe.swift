@@ -5,6 +5,8 @@ struct Probe {
   private(set) var findings: [Finding] = []
   private var drift: DriftCheck?
   private var mustRefine = false
+  /// The most by which the numbers of two frames in a row differ.
+  private var step = 1
 
   init(_ source: any FrameSource, plan: FramePlan?, _ options: ReconstructionOptions) throws {
     guard let plan else { return }
@@ -13,6 +15,9 @@ struct Probe {
       of: usable, keyframes: plan.carried(to: usable).keyframes, limits: limits,
       budget: options.budget)
     sceneSize = size
+    step = zip(usable.headers, usable.headers.dropFirst()).reduce(1) {
+      max($0, $1.1.number - $1.0.number)
+    }
     guard !source.metadata.arePosesFinal else {
       try usable.run([size])
       return
@@ -34,12 +39,15 @@ struct Probe {
     for finding in findings where finding.cause != .poseJump { reporter.warn(finding.warning) }
   }
 
-  /// Refinement itself tells of the jumps that it repairs.
+  /// Refinement itself tells of the jumps that it repairs, and of the frames that it leaves out.
   func warnOfJumps(unrepairedIn report: PoseReport, to reporter: Reporter) {
     for jump in findings where jump.cause == .poseJump {
-      if !report.jumps.contains(where: { $0.frameNumber == jump.frameNumber }) {
-        reporter.warn(jump.warning)
-      }
+      guard let number = jump.frameNumber,
+        !report.jumps.contains(where: { $0.frameNumber == number }),
+        !(report.stalls + report.lostFrames).contains(where: { $0.overlaps(number - step...number) }
+        )
+      else { continue }
+      reporter.warn(jump.warning)
     }
   }
 }

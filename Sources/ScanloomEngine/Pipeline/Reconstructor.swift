@@ -35,10 +35,13 @@ public struct Reconstructor: Sendable {
       job.poseOptions, refines: refines, reporter: reporter)
     probe.warnOfJumps(unrepairedIn: posed.report, to: reporter)
 
-    let plan = recorded?.carried(to: posed) ?? FramePlan(posed.headers, options)
+    // Frames whose poses stalled looked as if they showed nothing new.
+    let kept = posed.report.stalls.isEmpty ? recorded?.carried(to: posed) : nil
+    let plan = kept ?? FramePlan(posed.headers, options)
+    let prefetch = (kept == nil ? nil : early) ?? job.prefetch(plan, of: posed, refines: false)
     return PreparedScan(
       job, frames: filtered(posed), posed: posed, plan: plan, findings: probe.findings,
-      sceneSize: probe.sceneSize, prefetch: early ?? job.prefetch(plan, of: posed, refines: false))
+      sceneSize: probe.sceneSize, prefetch: prefetch)
   }
 
   /// Takes over a live scan's mesh, cloud and photographs, which `ScanOptions` has shaped.

@@ -1,4 +1,5 @@
 import ScanloomCore
+import ScanloomSurface
 
 /// A 6×6 matrix over twists, stored by rows.
 package struct Matrix6: Sendable {
@@ -19,6 +20,13 @@ package struct Matrix6: Sendable {
 
   /// The outer product of `vector` with itself.
   package init(outer vector: Twist) { self.init { vector * vector[$0] } }
+
+  /// Unit information on the turns that are not about `up`.
+  init(tiltFrom up: Vector3) {
+    let (first, second) = up.tangents
+    self = Matrix6(outer: Twist(turn: first, shift: .zero))
+      .adding(Matrix6(outer: Twist(turn: second, shift: .zero)))
+  }
 
   @inline(__always)
   subscript(row: Int) -> Twist {

@@ -31,13 +31,6 @@ extension SIMD8 where Scalar == Double {
   }
 }
 
-extension Vector3 {
-  /// Some unit vector at right angles to this unit vector.
-  var perpendicular: Vector3 {
-    cross(abs(x) < 0.5 ? Vector3(1, 0, 0) : Vector3(0, 1, 0)).normalized
-  }
-}
-
 extension Pose {
   /// The pose followed by `twist`. The origin moves linearly, so that a turn far from the world's
   /// origin adds no second-order error.

@@ -79,10 +79,7 @@ struct Consensus: Sendable {
   }
 
   @inline(__always) private func cube(around point: Vector3) -> GridCell {
-    func index(_ meters: Float) -> Int32 {
-      Int32((meters / cubeMeters).clamped(to: -1e6...1e6).rounded(.down))
-    }
-    return GridCell(index(point.x), index(point.y), index(point.z))
+    GridCell(containing: point / cubeMeters)
   }
 
   /// The six directions are folded into y.

@@ -30,11 +30,12 @@ package final class DriftCheck: FrameProbe {
   private lazy var badSteps: [(position: Int, step: Step)] = zip(frames, frames.dropFirst())
     .filter { rough.contains(FramePair(earlier: $0.position, later: $1.position)) }
     .map { ($1.position, Step(from: $0, to: $1, along: path, noiseFactor: Self.noiseFactor)) }
-    .filter { $0.1.isJump || $0.1.isDoubtful }
+    .filter { $0.1.isJump || $0.1.isDoubtful || $0.1.suspectedBreak != nil }
 
   /// The positions just after jumps. While a recording is paused, the camera may go anywhere.
   var jumps: [Int] {
-    badSteps.filter { $0.step.isJump || !path.pauses(before: $0.position) }.map(\.position)
+    badSteps.filter { $0.step.isJump || ($0.step.isDoubtful && !path.pauses(before: $0.position)) }
+      .map(\.position)
   }
 
   /// Noise is not drift, so what counts is the distance that aligning a pair of frames takes away.

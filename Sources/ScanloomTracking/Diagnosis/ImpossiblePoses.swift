@@ -46,7 +46,7 @@ extension FrameSource {
   }
 
   /// By position, for those of the frames that can be read.
-  private func depthViews(at positions: [Int]) throws -> [Int: DepthView] {
+  func depthViews(at positions: [Int]) throws -> [Int: DepthView] {
     var views: [Int: DepthView] = [:]
     try forEachFrame(at: Set(positions).sorted(), photographs: .omitted, reporter: Reporter()) {
       views[$0] = DepthView($1, position: $0)
@@ -96,7 +96,7 @@ extension FrameSource {
 
 extension Pose {
   /// In metres. A turn counts as the distance that it moves a surface 1.5 m away.
-  fileprivate func separation(from other: Pose) -> Float {
+  func separation(from other: Pose) -> Float {
     (translation - other.translation).length + 1.5 * angleRadians(to: other)
   }
 

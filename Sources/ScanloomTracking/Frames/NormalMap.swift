@@ -82,11 +82,9 @@ struct NormalMap: Sendable {
     let rates = sizes.map { scale / $0.squareRoot() }
     var random = SeededRandom(seed: 1)
     planes.removeAll { random.uniform() >= rates[bin(cells[$0])] }
-    // The standard library's shuffle may change between releases.
-    for last in planes.indices.dropFirst() {
-      planes.swapAt(last, Int(random.next() % UInt64(last + 1)))
+    return planes.shuffled(by: &random).compactMap {
+      patch(x: $0 % camera.width, y: $0 / camera.width)
     }
-    return planes.compactMap { patch(x: $0 % camera.width, y: $0 / camera.width) }
   }
 
   /// One over each bin's mean depth, which is linear across a plane. Zero where the bin is mostly

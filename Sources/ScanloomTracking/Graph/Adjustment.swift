@@ -4,6 +4,7 @@ import ScanloomCore
 struct Adjustment {
   private let frames: [CoarseFrame]
   private let noiseFactor: Float
+  private let seams: [Int]
   private var graph: PoseGraph
   /// A second guess for loops. A phone jumps in order to close one, and may have been right.
   private let recordedPoses: [Pose]
@@ -22,7 +23,12 @@ struct Adjustment {
   /// Frames fewer places apart than this are trusted to lie close without a search.
   private static let neighborGap = 4
 
-  init(_ frames: [CoarseFrame], poses: [Pose], priors: [Link], up: Vector3?, noiseFactor: Float) {
+  /// `seams` are the frames that start a recording, or a stretch that was placed on its own.
+  init(
+    _ frames: [CoarseFrame], poses: [Pose], priors: [Link], up: Vector3?, noiseFactor: Float,
+    seams: [Int] = []
+  ) {
+    self.seams = seams
     (self.frames, self.noiseFactor, recordedPoses) = (frames, noiseFactor, poses)
     graph = PoseGraph(poses: poses, priors: priors, up: up)
     startPoses = graph.poses
@@ -55,7 +61,7 @@ struct Adjustment {
 
   /// Measures all pairs where they now lie and moves all poses together, once for each reach.
   private mutating func settle(gaps: Range<Int>, reaches: [Float]) -> [Link] {
-    let pairs = PairSearch(frames, poses: poses).pairs(gaps: gaps) { _ in 0.1 }
+    let pairs = PairSearch(frames, poses: poses).pairs(gaps: gaps, seams: seams) { _ in 0.1 }
     var links: [Link] = []
     for reach in reaches {
       let tolerance = MatchTolerance(
@@ -78,7 +84,8 @@ struct Adjustment {
 
   /// Aligns each pair alone. Photographs are left out, since from afar tiles match the wrong tile.
   private func loopLinks(gaps: Range<Int>) -> [Link] {
-    let pairs = PairSearch(frames, poses: poses).pairs(gaps: gaps, reachMeters: reachMeters)
+    let pairs = PairSearch(frames, poses: poses).pairs(
+      gaps: gaps, seams: seams, reachMeters: reachMeters)
     return Parallel.map(pairs.count, size: 2) { index -> Link? in
       let pair = pairs[index]
       let (current, recorded) = (

@@ -16,9 +16,14 @@ struct PairSearch {
 
   /// For each frame, its best partner among the frames 1, 2-3, 4-7, 8-15… places before it, for
   /// those spans that start within `gaps`. So a frame has few partners, but one from most visits.
-  func pairs(gaps: Range<Int>, reachMeters: (FramePair) -> Float) -> [FramePair] {
+  /// A span that crosses one of `seams` gives a partner on each side.
+  func pairs(gaps: Range<Int>, seams: [Int], reachMeters: (FramePair) -> Float) -> [FramePair] {
     Parallel.map(frames.count, size: 8) { later in
       Self.spans(before: later).filter { gaps.contains(later + 1 - $0.upperBound) }
+        .flatMap { span in
+          let cuts = seams.filter { span.lowerBound < $0 && $0 < span.upperBound }
+          return zip([span.lowerBound] + cuts, cuts + [span.upperBound]).map { $0..<$1 }
+        }
         .compactMap { bestPair(of: later, among: $0, reachMeters: reachMeters) }
     }.flatMap { $0 }
   }

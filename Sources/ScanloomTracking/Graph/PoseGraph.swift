@@ -73,17 +73,10 @@ package struct PoseGraph {
           }
         }
       }
-      let level = up.map { Self.tiltInformation(up: $0).scaled(by: 1e12) } ?? .zero
+      let level = up.map { Matrix6(tiltFrom: $0).scaled(by: 1e12) } ?? .zero
       motion = motion.moved(by: sum.quadratic.adding(Quadratic(information: level)).minimizer)
     }
     return poses.map { motion * $0 }
-  }
-
-  /// Unit information on the turns that are not about `up`.
-  private static func tiltInformation(up: Vector3) -> Matrix6 {
-    let across = up.perpendicular
-    return Matrix6(outer: Twist(turn: across, shift: .zero))
-      .adding(Matrix6(outer: Twist(turn: up.cross(across), shift: .zero)))
   }
 
   /// Moves the poses to fit `links`, and ignores those left much more than `toleranceMeters` off.
@@ -125,7 +118,7 @@ package struct PoseGraph {
     var anchor = Matrix6(turn: 1, shift: 1)
     if let up {
       anchor = Matrix6(turn: 0, shift: 1).adding(Matrix6(outer: Twist(turn: up, shift: .zero)))
-      let level = Self.tiltInformation(up: up).scaled(by: 1 / pow(Self.tiltRadians, 2))
+      let level = Matrix6(tiltFrom: up).scaled(by: 1 / pow(Self.tiltRadians, 2))
       for (node, pose) in poses.enumerated() {
         let tilt = Twist(turn: up.cross(pose.rotation * upInCameras[node]), shift: .zero)
         system.add(Quadratic(information: level, error: tilt), of: node)

@@ -3,16 +3,68 @@ import ScanloomCore
 /// What the recorded poses say by themselves, before any image is read.
 package struct RecordedPath {
   private let headers: [FrameHeader]
+  /// The positions at which a recording follows another.
+  private let recordingStarts: [Int]
+  private let names: RecordingNames
+  private var usualSeconds: Float = 0
 
   /// Where a camera indoors is probably looking.
   private static let gaze = Vector3(0, 0, 1.5)
 
-  package init(_ headers: [FrameHeader]) { self.headers = headers }
+  /// A phone that starts again is this near to the origin by the time it gives a pose.
+  private static let originMeters: Float = 0.15
+  /// A smaller turn between two frames, or a smaller motion over a pause, is no sign of a reset.
+  private static let (swingRadians, breakMeters): (Float, Float) = (0.4, 0.5)
+
+  package init(_ headers: [FrameHeader]) { self.init(headers, names: RecordingNames()) }
+
+  init(_ headers: [FrameHeader], names: RecordingNames) {
+    (self.headers, self.names) = (headers, names)
+    let recordings = headers.map { names.recording(ofFrame: $0.number) }
+    recordingStarts = headers.indices.dropFirst().filter { recordings[$0] != recordings[$0 - 1] }
+    usualSeconds = headers.indices.dropFirst().map(seconds).median ?? 0
+  }
+
+  var count: Int { headers.count }
+
+  func recording(at position: Int) -> Int { names.recording(ofFrame: headers[position].number) }
+
+  func recordingStart(after earlier: Int, to later: Int) -> Int? {
+    recordingStarts.first { earlier < $0 && $0 <= later }
+  }
+
+  /// The step between two frames at which tracking may have been reset, if there is one.
+  func likeliestBreak(after earlier: Int, to later: Int) -> Int? {
+    let between = earlier + 1...later
+    return between.first(where: returnsToOrigin) ?? between.first(where: lurches)
+      ?? between.first(where: pauses)
+  }
+
+  /// Whether the camera is suddenly back where a phone puts it when it starts.
+  func returnsToOrigin(at position: Int) -> Bool {
+    position > 0 && place(position).length < Self.originMeters
+      && place(position - 1).length > 3 * Self.originMeters
+      && (lurches(into: position) || pauses(before: position))
+  }
 
   func pose(at position: Int) -> Pose { headers[position].worldFromCamera.orthonormalized }
 
   /// Whether the step to `position` is one that no hand could have made between its neighbours.
-  func lurches(into position: Int) -> Bool { lurch(into: position).severity > 1 }
+  func lurches(into position: Int) -> Bool {
+    lurch(into: position).severity > 1 || swings(into: position)
+  }
+
+  /// Whether the camera turns far more in this step than in those on either side.
+  private func swings(into position: Int) -> Bool {
+    func turn(_ end: Int) -> Float {
+      headers[end - 1].worldFromCamera.angleRadians(to: headers[end].worldFromCamera)
+    }
+    guard position > 0, headers.count > 4, turn(position) > Self.swingRadians,
+      !pauses(before: position)
+    else { return false }
+    let (first, second) = neighbors(of: position)
+    return turn(position) > Self.swingRadians + 3 * max(turn(first), turn(second))
+  }
 
   /// How far, in the world, the frame lies from where the steps on either side would carry it, and
   /// that distance as a share of what is plausible.
@@ -49,7 +101,11 @@ package struct RecordedPath {
 
   /// Whether frames are missing before `position`.
   func pauses(before position: Int) -> Bool {
-    seconds(into: position) > 2.5 * (headers.indices.dropFirst().map(seconds).median ?? 0)
+    seconds(into: position) > 2.5 * usualSeconds
+  }
+
+  func seconds(from earlier: Int, to later: Int) -> Float {
+    (earlier + 1...later).reduce(0) { $0 + seconds(into: $1) }
   }
 
   private func seconds(into position: Int) -> Float {
@@ -85,7 +141,9 @@ package struct RecordedPath {
       let motion: Float = (place(position) - place(last)).length / 0.15 + turn / 0.25
       let lurch = lurch(into: position)
       let lurches = lurch.severity > 1 && lurch.offset.length > 0.03 * spacing
-      let leaps = (place(position) - place(position - 1)).length > 0.12 * spacing
+      let leaps =
+        (place(position) - place(position - 1)).length > 0.12 * spacing
+        || (spacing < 8 && swings(into: position))
       if (lurches || leaps) && last < position - 1 { positions.append(position - 1) }
       // Some recorders photograph only every few frames; those are worth taking a little early.
       let isRarePhotograph = headers[position].hasPhotograph && !headers[position - 1].hasPhotograph
@@ -95,11 +153,15 @@ package struct RecordedPath {
     return positions
   }
 
-  /// The frames on both sides of the few steps that are most likely to be jumps.
+  /// The frames on both sides of the few steps that are most likely to be jumps or resets.
   func roughestSteps(maxCount: Int) -> [FramePair] {
-    headers.indices.map { (position: $0, lurch: lurch(into: $0)) }
+    let lurches = headers.indices.map { (position: $0, lurch: lurch(into: $0)) }
       .filter { $0.lurch.offset.length > 0.04 }.sorted { $0.lurch.severity > $1.lurch.severity }
-      .prefix(maxCount).map { FramePair(earlier: $0.position - 1, later: $0.position) }
+    let breaks = headers.indices.dropFirst().filter { pauses(before: $0) || swings(into: $0) }
+      .map { (position: $0, meters: pose(at: $0 - 1).separation(from: pose(at: $0))) }
+      .filter { $0.meters > Self.breakMeters }.sorted { $0.meters > $1.meters }
+    return (lurches.prefix(maxCount).map(\.position) + breaks.prefix(maxCount).map(\.position))
+      .map { FramePair(earlier: $0 - 1, later: $0) }
   }
 
   /// For `count` frames spread over the recording, a frame from long before or after that probably

@@ -1,176 +1,177 @@
 import ScanloomCore
 
-extension FrameSource {
-  /// The same frames with drift and jumps taken out of their poses.
-  ///
-  /// The scene as a whole stays where it was. The recorded poses are kept unless the refined
-  /// ones agree better. If the frames still disagree, each one's depth is scaled smoothly towards
-  /// the others', again only where that helps. The result's `report` says what happened.
-  public func refiningPoses(_ options: PoseOptions = PoseOptions(), reporter: Reporter = Reporter())
-    throws -> PosedFrames
-  {
-    let usable = withUsablePoses
-    let check = DriftCheck(usable.headers, limits: options.limits, seeksDrift: true)
-    guard options.refinement == .automatic else {
-      return try refiningPoses(options, showsDrift: true, reporter: reporter)
-    }
-    try reporter.timing(.drift) { try usable.run([check]) }
-    return try refiningPoses(options, showsDrift: check.showsDrift, reporter: reporter)
-  }
+/// The keyframes of one or more recordings, and the work on them.
+struct Refinement {
+  var report: PoseReport
+  let source: PosedFrames
+  let path: RecordedPath
+  let names: RecordingNames
+  let options: PoseOptions
+  let reporter: Reporter
+  private(set) var noiseFactor: Float = 1
+  var frames: [CoarseFrame] = []
+  /// For each keyframe its pose before refining, and from each to the next the motion to hold to.
+  var recorded: [Pose] = []
+  var steps: [Step] = []
+  /// The stretches that are kept, by position in the headers.
+  var keptRanges: [Range<Int>]
+  /// Around the first camera, single precision lasts for any walk.
+  private(set) var worldFromLocal = Pose.identity
 
-  /// For a caller that has made the drift check.
-  package func refiningPoses(_ options: PoseOptions, showsDrift: Bool, reporter: Reporter) throws
-    -> PosedFrames
-  {
-    guard options.refinement != .never else { return PosedFrames(self, outcome: .unchecked) }
-    guard showsDrift else { return PosedFrames(self, outcome: .consistent) }
-    let usable = withUsablePoses
-    let (poses, depthCorrection, report) = try reporter.timing(.refine) {
-      try Refinement(of: usable, options: options, reporter: reporter).result(reporter: reporter)
-    }
-    guard let poses else {
-      return PosedFrames(self, poses: headers.map(\.worldFromCamera), report: report)
-    }
-    for jump in report.jumps { reporter.warn(.repairedJump, jump.description) }
-    var refined = poses.makeIterator()
-    return PosedFrames(
-      self, poses: headers.map { $0.worldFromCamera.isUsable ? refined.next() : nil },
-      report: report, depthCorrection: depthCorrection)
-  }
+  var headers: [FrameHeader] { source.headers }
+  var up: Vector3? { options.up.flatMap { $0.normalized == .zero ? nil : $0.normalized } }
 
-  /// Without the frames whose poses are not rigid motions.
-  package var withUsablePoses: PosedFrames {
-    PosedFrames(
-      self, poses: headers.map { $0.worldFromCamera.isUsable ? $0.worldFromCamera : nil },
-      report: PoseReport(outcome: .unchecked))
-  }
-
-  /// The frames whose photographs refinement reads, and at what size.
-  package func photographsForRefining(_ options: PoseOptions) -> (
-    numbers: [Int], size: PhotographSize
-  ) {
-    let headers = withUsablePoses.headers
-    let keyframes = RecordedPath(headers).keyframes(maxCount: CoarseFrame.maxHeld)
-    return (keyframes.map { headers[$0].number }, options.photographs)
-  }
-}
-
-/// A recording's keyframes, and the work on them.
-private struct Refinement {
-  private let headers: [FrameHeader]
-  private let path: RecordedPath
-  private let up: Vector3?
-  private let limits: DepthLimits
   /// Frames that agree this well double no surface, so they are changed only when that is asked
   /// for. A model on the recorded poses still lines up with the recorder's own meshes and cameras.
-  private let toleratedMeters: Float
-  private var frames: [CoarseFrame] = []
+  private var toleratedMeters: Float { options.refinement == .automatic ? 0.01 : 0 }
 
-  init(of source: some FrameSource, options: PoseOptions, reporter: Reporter) throws {
-    headers = source.headers
-    path = RecordedPath(headers)
-    limits = options.limits
-    toleratedMeters = options.refinement == .automatic ? 0.01 : 0
-    up = options.up.flatMap { $0.normalized == .zero ? nil : $0.normalized }
+  /// `source.report` tells what has been mended already.
+  init(of source: PosedFrames, options: PoseOptions, names: RecordingNames, reporter: Reporter)
+    throws
+  {
+    (self.source, self.options, self.names, self.reporter) = (source, options, names, reporter)
+    path = RecordedPath(source.headers, names: names)
+    (report, keptRanges) = (source.report, [source.headers.indices])
+    if report.outcome == .unchecked, options.refinement != .never { report.outcome = .keptRecorded }
     try source.forEachCoarseFrame(
       at: path.keyframes(maxCount: CoarseFrame.maxHeld), photographs: options.photographs,
       limits: options.limits, stage: .sample, reporter: reporter
     ) { frames.append($0) }
+    guard let first = frames.first else { return }
+    worldFromLocal = Pose(translation: path.pose(at: first.position).translation)
+    recorded = frames.map { worldFromLocal.inverse * path.pose(at: $0.position) }
+    measureSteps()
   }
 
-  /// A pose for each header, or none if the frames should stay as they were recorded.
-  func result(reporter: Reporter) throws -> (
-    poses: [Pose]?, depthCorrection: DepthCorrection?, report: PoseReport
-  ) {
-    var report = PoseReport(outcome: .keptRecorded)
-    guard frames.count > 1 else { return (nil, nil, report) }
-    // Around the first camera, single precision lasts for any walk.
-    let worldFromLocal = Pose(translation: path.pose(at: frames[0].position).translation)
-    let recorded = frames.map { worldFromLocal.inverse * path.pose(at: $0.position) }
-    var refined = try refinedPoses(
-      from: recorded, worldFromLocal: worldFromLocal, report: &report, reporter: reporter)
-    func correcting(at poses: [Pose]) throws -> DepthCorrection? {
-      try DepthCorrection(frames, poses: poses, worldFromLocal: worldFromLocal, limits: limits)
-    }
-    let left = refined == nil ? report.disagreementBeforeMeters : report.disagreementAfterMeters
-    var correction = left ?? -1 >= toleratedMeters ? try correcting(at: refined ?? recorded) : nil
-    // True poses give way to faulty depth, so the depth alone may be the right cure.
-    if let both = correction, refined != nil, report.jumps.isEmpty,
-      let alone = try correcting(at: recorded), !both.isClearlyBetter(than: alone)
-    {
-      (correction, refined, report.outcome) = (alone, nil, .keptRecorded)
-    }
-    report.disagreementWithDepthCorrectedMeters = correction?.disagreementMeters
-    guard let refined else {
-      return (correction == nil ? nil : headers.map(\.worldFromCamera), correction, report)
-    }
-    let poses = spread(refined.map { worldFromLocal * $0 })
-    report.largestCorrectionMeters =
-      zip(poses, headers).map { ($0.translation - $1.worldFromCamera.translation).length }.max()
-      ?? 0
-    return (poses, correction, report)
-  }
-
-  /// A pose for each keyframe, or none if the recorded ones should stay.
-  private func refinedPoses(
-    from recorded: [Pose], worldFromLocal: Pose, report: inout PoseReport, reporter: Reporter
-  ) throws -> [Pose]? {
-    let pairs = frames.indices.dropFirst().map { FramePair(earlier: $0 - 1, later: $0) }
+  private mutating func measureSteps() {
+    let (frames, recorded, path, pairs) = (frames, recorded, path, neighbors)
     let noiseFactor =
       Parallel.map(pairs.count, size: 8) {
         frames[$0 + 1].noiseFactor(
           against: frames[$0], by: pairs[$0].earlierFromLater(in: recorded))
       }.compactMap { $0 }.median ?? 1
-    let steps = Parallel.map(pairs.count, size: 2) {
-      Step(from: frames[$0], to: frames[$0 + 1], along: path, noiseFactor: noiseFactor)
+    self.noiseFactor = noiseFactor
+    steps = Parallel.map(pairs.count, size: 2) { [options] index in
+      let (earlier, later) = (frames[index], frames[index + 1])
+      let isJudged =
+        options.refinement != .never
+        && path.recordingStart(after: earlier.position, to: later.position) == nil
+      return isJudged
+        ? Step(from: earlier, to: later, along: path, noiseFactor: noiseFactor)
+        : Step(seam: pairs[index].earlierFromLater(in: recorded))
     }
-    let priors = zip(steps, pairs).map { $0.prior(for: $1) }
-    var adjustment = Adjustment(
-      frames, poses: recorded, priors: priors, up: up, noiseFactor: noiseFactor)
+  }
+
+  private var neighbors: [FramePair] {
+    frames.indices.dropFirst().map { FramePair(earlier: $0 - 1, later: $0) }
+  }
+
+  /// The frames with their new poses, or nil if they should stay as they were recorded.
+  mutating func result() throws -> PosedFrames? {
+    let isMended = try assemble() || !report.stalls.isEmpty
+    let refines = frames.count > 1 && options.refinement != .never
+    var refined = refines ? try refinedPoses() : nil
+    let correction = try depthCorrection(instead: &refined)
+    report.disagreementWithDepthCorrectedMeters = correction?.disagreementMeters
+    if refined != nil { report.outcome = .refined }
+    if refined == nil, report.outcome == .refined {
+      report.disagreementAfterMeters = report.disagreementBeforeMeters
+    }
+    guard !frames.isEmpty, refined != nil || isMended else {
+      return correction == nil && !isMended
+        ? nil
+        : source.replacing(
+          headers.map(\.worldFromCamera), report: report, depthCorrection: correction)
+    }
+    let poses = spread(refined ?? recorded)
+    // Of joined recordings, what counts is the change after they were placed.
+    let before: [Pose?] = report.joins.isEmpty ? headers.map(\.worldFromCamera) : spread(recorded)
+    for case (let new?, let old?) in zip(poses, before) {
+      report.largestCorrectionMeters = max(
+        report.largestCorrectionMeters, (new.translation - old.translation).length)
+    }
+    return source.replacing(poses, report: report, depthCorrection: correction)
+  }
+
+  /// True poses give way to faulty depth, so the depth alone may be the right cure. Then `refined`
+  /// becomes nil.
+  private func depthCorrection(instead refined: inout [Pose]?) throws -> DepthCorrection? {
+    func correcting(at poses: [Pose]) throws -> DepthCorrection? {
+      try DepthCorrection(
+        frames, poses: poses, worldFromLocal: worldFromLocal, limits: options.limits)
+    }
+    let left = refined == nil ? report.disagreementBeforeMeters : report.disagreementAfterMeters
+    guard left ?? -1 >= toleratedMeters, let both = try correcting(at: refined ?? recorded)
+    else { return nil }
+    guard refined != nil, report.jumps.isEmpty, let alone = try correcting(at: recorded),
+      !both.isClearlyBetter(than: alone)
+    else { return both }
+    refined = nil
+    return alone
+  }
+
+  /// The work that brings some of the keyframes into agreement.
+  func adjustment(of keyframes: Range<Int>, from poses: [Pose]) -> Adjustment {
+    let steps = steps[keyframes.dropLast()]
+    return Adjustment(
+      Array(frames[keyframes]), poses: Array(poses[keyframes]),
+      priors: steps.enumerated().map { $1.prior(for: FramePair(earlier: $0, later: $0 + 1)) },
+      up: up, noiseFactor: noiseFactor,
+      seams: steps.enumerated().filter(\.element.isSeam).map { $0.offset + 1 })
+  }
+
+  /// A pose for each keyframe, or none if the recorded ones should stay.
+  private mutating func refinedPoses() throws -> [Pose]? {
+    var adjustment = adjustment(of: frames.indices, from: recorded)
     report.loopClosures = try adjustment.run(stage: .refine, reporter: reporter)
     let refined = adjustment.refinedPoses
     guard refined.allSatisfy({ (worldFromLocal * $0).isUsable }),
       let agreement = Agreement(frames, before: recorded, after: refined)
     else { return nil }
     report.note(agreement)
-    let jumps = pairs.compactMap { jump(across: $0, recorded: recorded, refined: refined) }
+    let jumps = zip(neighbors, steps).filter { !$1.isSeam }.compactMap { pair, _ in
+      PoseReport.Jump(
+        from: pair.earlierFromLater(in: recorded), to: pair.earlierFromLater(in: refined),
+        frameNumber: headers[frames[pair.later].position].number)
+    }
+    let isWorthMoving = agreement.meters.before >= toleratedMeters
+    let isKept = jumps.isEmpty ? agreement.improves && isWorthMoving : agreement.holds
     for (step, frame) in zip(steps, frames.dropFirst()) where step.isDoubtful {
       let number = headers[frame.position].number
-      if jumps.contains(where: { $0.frameNumber == number }) { continue }
+      if isKept, jumps.contains(where: { $0.frameNumber == number }) { continue }
       reporter.warn(
         .poseJump,
-        "the camera leaps at frame \(number), and the images do not show whether frames are "
-          + "missing or its pose jumped")
+        "the camera leaps at \(names.frame(number)), and the images do not show whether frames "
+          + "are missing or its pose jumped")
     }
-    let isWorthMoving = report.disagreementBeforeMeters ?? 0 >= toleratedMeters
-    guard jumps.isEmpty ? agreement.improves && isWorthMoving : agreement.holds
-    else { return nil }
-    (report.outcome, report.jumps) = (.refined, jumps)
+    guard isKept else { return nil }
+    for jump in jumps { reporter.warn(.repairedJump, jump.words(names)) }
+    report.jumps = (report.jumps + jumps).sorted { $0.frameNumber < $1.frameNumber }
     return refined
   }
 
-  private func jump(across pair: FramePair, recorded: [Pose], refined: [Pose]) -> PoseReport.Jump? {
-    let (before, after) = (pair.earlierFromLater(in: recorded), pair.earlierFromLater(in: refined))
-    guard Step.isJump(from: before, to: after) else { return nil }
-    return PoseReport.Jump(
-      frameNumber: headers[frames[pair.later].position].number,
-      meters: (before.translation - after.translation).length,
-      radians: before.angleRadians(to: after))
-  }
-
-  /// A pose for every header: its recorded one, corrected as the keyframes on either side were.
-  private func spread(_ keyframePoses: [Pose]) -> [Pose] {
-    var next = 0
-    return headers.indices.map { position in
-      while next < frames.count - 1, frames[next].position < position { next += 1 }
-      func carried(by keyframe: Int) -> Pose {
-        let keyframeFromWorld = path.pose(at: frames[keyframe].position).inverse
-        return keyframePoses[keyframe] * (keyframeFromWorld * path.pose(at: position))
+  /// A pose for every header that is kept: its recorded one, corrected as the keyframes of its
+  /// stretch on either side were.
+  private func spread(_ keyframePoses: [Pose]) -> [Pose?] {
+    var poses = [Pose?](repeating: nil, count: headers.count)
+    for range in keptRanges {
+      let own = frames.indices.filter { range.contains(frames[$0].position) }
+      guard let first = own.first, let last = own.last else { continue }
+      var next = first
+      for position in range {
+        while next < last, frames[next].position < position { next += 1 }
+        func carried(by keyframe: Int) -> Pose {
+          let keyframeFromWorld = path.pose(at: frames[keyframe].position).inverse
+          return worldFromLocal * keyframePoses[keyframe]
+            * (keyframeFromWorld * path.pose(at: position))
+        }
+        poses[position] = carried(by: next)
+        guard next > first, position < frames[next].position else { continue }
+        let (start, end) = (frames[next - 1].position, frames[next].position)
+        poses[position] = carried(by: next - 1).interpolated(
+          to: carried(by: next), fraction: Float(position - start) / Float(end - start))
       }
-      guard next > 0, position < frames[next].position else { return carried(by: next) }
-      let (start, end) = (frames[next - 1].position, frames[next].position)
-      return carried(by: next - 1).interpolated(
-        to: carried(by: next), fraction: Float(position - start) / Float(end - start))
     }
+    return poses
   }
 }

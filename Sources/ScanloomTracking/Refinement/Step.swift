@@ -7,6 +7,16 @@ struct Step {
   private(set) var isJump = false
   /// The camera cannot have moved as recorded, but the images do not show how it did.
   private(set) var isDoubtful = false
+  /// It leads from one recording or stretch to another, and says only roughly how they lie.
+  private(set) var isSeam = false
+  /// The position from which the poses may be in another world, if nothing shows that they are not.
+  private(set) var suspectedBreak: Int?
+  /// Across a suspected break, a motion that fits the images but is too large to believe on that.
+  private(set) var likely: Pose?
+
+  var meters: Float { earlierFromLater.translation.length }
+
+  init(seam earlierFromLater: Pose) { (self.earlierFromLater, isSeam) = (earlierFromLater, true) }
 
   init(
     from earlier: CoarseFrame, to later: CoarseFrame, along path: RecordedPath, noiseFactor: Float
@@ -44,6 +54,10 @@ struct Step {
       isBelieved && best.merit > asRecorded.merit + margin && Self.isJump(from: recorded, to: found)
     isDoubtful = lurches && !isBelieved && !asRecorded.isSound
     if isJump { earlierFromLater = found }
+    guard !isJump, !fitsWell, !isBelieved else { return }
+    suspectedBreak = path.likeliestBreak(after: earlier.position, to: later.position)
+    let isBridge = margin < 0 && best.isSound && best.matchShare > 0.75 && !best.photographsDiffer
+    if isBridge, !path.pauses(before: later.position) { likely = found }
   }
 
   /// Whether two motions differ by more than drift or noise would explain.
@@ -56,6 +70,7 @@ struct Step {
   /// The motion with a phone's uncertainty, which grows as a random walk with travel and turning.
   func prior(for pair: FramePair) -> Link {
     let walked = earlierFromLater.translation.length
+    if isSeam { return Link(pair, earlierFromLater: earlierFromLater, meters: 0.1, radians: 0.05) }
     if isJump || isDoubtful {
       let meters = isJump ? 0.03 : 0.03 + walked / 2
       return Link(pair, earlierFromLater: earlierFromLater, meters: meters, radians: meters / 2)

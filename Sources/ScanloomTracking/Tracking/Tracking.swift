@@ -42,23 +42,12 @@ extension FrameSource {
     -> PoseReport
   {
     var report = report
-    for run in Self.runs(where: poses.map { $0 == nil }) {
-      let (first, last) = (headers[run.lowerBound].number, headers[run.upperBound].number)
-      report.lostFrames.append(min(first, last)...max(first, last))
-      let frames =
-        first == last ? "frame \(first), which is" : "frames \(first) to \(last), which are"
+    report.lostFrames = poses.map { $0 == nil }.runs.map(headers.numbers)
+    for numbers in report.lostFrames {
+      let frames = RecordingNames().frames(numbers) + ", which \(numbers.count == 1 ? "is" : "are")"
       reporter.warn(.poorTracking, "tracking was lost in \(frames) left out")
     }
     return report
-  }
-
-  private static func runs(where flags: [Bool]) -> [ClosedRange<Int>] {
-    var runs: [ClosedRange<Int>] = []
-    for index in flags.indices where flags[index] {
-      let start = runs.last?.upperBound == index - 1 ? runs.removeLast().lowerBound : index
-      runs.append(start...index)
-    }
-    return runs
   }
 }
 
@@ -117,10 +106,7 @@ extension Segment {
     let firstFromWhole = keyframes[0].pose.inverse
     guard let wanted = wanted?.normalized, wanted != .zero else { return start * firstFromWhole }
     let found = (start * firstFromWhole).rotation * up
-    let normal = found.cross(wanted)
-    // Upside down, any level axis will do.
-    let axis = normal.length > 1e-4 ? normal.normalized : wanted.perpendicular
-    let turn = Matrix3(rotationVector: axis * atan2(normal.length, found.dot(wanted)))
+    let turn = Matrix3(turning: found, to: wanted)
     return Pose(rotation: turn * start.rotation, translation: start.translation) * firstFromWhole
   }
 
