@@ -17,6 +17,7 @@ import ScanloomCore
     MeshCommand(),
     FilterCommand(),
     ConvertCommand(),
+    AlignCommand(),
     CompareCommand(),
     ReplayCommand(),
     BenchCommand(),

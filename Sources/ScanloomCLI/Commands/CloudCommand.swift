@@ -2,8 +2,8 @@ import Scanloom
 
 struct CloudCommand: Command {
   let name = "cloud"
-  let summary = "Merge a recording into a coloured point cloud"
-  let operands = ["RECORDING"]
+  let summary = "Merge one or more recordings into a coloured point cloud"
+  let operands = ["RECORDING..."]
   let options =
     ModelOutput.options + [
       Option("voxel", value: "METRES", help: "Merge points this near (default: 0.01); 0 keeps all"),
@@ -11,6 +11,7 @@ struct CloudCommand: Command {
     ] + RecordingInput.options + DepthFilterOptions.options
   let examples = [
     "scanloom cloud MyScan -o scan.ply",
+    "scanloom cloud Kitchen Hall -o flat.ply",
     "scanloom cloud MyScan -o frame.ply --frames 25 --voxel 0 --ascii",
   ]
 
@@ -24,7 +25,7 @@ struct CloudCommand: Command {
     let output = try ModelOutput(arguments, example: "scan.ply").ofRecording(arguments)
     try output.requireCloudFormats()
     let input = try RecordingInput(arguments, console: console)
-    let scan = try input.prepare(filters.apply(to: input.recording), for: .cloud, options)
+    let scan = try input.prepare(for: .cloud, options, filter: filters.apply)
     let cloud = try input.make(from: scan, verb: "Merged", scan.cloud)
     console.record("backend", JSON(filters.backendName))
     try output.write(.cloud(cloud), console: console)

@@ -2,8 +2,8 @@ import Scanloom
 
 struct ReconstructCommand: Command {
   let name = "reconstruct"
-  let summary = "Fuse a recording into a photo-textured mesh"
-  let operands = ["RECORDING"]
+  let summary = "Fuse one or more recordings into a photo-textured mesh"
+  let operands = ["RECORDING..."]
   let options =
     ModelOutput.options + [
       .voxel(default: FusionOptions().voxelMeters),

@@ -32,9 +32,10 @@ struct Arguments {
     }
     guard !has("help") else { return }
     if let missing = command.operands.dropFirst(operands.count).first {
-      throw UsageError("\(missing) is missing")
+      throw UsageError("\(missing.prefix { $0 != "." }) is missing")
     }
-    if let extra = operands.dropFirst(command.operands.count).first {
+    let repeatsLast = command.operands.last?.hasSuffix("...") ?? false
+    if !repeatsLast, let extra = operands.dropFirst(command.operands.count).first {
       throw UsageError("unexpected argument '\(extra)'")
     }
   }
@@ -50,6 +51,9 @@ struct Arguments {
 
   /// The first operand, as a file or folder.
   var input: URL { URL(fileURLWithPath: operands[0]) }
+
+  /// Every operand, as a file or folder.
+  var inputs: [URL] { operands.map { URL(fileURLWithPath: $0) } }
 
   func has(_ name: String) -> Bool { values[name] != nil }
 

@@ -3,7 +3,8 @@ protocol Command: Sendable {
   var name: String { get }
   /// One line for the list of commands.
   var summary: String { get }
-  /// The names of the positional arguments, all of them required.
+  /// The names of the positional arguments, all of them required. The last may be repeated if it
+  /// ends in "...".
   var operands: [String] { get }
   /// The options besides `Option.common`.
   var options: [Option] { get }

@@ -56,13 +56,16 @@ extension ReconstructionOptions {
 }
 
 extension RecordingInput {
-  /// Prepares the recording, or a filtered form of it, and says what was done to its poses.
+  /// Joins the recordings if there are several, prepares them, and says what was done to the poses.
   func prepare(
-    _ source: (any FrameSource)? = nil, for products: Products, _ options: ReconstructionOptions
+    for products: Products, _ options: ReconstructionOptions,
+    filter: (any FrameSource) -> any FrameSource = { $0 }
   ) throws -> PreparedScan {
     let pipeline = Reconstructor(options, reporter: console.reporter)
-    let frames: any FrameSource = source ?? recording
-    let scan = try naming { try pipeline.prepare(frames, for: products) }
+    let frames: any FrameSource =
+      recordings.count > 1 ? try pipeline.joining(recordings, names: paths) : recording
+    let scan = try naming { try pipeline.prepare(filter(frames), for: products) }
+    ScanReport.writeJoins(scan.poses.joins, of: paths, to: console)
     ScanReport.writePoses(of: scan, among: recording.headers.count, to: console)
     return scan
   }
@@ -72,7 +75,7 @@ extension RecordingInput {
     -> Product
   {
     let made = try naming(product)
-    ScanReport.writeCounts(scan.counts, of: recording, verb: verb, to: console)
+    ScanReport.writeCounts(scan.counts, of: recordings, verb: verb, to: console)
     return made
   }
 }

@@ -1,6 +1,6 @@
 import Scanloom
 
-/// The recording that a command reads, and the options that all such commands share.
+/// The recordings that a command reads, and the options that all such commands share.
 struct RecordingInput {
   static let options = [
     Option("frames", value: "START:END:STEP", help: "Read only these frames, as in 0:200 or ::5"),
@@ -14,26 +14,36 @@ struct RecordingInput {
     Option("keep-axes", help: "Keep the recorder's axes instead of making +Y up"),
   ]
 
-  let recording: Recording
+  /// One for each operand.
+  let recordings: [Recording]
+  let paths: [String]
   let limits: DepthLimits
   let keyframes: KeyframeSpacing
   let console: Console
-  private let path: String
 
-  /// Opens the command's first operand, and records its `format`.
+  /// The first, and for most commands the only one.
+  var recording: Recording { recordings[0] }
+
+  /// Opens the command's operands, and records the first one's `format`.
   init(_ arguments: Arguments, console: Console) throws {
     (limits, keyframes) = (try arguments.depthLimits(), arguments.keyframes)
-    (self.console, path) = (console, arguments.input.path)
-    let (options, reporter) = (try Self.readingOptions(arguments), console.reporter)
-    recording = try reporter.timing(.open) {
-      try Recording(contentsOf: arguments.input, options: options, reporter: reporter)
+    (self.console, paths) = (console, arguments.inputs.map(\.path))
+    recordings = try arguments.inputs.map {
+      try Self.open($0, arguments, reporter: console.reporter)
     }
     console.record("format", JSON(recording.format.name))
   }
 
-  /// Runs `body`, naming the recording in any error that names no file.
+  static func open(_ url: URL, _ arguments: Arguments, reporter: Reporter) throws -> Recording {
+    let options = try readingOptions(arguments)
+    return try reporter.timing(.open) {
+      try Recording(contentsOf: url, options: options, reporter: reporter)
+    }
+  }
+
+  /// Runs `body`, naming the recordings in any error that names no file.
   func naming<Value>(_ body: () throws -> Value) throws -> Value {
-    try ScanloomError.naming(path, body)
+    try ScanloomError.naming(paths.joined(separator: ", "), body)
   }
 
   private static func readingOptions(_ arguments: Arguments) throws -> Recording.Options {

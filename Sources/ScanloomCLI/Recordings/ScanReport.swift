@@ -8,19 +8,40 @@ enum ScanReport {
     console.record("poses", json(scan.poses))
   }
 
+  /// Says where each of several recordings went, and records `recordings`.
+  static func writeJoins(_ joins: [PoseReport.Join], of paths: [String], to console: Console) {
+    guard !joins.isEmpty else { return }
+    for (join, path) in zip(joins, paths).dropFirst() {
+      console.say(
+        "Joined \(path): \(join.overlap.asPercent) of it overlaps the rest, with a residual of "
+          + join.residualMeters.asLength)
+    }
+    let entries = zip(joins, paths).map { join, path -> JSON in
+      let pose = join.worldFromRecording
+      let rows = pose.rotation.rowMajor(with: pose.translation.widened)
+      return [
+        "input": JSON(path), "transform": .array(rows.map { JSON($0) }),
+        "overlap": JSON(join.overlap), "residual": JSON(join.residualMeters),
+        "frame_offset": JSON(join.frameOffset),
+      ]
+    }
+    console.record("recordings", .array(entries))
+  }
+
   /// Says and records how many frames were read, used and skipped, and on which back end.
   static func writeCounts(
-    _ counts: ScanCounts, of recording: Recording, verb: String, to console: Console
+    _ counts: ScanCounts, of recordings: [Recording], verb: String, to console: Console
   ) {
     let frames = counts.frames
-    let read = recording.headers.count - frames.skipped
-    let skipped = recording.skippedFrameCount + frames.skipped
+    let read = recordings.reduce(0) { $0 + $1.headers.count } - frames.skipped
+    let skipped = recordings.reduce(frames.skipped) { $0 + $1.skippedFrameCount }
+    let formats = Set(recordings.map(\.format.name)).sorted().joined(separator: ", ")
     console.record("backend", JSON("\(counts.backend)"))
     console.record(
       "frames", ["read": JSON(read), "used": JSON(frames.used), "skipped": JSON(skipped)])
     let unreadable = skipped > 0 ? "; skipped \(skipped.counting("bad frame"))" : ""
     console.say(
-      "\(verb) \(frames.used.grouped) of \(read.counting("frame")) (\(recording.format.name)) in "
+      "\(verb) \(frames.used.grouped) of \(read.counting("frame")) (\(formats)) in "
         + "\(console.elapsedSeconds.fixed(2)) s\(unreadable)")
     write(counts.cleanup, to: console)
   }
@@ -66,6 +87,8 @@ enum ScanReport {
     case (.tracked, _, _):
       return
         "Tracked the camera through \(frames.headers.count.grouped) of \(count.counting("frame"))"
+    case (.refined, let before?, let after?) where before == after:
+      return "Mended the poses: frames far apart in time agree to \(after)" + (depth ?? "")
     case (.refined, let before?, let after?):
       return "Refined the poses: frames far apart in time now agree to \(after), from \(before)"
         + (depth ?? "")
@@ -99,8 +122,9 @@ enum ScanReport {
             "degrees": rounded($0.radians * 180 / .pi),
           ]
         })
+      json["stalls"] = .array(report.stalls.map { [JSON($0.lowerBound), JSON($0.upperBound)] })
     }
-    if report.outcome == .tracked {
+    if report.outcome == .tracked || report.outcome == .refined {
       json["lost_frames"] = .array(
         report.lostFrames.map { [JSON($0.lowerBound), JSON($0.upperBound)] })
     }
