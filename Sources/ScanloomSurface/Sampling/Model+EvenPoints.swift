@@ -50,10 +50,7 @@ extension Mesh {
       let page = texture.pages[Int(texture.trianglePages[index])]
       var uv = SIMD2<Float>.zero
       for corner in 0..<3 { uv += texture.cornerUVs[3 * index + corner] * weights[corner] }
-      func texel(_ share: Float, _ side: Int) -> Int {
-        Int(((share - share.rounded(.down)) * Float(side)).clamped(to: 0...Float(side - 1)))
-      }
-      return page[texel(uv.x, page.width), texel(uv.y, page.height)]
+      return page.texel(at: uv)
     }
     guard !colors.isEmpty else { return .neutral }
     var levels = Vector3.zero

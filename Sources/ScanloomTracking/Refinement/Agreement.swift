@@ -10,8 +10,9 @@ struct Agreement {
   /// The likeness of a pair's photographs, if several pairs have any.
   private let likeness: Change?
 
-  /// Sliding along a wall changes its distance this much, by sampling alone.
   private static let resolutionMeters: Float = 0.0001
+  /// Undoing a jump along a wall changes which readings are compared, and so their noise.
+  private static let maxChanceMeters: Float = 0.001
 
   /// One measure's mean over the pairs.
   struct Change {
@@ -61,16 +62,19 @@ struct Agreement {
   }
 
   /// Whether surfaces or photographs agree better, and neither worse.
-  var improves: Bool { holds && max(surfaceGain, photographGain) > 1 }
+  var improves: Bool {
+    holds && lossMeters <= Self.resolutionMeters && max(surfaceGain, photographGain) > 1
+  }
 
-  /// Whether neither agrees worse. Chance excuses no loss in the surfaces: it is largest just when
-  /// some pairs have been torn apart.
-  var holds: Bool { meters.after <= meters.before + Self.resolutionMeters && photographGain > -1 }
+  /// Whether neither agrees worse. Chance excuses little: it is largest just when some pairs have
+  /// been torn apart.
+  var holds: Bool { min(surfaceGain, photographGain) > -1 && lossMeters < Self.maxChanceMeters }
+
+  private var lossMeters: Float { meters.after - meters.before }
 
   /// In units of what means nothing: fitting the noise gains a few percent even on exact poses.
   private var surfaceGain: Float {
-    (meters.before - meters.after)
-      / (Self.resolutionMeters + 0.03 * meters.before + 1.5 * meters.chance)
+    -lossMeters / (Self.resolutionMeters + 0.03 * meters.before + 1.5 * meters.chance)
   }
 
   private var photographGain: Float {
