@@ -1,5 +1,3 @@
-import ScanloomCore
-
 extension [UInt8] {
   /// The text of a file in UTF-8, or in UTF-16 with a byte-order mark, as UTF-8 without a mark.
   ///
