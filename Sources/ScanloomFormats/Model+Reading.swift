@@ -9,15 +9,21 @@ extension Model {
     self = try Self.read(url, reporter: reporter).model
   }
 
+  /// Reads a model file as `init(contentsOf:)` does, but converts one that declares another unit,
+  /// such as LAS in feet, to metres.
+  public init(contentsInMetersOf url: URL, reporter: Reporter = .init()) throws {
+    self = try Self.read(url, inMeters: true, reporter: reporter).model
+  }
+
   /// Reads a file, and names the values in it that a model has no place for.
-  package static func read(_ url: URL, reporter: Reporter) throws -> (
+  package static func read(_ url: URL, inMeters: Bool = false, reporter: Reporter) throws -> (
     model: Model, unread: [String]
   ) {
     let file = try InputFile(path: url.path)
     let format = try ModelFormat(reading: url)
     return try ScanloomError.naming(url.path) {
       guard file.byteCount > 0 else { throw ScanloomError("it is empty") }
-      var source = ModelSource(file: file, reporter: reporter)
+      var source = ModelSource(file: file, reporter: reporter, convertsToMeters: inMeters)
       var draft = try source.read(as: format)
       // Only the points tell whether 32 bits were too few for them; if so, read them again.
       if let shift = GlobalShift.shift(for: draft.mesh.positions) {
@@ -34,6 +40,7 @@ extension Model {
 struct ModelSource {
   let file: InputFile
   let reporter: Reporter
+  var convertsToMeters = false
   /// What to subtract from each position before it is narrowed to 32 bits.
   var origin = SIMD3<Double>.zero
 

@@ -19,13 +19,16 @@ enum LASReader {
     }
     let start = try header.integer(.uint32, at: 96)
     let stride = try header.integer(.uint16, at: 105)
-    let layout = try layout(header, stride: stride)
+    var layout = try layout(header, stride: stride)
     let count = try pointCount(header)
     guard start >= leastHeaderBytes else {
       throw ScanloomError("byte 96: the points are said to start inside the header")
     }
     try source.checkRoom(for: count, "points", stride: stride, at: start)
-    let origin = try source.origin == .zero ? likelyOrigin(header) : source.origin
+    let declared = try LASUnits.metersPerUnit(in: source.file, header: header, start: start)
+    let factors = source.convertsToMeters ? declared : .one
+    (layout.scale, layout.offset) = (layout.scale * factors, layout.offset * factors)
+    let origin = try source.origin == .zero ? likelyOrigin(header) * factors : source.origin
     var draft = try VertexSink.draft(count: count, layout: layout, origin: origin) {
       try source.readVertices(count: count, stride: stride, at: start, into: $0)
     }
@@ -33,6 +36,9 @@ enum LASReader {
     if draft.mesh.colors.allSatisfy({ $0 == RGBA(0, 0, 0) }) { draft.mesh.colors = [] }
     let sample = try source.file.read(offset: start, count: min(count, 100) * stride)
     draft.unreadValues = try unreadValues(header, sample: sample, stride: stride)
+    if declared != .one, !source.convertsToMeters {
+      draft.unitMeters = declared.x == 1 ? declared.z : declared.x
+    }
     return draft
   }
 

@@ -13,6 +13,8 @@ struct ModelDraft {
   /// What the file stores besides, such as "intensity".
   var unreadValues: [String] = []
   var warnings: [String] = []
+  /// The unit that the file declares, where the positions are still in it and it is not the metre.
+  var unitMeters: Double?
   /// Whether the format marks gaps with NaN, so that they deserve no warning.
   var expectsGaps = false
 
@@ -29,6 +31,10 @@ struct ModelDraft {
     if let warning = mesh.removeNonFiniteVertices(), !expectsGaps { warnings.append(warning) }
     guard !mesh.positions.isEmpty else { throw ScanloomError("it holds no points") }
     for warning in warnings { reporter.warn(.damagedFile, "\(path): \(warning)") }
+    if let unitMeters {
+      let unit = abs(unitMeters - 0.3048) < 1e-4 ? "feet" : "units of \(unitMeters) m"
+      reporter.warn(.doubtfulModel, "\(path): it is in \(unit), which are taken for metres")
+    }
     return (mesh.triangles.isEmpty ? .cloud(mesh.vertices) : .mesh(mesh), unreadValues)
   }
 
