@@ -1,8 +1,11 @@
+import base64
 import json
 from xml.etree import ElementTree
 
 import ezdxf
 import ezdxf.math
+import laspy
+import numpy as np
 import pytest
 import trimesh
 
@@ -86,8 +89,37 @@ def test_the_viewer_shows_the_plan_of_a_room(scanloom, browse, demo, tmp_path, m
     assert not viewer.page.is_visible("#plan")
 
 
+def test_the_viewer_and_the_command_draw_one_plan(scanloom, browse, demo, tmp_path):
+    words = (demo / "recording", "--frames", "::3", "--refine", "off")
+    scanloom.run("plan", *words, "-o", tmp_path / "plan.svg")
+    scanloom.run("view", *words, "-o", tmp_path / "room.html")
+    source = browse(tmp_path / "room.html").page.get_attribute("#plan", "src")
+    assert base64.b64decode(source.split(",")[1]) == (tmp_path / "plan.svg").read_bytes()
+
+
+FEET_AS_GEO_KEYS = np.uint16([1, 1, 0, 2, 3076, 0, 1, 9003, 4099, 0, 1, 9003]).tobytes()
+FEET_AS_TEXT = (
+    b'PROJCS["A",GEOGCS["B",UNIT["degree",0.01745]],UNIT["US survey foot",0.3048006096]]\0'
+)
+
+
+@pytest.mark.parametrize(("record", "content"), [(34735, FEET_AS_GEO_KEYS), (2112, FEET_AS_TEXT)])
+def test_a_survey_in_feet_is_converted(scanloom, demo, tmp_path, record, content):
+    points = trimesh.load(demo / "cloud.ply").vertices[::2] * 3937 / 1200
+    survey = laspy.create(point_format=0)
+    survey.header.offsets, survey.header.scales = [6e6, 2e6, 0], [0.001] * 3
+    survey.x, survey.y, survey.z = points[:, 0] + 6e6, 2e6 - points[:, 2], points[:, 1]
+    survey.vlrs.append(laspy.VLR("LASF_Projection", record, record_data=content))
+    survey.write(tmp_path / "room.las")
+    plan = scanloom.json("plan", tmp_path / "room.las", "-o", tmp_path / "plan.json")["plan"]
+    assert plan["up"] == [0, 0, 1]
+    assert plan["area"] == pytest.approx(21, rel=0.01)
+    assert plan["ceiling_height"] == pytest.approx(2.6, abs=0.01)
+    assert "in feet" in scanloom.run("info", tmp_path / "room.las").stderr
+
+
 def test_bad_usage_is_refused_before_any_work(scanloom, tmp_path):
-    assert ".dxf" in scanloom.run("plan", "absent", "-o", tmp_path / "plan.pdf", status=2).stderr
+    assert ".dxf" in scanloom.run("plan", "absent", "-o", tmp_path / "plan.dwg", status=2).stderr
     assert "plan.svg" in scanloom.run("plan", "absent", status=2).stderr
 
 
@@ -114,10 +146,12 @@ def test_the_sample_chair_has_no_walls(scanloom, shared_sample, tmp_path):
 def test_real_partial_scans_say_what_is_unknown(
     scanloom, shared_sample, tmp_path, sample, up, has_ceiling
 ):
-    plan = scanloom.json("plan", shared_sample(sample), "-o", tmp_path / "plan.svg")["plan"]
+    outputs = ("-o", tmp_path / "plan.svg", "-o", tmp_path / "p.json")
+    plan = scanloom.json("plan", shared_sample(sample), *outputs)["plan"]
     assert plan["up"] == up
     assert (plan["ceiling_height"] is not None) == has_ceiling
     assert not plan["rooms"][0]["complete"]
+    assert scanloom.json("plan", tmp_path / "p.json", "-o", tmp_path / "p.pdf")["plan"] == plan
     assert "Not scanned" in (tmp_path / "plan.svg").read_text()
 
 

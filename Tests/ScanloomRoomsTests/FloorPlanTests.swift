@@ -206,10 +206,38 @@ final class FloorPlanTests: XCTestCase {
     assertError(mentions: "no floor,") {
       try Model.mesh(SimulatedScene.sphere().surfaceMesh()).floorPlan()
     }
-    var millimeters = Self.mesh
-    millimeters.positions = millimeters.positions.map { $0 * 1000 }
-    assertError(mentions: "metres") { try Model.mesh(millimeters).floorPlan() }
     assertError(mentions: "direction") { try Model.mesh(Self.mesh).floorPlan(up: .zero) }
+  }
+
+  func testOtherUnitsAreNamed() {
+    let units: [(Float, String)] = [
+      (1000, "millimetres"), (100, "centimetres"), (39.37, "inches"), (3.281, "feet"),
+    ]
+    for (factor, name) in units {
+      var mesh = Self.mesh
+      mesh.positions = mesh.positions.map { $0 * factor }
+      let warnings = Locked<[String]>([])
+      let reporter = Reporter().handlingWarnings { found in
+        warnings.withLock { $0.append(found.description) }
+      }
+      do {
+        _ = try Model.mesh(mesh).floorPlan(reporter: reporter)
+      } catch {
+        warnings.withLock { $0.append("\(error)") }
+      }
+      XCTAssertTrue(warnings.withLock { $0.joined() }.contains(name), name)
+    }
+  }
+
+  func testANarrowRoomStandsOnTheFloorThatItsDoorReaches() throws {
+    let layout = FlatLayout(
+      rooms: [.init(from: [0, 0], to: [4, 2.5])], openings: [.door(at: [0, 1.2])])
+    var mesh = SimulatedScene(layout: layout, furnished: false).surfaceMesh()
+    XCTAssertEqual(try Model.mesh(mesh).floorPlan().up, Vector3(0, 1, 0))
+    mesh.positions = mesh.positions.map { Vector3($0.x, -$0.z, $0.y) }
+    let plan = try Model.mesh(mesh).floorPlan()
+    XCTAssertEqual(plan.up, Vector3(0, 0, 1))
+    assertMatches(plan, layout)
   }
 
   func testDrawingsGiveLengthsInEitherUnit() throws {
@@ -221,8 +249,8 @@ final class FloorPlanTests: XCTestCase {
       XCTAssertTrue(plan.svg(units: .feet).contains(words), words)
     }
     XCTAssertEqual(FloorPlan.Units.feet.length(0.6095), "2' 0\"")
-    let url = try temporaryFolder().appendingPathComponent("plan.pdf")
-    assertError(mentions: "plan.pdf", ".svg") { try plan.write(to: url) }
+    let url = try temporaryFolder().appendingPathComponent("plan.dwg")
+    assertError(mentions: "plan.dwg", ".svg") { try plan.write(to: url) }
   }
 }
 

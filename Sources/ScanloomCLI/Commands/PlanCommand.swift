@@ -2,25 +2,36 @@ import Scanloom
 
 struct PlanCommand: Command {
   let name = "plan"
-  let summary = "Draw a floor plan from a recording, cloud or mesh"
-  let operands = ["INPUT"]
+  let summary = "Draw a floor plan from a scan, from RoomPlan's JSON or from a plan's own"
+  let operands = ["INPUT..."]
   let options =
     [
-      Option.output(help: "Write this .svg, .dxf or .json file. May be repeated"),
-      Option("units", value: "UNITS", help: "metres (default) or feet; JSON is always in metres"),
+      Option.output(
+        help: "Write this .svg, .pdf, .dxf, .json, .ifc, .glb or .csv. May be repeated"),
+      Option("names", value: "A,B", help: "Name the rooms, in the order in which they are listed"),
+      Option("title", value: "TEXT", help: "Print this title on each sheet"),
+      Option("paper", value: "SIZE", help: "a4 (default), a3 or letter, for PDF and DXF"),
+      Option("units", value: "UNITS", help: "metres (default) or feet, for drawings and CSV"),
+    ] + Self.scanOptions
+  let examples = [
+    "scanloom plan MyScan -o plan.pdf -o plan.json",
+    "scanloom plan plan.json -o plan.pdf --names Kitchen,Hall --title '12 Mill Lane'",
+    "scanloom plan RoomPlan/*.json -o house.dxf -o house.ifc -o rooms.csv",
+  ]
+
+  private static let scanOptions =
+    [
       Option("up", value: "AXIS", help: "x, y, z, -x, -y or -z (default: y or z, from the data)"),
       .voxel(default: FusionOptions().voxelMeters), .backend, .keepAll, .maxMemory, .refine,
     ] + RecordingInput.options.filter { $0.name != "keep-axes" }
-  let examples = [
-    "scanloom plan MyScan -o plan.svg",
-    "scanloom plan flat.ply -o plan.svg -o plan.dxf -o plan.json --units feet",
-  ]
 
   func run(_ arguments: Arguments, console: Console) throws {
     let unitNames: KeyValuePairs<String, FloorPlan.Units> = [
       "metres": .meters, "meters": .meters, "m": .meters, "feet": .feet, "ft": .feet,
     ]
     let units = try arguments.choice("units", among: unitNames) ?? .meters
+    let papers: KeyValuePairs<String, FloorPlan.Paper> = ["a4": .a4, "a3": .a3, "letter": .letter]
+    let paper = try arguments.choice("paper", among: papers) ?? .a4
     let up = try arguments.upAxis()
     let outputs = try arguments.requiredOutputs(example: "plan.svg")
     do {
@@ -28,46 +39,96 @@ struct PlanCommand: Command {
     } catch {
       throw UsageError("\(error)")
     }
-    for url in outputs { try OutputFile.checkWritable(url) }
+    for url in outputs {
+      try OutputFile.checkWritable(url)
+      let target = url.resolvingSymlinksInPath().path
+      guard try FloorPlan.Format(of: url) != .json,
+        arguments.inputs.contains(where: { $0.resolvingSymlinksInPath().path == target })
+      else { continue }
+      throw UsageError("\(url.relativePath) is the scan itself; write the plan to another file")
+    }
 
-    let plan = try ScanloomError.naming(arguments.input.path) {
-      try Recording.isRecording(arguments.input)
-        ? planOfRecording(arguments, up: up, console: console)
-        : planOfModel(at: arguments.input, up: up, console: console)
+    var plan = try ScanloomError.naming(arguments.input.path) {
+      try read(arguments, up: up, console: console)
+    }
+    plan.title = arguments.string("title") ?? plan.title
+    do {
+      try plan.nameRooms(arguments.string("names").map(Self.names) ?? [])
+    } catch {
+      throw UsageError("--names: \(error)")
     }
     describe(plan, units: units, console: console)
     for url in outputs {
-      try console.reporter.timing(.write) { try plan.write(to: url, units: units) }
+      try console.reporter.timing(.write) {
+        try plan.write(to: url, units: units, paper: paper, reporter: console.reporter)
+      }
       console.say("Wrote \(url.relativePath)")
     }
     console.record("plan", plan.json)
     console.record("outputs", .array(outputs.map { JSON($0.path) }))
   }
 
-  private func planOfModel(at url: URL, up: Vector3?, console: Console) throws -> FloorPlan {
-    let reporter = console.reporter
-    let model = try reporter.timing(.read) { try Model(contentsOf: url, reporter: reporter) }
-    console.record("format", JSON(try ModelFormat(reading: url).rawValue))
-    return try model.floorPlan(up: up, reporter: reporter)
+  /// The parts between commas, without the spaces around them.
+  private static func names(in list: String) -> [String] {
+    list.split(separator: ",", omittingEmptySubsequences: false).map {
+      $0.split(separator: " ").joined(separator: " ")
+    }
   }
 
-  private func planOfRecording(_ arguments: Arguments, up: Vector3?, console: Console) throws
-    -> FloorPlan
-  {
+  private func read(_ arguments: Arguments, up: Vector3?, console: Console) throws -> FloorPlan {
+    func isJSON(_ url: URL) -> Bool {
+      url.pathExtension.lowercased() == "json" && !Recording.isRecording(url)
+    }
+    if arguments.inputs.allSatisfy(isJSON) {
+      return try planOfJSON(at: arguments.inputs, arguments, console: console)
+    }
+    guard arguments.inputs.count == 1 else {
+      throw UsageError("only RoomPlan's JSON files can be joined; give one recording or model")
+    }
+    guard Recording.isRecording(arguments.input) else {
+      return try planOfModel(at: arguments.input, up: up, console: console)
+    }
     var options = try ReconstructionOptions(arguments)
     options.fusion.voxelMeters = try arguments.fusionVoxelMeters()
-    let input = try RecordingInput(arguments, console: console)
+    let input: RecordingInput
+    do {
+      input = try RecordingInput(arguments, console: console)
+    } catch let error as ScanloomError {
+      let files = FloorPlan.roomPlanFiles(in: arguments.input)
+      guard !files.isEmpty else { throw error }
+      return try planOfJSON(at: files, arguments, console: console)
+    }
     let scan = try input.prepare(for: .floorPlan, options)
     return try input.make(from: scan, verb: "Fused") { try scan.floorPlan(up: up) }
   }
 
+  private func planOfJSON(at urls: [URL], _ arguments: Arguments, console: Console) throws
+    -> FloorPlan
+  {
+    try arguments.refuse(Self.scanOptions, for: "a plan's JSON")
+    console.record("format", "json")
+    let reporter = console.reporter
+    return try reporter.timing(.read) { try FloorPlan(contentsOf: urls, reporter: reporter) }
+  }
+
+  private func planOfModel(at url: URL, up: Vector3?, console: Console) throws -> FloorPlan {
+    let reporter = console.reporter
+    let model = try reporter.timing(.read) {
+      try Model(contentsInMetersOf: url, reporter: reporter)
+    }
+    console.record("format", JSON(try ModelFormat(reading: url).rawValue))
+    return try model.floorPlan(up: up, reporter: reporter)
+  }
+
   private func describe(_ plan: FloorPlan, units: FloorPlan.Units, console: Console) {
-    console.say("Found \(plan.summary(units: units))")
-    for (index, room) in plan.rooms.enumerated() {
+    let axis = plan.up == Vector3(0, 0, 1) ? ", with +Z up" : ""
+    console.say("Found \(plan.summary(units: units))\(axis)")
+    for room in plan.rooms {
       let size = "\(units.length(room.sizeMeters.x)) by \(units.length(room.sizeMeters.y))"
+      let storey = plan.storeys.count > 1 ? ", \(plan.storeys[room.storey].name.printable)" : ""
       let note = room.isComplete ? "" : ", not all scanned"
       console.say(
-        "  \(FloorPlan.roomName(index)): \(units.area(room.areaSquareMeters)), \(size)\(note)")
+        "  \(room.name.printable)\(storey): \(units.area(room.areaSquareMeters)), \(size)\(note)")
     }
   }
 }

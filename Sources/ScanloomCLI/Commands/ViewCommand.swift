@@ -39,7 +39,7 @@ struct ViewCommand: Command {
       guard up == nil else { throw UsageError("--up is for models; a recording is made upright") }
       try showRecording(on: &page, arguments, console: console)
     } else {
-      let model = try Model(contentsOf: arguments.input, reporter: console.reporter)
+      let model = try Model(contentsInMetersOf: arguments.input, reporter: console.reporter)
       let up = try up ?? arguments.upOfLAS(model)
       try ScanloomError.naming(arguments.input.path) {
         addPlan(of: model, up: up, to: &page, console: console)
@@ -73,9 +73,8 @@ struct ViewCommand: Command {
     let scan = try input.prepare(for: [], options)
     var cloud: PointCloud?
     do {
-      let merged = try input.make(from: scan, verb: "Merged", scan.cloud)
-      cloud = merged
-      addPlan(of: .cloud(merged), up: Vector3(0, 1, 0), to: &page, console: console)
+      cloud = try input.make(from: scan, verb: "Merged", scan.cloud)
+      if let plan = try? scan.floorPlan() { page.addPlan(svg: plan.svg()) }
     } catch let error as ScanloomError {
       // The frames are how one finds out why a recording gives no cloud.
       console.warn("the page has no accumulated cloud: \(error.withFlags)")

@@ -7,14 +7,14 @@ struct Elevation {
   private static let slab: ClosedRange<Double> = -0.045...0.07
 
   private let wall: Segment
-  private let storey: Storey
+  private let storey: StoreyScan
   /// Samples on the wall, and behind it.
   private var surface: [Point] = [], behind: [Point] = []
   /// Where there is surface on the wall, in the room before it, and behind it.
   private var isSolid, isHidden, isBacked: Raster<Bool>
   private var spacing = 0.0
 
-  init(of wall: Segment, in storey: Storey) {
+  init(of wall: Segment, in storey: StoreyScan) {
     (self.wall, self.storey) = (wall, storey)
     let top = storey.ceilingHeight ?? 3
     isSolid = Raster(

@@ -34,7 +34,7 @@ private struct Stretch {
 }
 
 /// A border with each wall in one piece and fitted to its own samples, and corners where they meet.
-func straightened(_ loop: [Side], in storey: Storey) -> [Side] {
+func straightened(_ loop: [Side], in storey: StoreyScan) -> [Side] {
   // Fitting can bring two pieces into line, and joining them calls for another fit.
   var stretches = (0..<2).reduce(wallStretches(of: loop)) { pieces, _ in
     unfolded(joined(pieces)).map { Stretch(wall: refitted($0.wall, in: storey), detour: $0.detour) }
@@ -121,7 +121,7 @@ private func joined(_ pieces: [Stretch]) -> [Stretch] {
 }
 
 /// One face may run through several rooms whose walls are not quite in line.
-private func refitted(_ wall: Segment, in storey: Storey) -> Segment {
+private func refitted(_ wall: Segment, in storey: StoreyScan) -> Segment {
   let (rough, reach) = (wall.line, WallFace.tolerance)
   var points: [Point] = []
   storey.forEachSample(along: rough, span: 0...wall.length, aside: -reach...reach) { _, sample, _ in

@@ -14,7 +14,7 @@ struct RoomRegion {
   /// The outer border, then the border of each island.
   let loops: [[Side]]
 
-  static func all(in storey: Storey, faces: [WallFace]) -> [RoomRegion] {
+  static func all(in storey: StoreyScan, faces: [WallFace]) -> [RoomRegion] {
     let layout = CellLayout(storey: storey, faces: faces)
     let labels = layout.roomLabels(isInside: layout.insideCells())
     var areas = [Double](repeating: 0, count: labels.count)
@@ -59,7 +59,7 @@ private struct CellLayout {
   private let faces: [WallFace]
   private let cover: LevelCover
 
-  init(storey: Storey, faces: [WallFace]) {
+  init(storey: StoreyScan, faces: [WallFace]) {
     self.faces = faces
     cover = LevelCover(storey)
     let along = faces[0].line
@@ -189,7 +189,7 @@ private struct LevelCover {
   private static let pixelSize = 0.05
   private var pixels = KeyIndex()
 
-  init(_ storey: Storey) {
+  init(_ storey: StoreyScan) {
     for sample in storey.samples where sample.isLevel {
       let reach = Int32(sample.size / Self.pixelSize + 0.1)
       let center = Self.pixel(at: sample.point)

@@ -125,7 +125,8 @@ struct RoomSamples {
 
 extension RoomSamples {
   /// +Y or +Z: the one with much surface square to it, little askew, and the height of a room.
-  var likelyUp: Vector3 {
+  /// The other follows it unless it fits far worse.
+  var likelyUps: [Vector3] {
     func score(_ axis: Int) -> Double {
       var (level, upright, heights): (Double, Double, [Double]) = (0, 0, [])
       for index in stride(from: 0, to: positions.count, by: positions.count / 20_000 + 1) {
@@ -138,6 +139,9 @@ extension RoomSamples {
       return level * pow(level + upright, 4) / pow(misfit, 4)
     }
     // Scanloom's own models are +Y up, so a near tie goes that way.
-    return score(2) > 1.4 * score(1) ? Vector3(0, 0, 1) : Vector3(0, 1, 0)
+    let (ratio, decisive) = (score(2) / max(1.4 * score(1), 1e-9), 3.0)
+    let both =
+      ratio > 1 ? [Vector3(0, 0, 1), Vector3(0, 1, 0)] : [Vector3(0, 1, 0), Vector3(0, 0, 1)]
+    return (1 / decisive...decisive).contains(ratio) ? both : [both[0]]
   }
 }

@@ -30,7 +30,7 @@ struct WallFace {
   }
 
   /// The storey's faces, largest first, without those of furniture.
-  static func all(in storey: Storey) -> [WallFace] {
+  static func all(in storey: StoreyScan) -> [WallFace] {
     let samples = storey.samples
     // What lies above the ceiling, such as the well of a skylight, bounds no room.
     let heights: ClosedRange<Double> = 0.1...(storey.ceilingHeight ?? .infinity)
@@ -60,7 +60,7 @@ struct WallFace {
   }
 
   /// Gathers the samples on the seed's plane, refitting it as it lengthens.
-  private static func grow(from seed: Storey.Sample, in storey: Storey, isFree: [Bool]) -> (
+  private static func grow(from seed: StoreyScan.Sample, in storey: StoreyScan, isFree: [Bool]) -> (
     Line, [Int]
   ) {
     var line = Segment(start: seed.point, end: seed.point + seed.facing.turned).line
@@ -84,7 +84,7 @@ struct WallFace {
     return (line, members)
   }
 
-  private init?(_ members: [Storey.Sample], near rough: Line) {
+  private init?(_ members: [StoreyScan.Sample], near rough: Line) {
     area = members.reduce(0) { $0 + $1.size * $1.size }
     guard area > 0.15, members.count >= 12 else { return nil }
     let line = rough.settled(on: members.map(\.point))
@@ -140,7 +140,7 @@ struct WallFace {
   }
 
   /// Furniture stops short of the ceiling, which is seen above it, or of a wall close behind it.
-  private func isFurniture(in storey: Storey, among faces: [WallFace]) -> Bool {
+  private func isFurniture(in storey: StoreyScan, among faces: [WallFace]) -> Bool {
     let top = heights.upperBound
     guard top < (storey.ceilingHeight ?? .infinity) - 0.15 else { return false }
     let above: ClosedRange<Double> = max(top + 0.15, 1.9)...100
@@ -162,7 +162,7 @@ struct WallFace {
 
   /// Carries the face on behind furniture, as far as the wall's other face was seen. Otherwise the
   /// room would reach through the wall to that face.
-  private func followingItsBack(among faces: [WallFace], in storey: Storey) -> WallFace {
+  private func followingItsBack(among faces: [WallFace], in storey: StoreyScan) -> WallFace {
     guard isBarrier else { return self }
     var longer = self
     for back in faces where back.isBarrier && abs(back.line.direction.dot(line.direction)) > 0.999 {
@@ -184,7 +184,7 @@ struct WallFace {
   }
 
   /// Joins the runs on either side of a doorway whose top was not scanned.
-  private func closingDoors(among faces: [WallFace], in storey: Storey) -> WallFace {
+  private func closingDoors(among faces: [WallFace], in storey: StoreyScan) -> WallFace {
     guard isBarrier else { return self }
     var closed = self
     let gaps = span.subtracting(runs).filter { gap in

@@ -5,7 +5,10 @@ typealias Point = FloorPlan.Point
 extension SIMD2<Double> {
   func dot(_ other: Self) -> Double { x * other.x + y * other.y }
   func cross(_ other: Self) -> Double { x * other.y - y * other.x }
-  func distance(to other: Self) -> Double { (self - other).dot(self - other).squareRoot() }
+  var length: Double { dot(self).squareRoot() }
+  func distance(to other: Self) -> Double { (self - other).length }
+  var angle: Double { atan2(y, x) }
+  init(angle: Double) { self.init(cos(angle), sin(angle)) }
   /// A quarter turn, from the first axis to the second.
   var turned: Self { Self(-y, x) }
   /// Whether two unit directions are within 6° of being square or parallel.
@@ -21,6 +24,10 @@ extension ClosedRange<Double> {
 
   var length: Double { upperBound - lowerBound }
   var middle: Double { (lowerBound + upperBound) / 2 }
+
+  func widened(by margin: Double) -> Self {
+    Self(between: lowerBound - margin, upperBound + margin)
+  }
 
   func overlap(with other: Self) -> Double {
     Swift.max(0, Swift.min(upperBound, other.upperBound) - Swift.max(lowerBound, other.lowerBound))
@@ -78,6 +85,14 @@ struct Line {
     Segment(start: point(at: span.lowerBound), end: point(at: span.upperBound))
   }
 
+  /// The corners of a rectangle in the line's axes, with a positive area.
+  func box(along: ClosedRange<Double>, aside: ClosedRange<Double>) -> [Point] {
+    let ends = [
+      Point(along.lowerBound, aside.lowerBound), Point(along.upperBound, aside.upperBound),
+    ]
+    return Rectangle(around: ends).corners.map { point(at: $0.x, aside: $0.y) }
+  }
+
   func span(of segment: Segment) -> ClosedRange<Double> {
     ClosedRange(between: local(segment.start).x, local(segment.end).x)
   }
@@ -130,12 +145,22 @@ struct Segment {
     return place.distance(to: Point(place.x.clamped(to: 0...length), 0))
   }
 
+  /// Whether each has its ends on either side of the other, by more than `margin`.
+  func crosses(_ other: Segment, margin: Double = 1e-6) -> Bool {
+    func parts(_ first: Segment, _ second: Segment) -> Bool {
+      let along = first.end - first.start
+      let (a, b) = (along.cross(second.start - first.start), along.cross(second.end - first.start))
+      return a * b < 0 && min(abs(a), abs(b)) > margin * along.length
+    }
+    return parts(self, other) && parts(other, self)
+  }
+
   /// The distance to a side that lies back to back with this one, if `other` does.
   func gap(toBackOf other: Segment) -> Double? {
     guard direction.dot(other.direction) < -0.99 else { return nil }
     let shared = line.span(of: other).clamped(to: 0...length)
     let gap = -other.line.local(line.point(at: shared.middle)).y
-    return shared.length > 0.25 && gap > -0.03 ? gap : nil
+    return shared.length > 0.25 && gap > -Self.deepestOverlap ? gap : nil
   }
 }
 
@@ -151,35 +176,6 @@ struct Rectangle {
   }
 
   var size: Point { high - low }
-}
-
-/// Polygons, as their corners.
-extension [Point] {
-  var sides: [Segment] { indices.map { Segment(start: self[$0], end: self[($0 + 1) % count]) } }
-
-  var signedArea: Double {
-    sides.reduce(0) { $0 + ($1.start - self[0]).cross($1.end - self[0]) / 2 }
-  }
-
-  func encloses(_ point: Point) -> Bool {
-    var isInside = false
-    for index in indices {
-      let (a, b) = (self[index], self[(index + 1) % count])
-      guard (a.y > point.y) != (b.y > point.y) else { continue }
-      if ((b - a).cross(point - a) > 0) == (b.y > a.y) { isInside.toggle() }
-    }
-    return isInside
-  }
-
-  /// The open path with as few of its points as keep it within `tolerance` (Douglas and Peucker).
-  func thinned(tolerance: Double) -> [Point] {
-    guard count > 2 else { return self }
-    let chord = Segment(start: self[0], end: self[count - 1])
-    let distances: [Double] = map(chord.distance)
-    guard let worst = distances.max(), worst > tolerance,
-      let index = distances.firstIndex(of: worst)
-    else { return [chord.start, chord.end] }
-    let head = Array(self[...index]).thinned(tolerance: tolerance)
-    return head + Array(self[index...]).thinned(tolerance: tolerance).dropFirst()
-  }
+  var middle: Point { (low + high) / 2 }
+  var corners: [Point] { [low, Point(high.x, low.y), high, Point(low.x, high.y)] }
 }

@@ -1,7 +1,7 @@
 import ScanloomCore
 
 /// A scan stood upright on its floor, with its samples filed by where they lie on the plan.
-struct Storey {
+struct StoreyScan {
   struct Sample {
     let point: Point
     /// The level part of the unit normal.
@@ -24,8 +24,8 @@ struct Storey {
   private var bucketKeys = KeyIndex()
   private var buckets: [[Int]] = []
 
-  init(_ surface: RoomSamples, up chosenUp: Vector3?, reporter: Reporter) throws {
-    up = chosenUp ?? surface.likelyUp
+  init(_ surface: RoomSamples, up: Vector3, reporter: Reporter) throws {
+    self.up = up
     let axes = Self.axes(up: Upright.up(of: surface.normals, near: up))
     let all = surface.positions.indices.map { index in
       let (place, normal) = (axes * surface.positions[index], axes * surface.normals[index])
@@ -130,7 +130,7 @@ private struct Level {
   let height, area: Double
 
   /// The peaks of level area by height, from the lowest.
-  static func all(among samples: [Storey.Sample]) -> [Level] {
+  static func all(among samples: [StoreyScan.Sample]) -> [Level] {
     let (step, reach) = (0.01, 4)
     let level = samples.filter(\.isLevel)
     let heights: [Double] = level.map(\.height)
