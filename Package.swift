@@ -93,7 +93,7 @@ let package = Package(
     // Edge: what the parsers are tested and fuzzed with
     .target(name: "SampleFiles", dependencies: ["ScanloomFormats"], path: "Tests/SampleFiles"),
     .target(
-      name: "FuzzTargets", dependencies: ["SampleFiles", "ScanloomRecordings"],
+      name: "FuzzTargets", dependencies: ["SampleFiles", "ScanloomRecordings", "ScanloomRooms"],
       path: "Tests/Fuzzing/Targets"),
     .testTarget(
       name: "FuzzReplayTests", dependencies: ["FuzzTargets", "TestSupport"],

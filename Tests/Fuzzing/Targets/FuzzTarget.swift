@@ -7,7 +7,7 @@ package struct FuzzTarget: Sendable {
   package let seeds: @Sendable (_ scratch: URL) throws -> [[UInt8]]
   let parse: @Sendable (_ input: [UInt8], _ scratch: URL) throws -> Void
 
-  package static let all = models + codecs + recordings
+  package static let all = models + codecs + recordings + [plan]
 
   /// Whether the parser gave a result. Refusing an input is fine; any other error is thrown.
   package func accepts(_ input: [UInt8], in scratch: URL) throws -> Bool {
