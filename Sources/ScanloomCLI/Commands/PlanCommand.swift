@@ -86,7 +86,7 @@ struct PlanCommand: Command {
       throw UsageError("only RoomPlan's JSON files can be joined; give one recording or model")
     }
     guard Recording.isRecording(arguments.input) else {
-      return try planOfModel(at: arguments.input, up: up, console: console)
+      return try planOfModel(arguments, up: up, console: console)
     }
     var options = try ReconstructionOptions(arguments)
     options.fusion.voxelMeters = try arguments.fusionVoxelMeters()
@@ -111,13 +111,15 @@ struct PlanCommand: Command {
     return try reporter.timing(.read) { try FloorPlan(contentsOf: urls, reporter: reporter) }
   }
 
-  private func planOfModel(at url: URL, up: Vector3?, console: Console) throws -> FloorPlan {
-    let reporter = console.reporter
+  private func planOfModel(_ arguments: Arguments, up: Vector3?, console: Console) throws
+    -> FloorPlan
+  {
+    let (url, reporter) = (arguments.input, console.reporter)
     let model = try reporter.timing(.read) {
       try Model(contentsInMetersOf: url, reporter: reporter)
     }
     console.record("format", JSON(try ModelFormat(reading: url).rawValue))
-    return try model.floorPlan(up: up, reporter: reporter)
+    return try model.floorPlan(up: up ?? arguments.upOfLAS(model), reporter: reporter)
   }
 
   private func describe(_ plan: FloorPlan, units: FloorPlan.Units, console: Console) {
