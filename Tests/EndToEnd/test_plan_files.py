@@ -226,6 +226,21 @@ def test_glb_is_closed_solids_with_a_stairwell(house):
     assert parts["Floor 2", "Floor"].euler_number == 0
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_walls_that_almost_touch_are_all_built(scanloom, tmp_path, seed):
+    """Each room has a thin fin, whose corners lie a millimetre or so from the wall's line."""
+    random, rooms = np.random.default_rng(seed), []
+    for left in range(0, 60, 5):
+        fin = np.array([[3, 0], [3, 0.6], [3.02, 0]]) + random.normal(0, [0.004, 0.001], (3, 2))
+        rooms.append(
+            {"outline": (np.vstack([[0, 0], fin, [4, 0], [4, 3], [0, 3]]) + [left, 0]).tolist()}
+        )
+    (tmp_path / "fins.json").write_text(json.dumps({"rooms": rooms}))
+    scanloom.run("plan", tmp_path / "fins.json", "-o", tmp_path / "plan.glb")
+    walls = dict(solids(tmp_path / "plan.glb"))["Floor 1", "Walls"]
+    assert walls.volume == pytest.approx(12 * (4.3 * 3.3 - 12 + 0.06 * 0.6) * 2.4, rel=0.005)
+
+
 def test_csv_has_quantities_and_no_formula(house):
     with open(house / "plan.csv", encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))

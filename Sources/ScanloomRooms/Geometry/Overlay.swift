@@ -5,6 +5,7 @@ import ScanloomCore
 struct Overlay {
   /// Points nearer than this are one, so that sides which nearly coincide leave no sliver.
   private static let snapMeters = 0.001
+  private static let maxSnappingRounds = 6
 
   private var vertices: [Point] = []
   /// Half-edges come in pairs: `edge ^ 1` runs the other way. Each has its cell on its turned side.
@@ -73,15 +74,31 @@ struct Overlay {
     }
   }
 
+  /// Snapping bends a segment a little, which may make it cross another; so it is done again until
+  /// nothing changes.
   private mutating func addEdges(along segments: [Segment]) {
-    let ends = segments.map { (vertex(at: $0.start), vertex(at: $0.end)) }.filter { $0 != $1 }
+    heads = segments.flatMap { [vertex(at: $0.end), vertex(at: $0.start)] }
+    for _ in 0..<Self.maxSnappingRounds {
+      let before = heads
+      splitEdges()
+      if heads == before { break }
+    }
+  }
+
+  /// Breaks each edge where it crosses another or passes a vertex, and drops repeated pieces.
+  private mutating func splitEdges() {
+    let all = stride(from: 0, to: heads.count, by: 2).map { (edge: Int) -> (Int, Int) in
+      (heads[edge + 1], heads[edge])
+    }
+    let ends = all.filter { $0.0 != $0.1 }
     let snapped = ends.map { Segment(start: vertices[$0], end: vertices[$1]) }
     for (index, segment) in snapped.enumerated() {
-      for other in snapped[..<index] where segment.crosses(other, margin: Self.snapMeters) {
+      for other in snapped[..<index] where segment.crosses(other, margin: 1e-9) {
         if let crossing = segment.line.crossing(other.line) { _ = vertex(at: crossing) }
       }
     }
     var known = KeyIndex()
+    heads = []
     for ((first, last), segment) in zip(ends, snapped) {
       let (line, length) = (segment.line, segment.length)
       let between = vertices.indices.filter { index in
@@ -89,11 +106,8 @@ struct Overlay {
         return abs(place.y) <= Self.snapMeters && place.x > 0 && place.x < length
           && index != first && index != last
       }
-      let path =
-        [first] + between.sorted { line.local(vertices[$0]).x < line.local(vertices[$1]).x } + [
-          last
-        ]
-      for (from, to) in zip(path, path.dropFirst())
+      let inOrder = between.sorted { line.local(vertices[$0]).x < line.local(vertices[$1]).x }
+      for (from, to) in zip([first] + inOrder, inOrder + [last])
       where known.insert(UInt64(min(from, to)) << 32 | UInt64(max(from, to))) == heads.count / 2 {
         heads += [to, from]
       }
@@ -101,7 +115,7 @@ struct Overlay {
   }
 
   private mutating func vertex(at point: Point) -> Int {
-    let reach = 2 * Self.snapMeters * Self.snapMeters
+    let reach = Self.snapMeters * Self.snapMeters
     if let known = vertices.firstIndex(where: { ($0 - point).dot($0 - point) < reach }) {
       return known
     }
