@@ -60,16 +60,30 @@ extension FloorPlan {
 
   private init(of surface: RoomSamples, up: Vector3, reporter: Reporter) throws {
     self.init(storeys: [], up: up)
-    let scan = try StoreyScan(surface, up: up, reporter: reporter)
-    let faces = WallFace.all(in: scan)
-    try reporter.progress(.plan, 1, of: 2)
-    addStorey(faces.isEmpty ? [] : RoomRegion.all(in: scan, faces: faces), in: scan)
+    let scans = try StoreyScan.all(in: surface, up: up)
+    var below: StoreyScan?
+    for scan in scans {
+      try reporter.progress(.plan, 1, of: 2)
+      let faces = WallFace.all(in: scan)
+      addStorey(faces.isEmpty ? [] : RoomRegion.all(in: scan, faces: faces), in: scan)
+      guard rooms.last?.storey == storeys.count - 1 else {
+        storeys.removeLast()
+        continue
+      }
+      if let below,
+        let stair = Stair(
+          in: below, riseMeters: scan.floorLevel - below.floorLevel, storey: storeys.count - 2)
+      {
+        stairs.append(stair)
+      }
+      below = scan
+    }
     guard !rooms.isEmpty else {
       throw ScanloomError(
         .emptyResult, "no floor plan: there is a floor, but no walls that bound a room",
         remedy: "scan the walls too, up to the ceiling, and check which axis is up")
     }
-    self = mapping { $0 + scan.planOrigin }
+    self = mapping { $0 + scans[0].planOrigin }
     settle()
   }
 }

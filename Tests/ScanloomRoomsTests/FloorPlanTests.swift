@@ -125,6 +125,66 @@ final class FloorPlanTests: XCTestCase {
     assertMatches(try Model.mesh(mesh).floorPlan(), Self.room)
   }
 
+  func testAClosedDoorIsFoundButABlindOrABeamIsNoDoor() throws {
+    let leaf = (Vector3(1.13, 0, 0.5), Vector3(1.19, 2.1, 1.5))
+    let blind = (Vector3(-0.06, 0.85, 3.3), Vector3(-0.03, 2.05, 4.7))
+    let beam = (Vector3(1.22, 2.05, 6.94), Vector3(5, 2.6, 7))
+    let plan = try planOfFlat(with: [leaf, blind, beam])
+    XCTAssertEqual(plan.doors.count, 2)
+    let door = try XCTUnwrap(plan.doors.first(where: \.isClosed))
+    XCTAssertEqual((door.start.y + door.end.y) / 2, 1, accuracy: 0.05)
+    XCTAssertEqual(door.widthMeters, Double(Self.flat.doors[0].width), accuracy: 0.1)
+    XCTAssertEqual(door.heightMeters ?? 0, Double(Self.flat.doors[0].height), accuracy: 0.06)
+  }
+
+  func testASpaceWhoseFloorWasOnlyGlimpsedIsNoRoom() throws {
+    let plan = try planOfFlat {
+      $0.x < 2 || $0.z < 3.5 || (0.01...2.59).contains($0.y) || $0.x > 4.9
+    }
+    XCTAssertEqual(plan.areaSquareMeters, 7.7 + 3.78 * 3.4, accuracy: 0.1)
+  }
+
+  func testARaggedGlazedWallBoundsItsRoom() throws {
+    let layout = FlatLayout(rooms: [.init(from: [0, 0], to: [5, 4.6])])
+    var mesh = SimulatedScene(layout: layout, furnished: false).surfaceMesh()
+    // The far wall stands 60 cm inside the floor and the ceiling, and waves by 12 cm.
+    mesh.positions = mesh.positions.map {
+      guard $0.z > 4.59, (0.01...2.59).contains($0.y) else { return $0 }
+      return Vector3($0.x, $0.y, 4 + 0.12 * sin(9 * $0.x + $0.y))
+    }
+    let plan = try Model.mesh(mesh).floorPlan()
+    XCTAssertEqual(plan.rooms.map(\.walls.count), [4])
+    XCTAssertEqual(plan.areaSquareMeters, 20, accuracy: 0.5)
+  }
+
+  func testTwoStoreysAndTheirStair() throws {
+    let (paint, rise) = (Paint.plain(.neutral), Float(2.85))
+    let lower = FlatLayout(rooms: [.init(from: [0, 0], to: [6, 4])])
+    let steps = (1...14).map { step in
+      let (x, top) = (1 + 0.26 * Float(step), rise * Float(step) / 15)
+      return (Vector3(x, top - 0.19, 1.5), Vector3(x + 0.26, top, 2.4))
+    }
+    let solids = lower.shell { _, _ in paint } + steps.map { .box(from: $0, to: $1, paint: paint) }
+    var mesh = SimulatedScene(solids: solids, layout: lower).surfaceMesh()
+    let first = UInt32(mesh.positions.count)
+    mesh.positions += Self.mesh.positions.map { $0 + Vector3(0, rise, 0) }
+    mesh.triangles += Self.mesh.triangles.map { $0 &+ first }
+    (mesh.normals, mesh.colors) = ([], [])
+    let plan = try Model.mesh(mesh).floorPlan()
+    XCTAssertEqual(plan.rooms.map(\.storey), [0, 1])
+    for (room, area) in zip(plan.rooms, [24, 4.3 * 3.4]) {
+      XCTAssertEqual(room.areaSquareMeters / area, 1, accuracy: 0.01)
+      XCTAssertEqual(room.ceilingHeightMeters ?? 0, 2.6, accuracy: 0.01)
+    }
+    XCTAssertEqual(plan.storeys.last?.floorLevelMeters ?? 0, 2.85, accuracy: 0.01)
+    XCTAssertEqual((plan.doors + plan.windows).map(\.storey), [1, 1])
+    let flight = try XCTUnwrap(plan.stairs.first).steps
+    XCTAssertGreaterThanOrEqual(flight.count, 13)
+    XCTAssertEqual(flight[0].heightMeters, 0.19, accuracy: 0.01)
+    XCTAssertEqual(flight[0].outline.map(\.x).min() ?? 0, 1.26, accuracy: 0.04)
+    XCTAssertEqual(try FloorPlan(jsonText: plan.jsonText()).jsonText(), plan.jsonText())
+  }
+
   func testAPillarIsLeftOutOfTheArea() throws {
     let room = try planOfFlat(with: [([2.8, 0, 5], [3.3, 2.6, 5.5])]).rooms[0]
     XCTAssertEqual(room.islands.map(\.count), [4])
@@ -213,15 +273,18 @@ final class FloorPlanTests: XCTestCase {
     let units: [(Float, String)] = [
       (1000, "millimetres"), (100, "centimetres"), (39.37, "inches"), (3.281, "feet"),
     ]
+    let cupboard = FlatLayout(
+      rooms: [.init(from: [0, 0], to: [2, 1.8])], openings: [.door(at: [0, 0.9])])
+    let inMeters = SimulatedScene(layout: cupboard, furnished: false).surfaceMesh()
     for (factor, name) in units {
-      var mesh = Self.mesh
+      var mesh = inMeters
       mesh.positions = mesh.positions.map { $0 * factor }
       let warnings = Locked<[String]>([])
       let reporter = Reporter().handlingWarnings { found in
         warnings.withLock { $0.append(found.description) }
       }
       do {
-        _ = try Model.mesh(mesh).floorPlan(reporter: reporter)
+        _ = try Model.mesh(mesh).floorPlan(up: [0, 1, 0], reporter: reporter)
       } catch {
         warnings.withLock { $0.append("\(error)") }
       }

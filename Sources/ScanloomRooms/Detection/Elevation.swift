@@ -5,6 +5,8 @@ struct Elevation {
   private static let pixelSize = 0.05
   /// Samples this far into the room belong to the wall: frames, skirting and pictures.
   private static let slab: ClosedRange<Double> = -0.045...0.07
+  /// The share of an edge that must be straight for it to count as made, with no other evidence.
+  private static let crispEdge = 0.85
 
   private let wall: Segment
   private let storey: StoreyScan
@@ -68,6 +70,16 @@ struct Elevation {
         found.append(opening)
       }
     }
+    for door in DoorLeaves(in: wall, of: storey).doors {
+      let span = wall.line.span(of: door.segment)
+      // Behind a wardrobe only the wall's far face is seen, and that too is set back.
+      let columns = Int(span.lowerBound / Self.pixelSize)..<Int(span.upperBound / Self.pixelSize)
+      let upperHalf = Int(1 / Self.pixelSize)..<Int(1.8 / Self.pixelSize)
+      guard Self.share(of: isHidden, columns, upperHalf) < 0.5,
+        !found.contains(where: { wall.line.span(of: $0.segment).overlap(with: span) > 0.1 })
+      else { continue }
+      found.append(door)
+    }
     return found
   }
 
@@ -106,11 +118,19 @@ struct Elevation {
     let isClearOfCorners: Bool
   }
 
+  private static func share(of raster: Raster<Bool>, _ columns: Range<Int>, _ rows: Range<Int>)
+    -> Double
+  {
+    let (columns, rows) = (
+      columns.clamped(to: 0..<raster.width), rows.clamped(to: 0..<raster.height)
+    )
+    let count = rows.reduce(0) { sum, y in sum + columns.count { raster[$0, y] } }
+    return Double(count) / Double(max(1, columns.count * rows.count))
+  }
+
   private func hole(columns: Range<Int>, rows: Range<Int>) -> Hole {
     func share(of raster: Raster<Bool>, _ columns: Range<Int>) -> Double {
-      let columns = columns.clamped(to: 0..<raster.width)
-      let count = rows.reduce(0) { sum, y in sum + columns.count { raster[$0, y] } }
-      return Double(count) / Double(max(1, columns.count * rows.count))
+      Self.share(of: raster, columns, rows)
     }
     let corners = [(columns.lowerBound, rows.lowerBound), (columns.upperBound, rows.upperBound)]
     let box = Rectangle(around: corners.map { Point(Double($0), Double($1)) * Self.pixelSize })
@@ -143,7 +163,14 @@ struct Elevation {
     let isInView =
       hasThreshold ? hole.hiddenShare < 0.5 : hole.hiddenShare < 0.2 && hole.isClearOfCorners
     let isFramed = hasTop && sides > 0.7 && hole.isRecess && isInView
-    guard hole.span.length > 0.55, hole.box.high.y > 1.5, isOpen || isFramed else { return nil }
+    // What the scanner missed has ragged edges, or something in front of it.
+    let edges = [hole.left, hole.right, hole.top].map(\.straightness).sorted()
+    let isCutOut =
+      hasTop && hasThreshold && edges[1] > Self.crispEdge && edges[0] > 0.5
+      && hole.isClearOfCorners && max(hole.hiddenShare, hole.backedShare) < 0.2
+    guard hole.span.length > 0.55, hole.box.high.y > 1.5, isOpen || isFramed || isCutOut else {
+      return nil
+    }
     let ends = wall.line.segment(hole.span)
     return .init(
       start: ends.start, end: ends.end, heightMeters: hasTop ? hole.top.place : nil, sillMeters: 0)
@@ -153,7 +180,9 @@ struct Elevation {
     let ranked = [hole.left, hole.right, hole.top, hole.bottom].map(\.straightness).sorted()
     let shortSide = hole.box.size.min()
     let isPartlyFramed = hole.isRecess && shortSide > 0.5 && ranked[1] > 0.6 && ranked[0] > 0.2
-    guard ranked[0] > 0.85 || isPartlyFramed, shortSide > 10 * spacing, hole.isClearOfCorners,
+    // The fourth edge may be worn by fusion, or be the room's corner.
+    let isCutOut = ranked[1] > Self.crispEdge && (ranked[0] > 0.5 || !hole.isClearOfCorners)
+    guard isCutOut || isPartlyFramed && hole.isClearOfCorners, shortSide > 10 * spacing,
       hole.top.place > 1.4, hole.hiddenShare < (hole.isRecess ? 0.7 : 0.3),
       !hole.isInInnerWall || hole.backedShare < 0.5
     else { return nil }

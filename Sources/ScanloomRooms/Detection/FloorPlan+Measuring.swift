@@ -40,7 +40,8 @@ extension FloorPlan {
       wall.unknownSpans = [0...wall.lengthMeters]
       return wall
     }
-    let elevation = Elevation(of: side.segment, in: scan)
+    let face = side.fitted.map { $0.segment($0.span(of: side.segment)) } ?? side.segment
+    let elevation = Elevation(of: face, in: scan)
     let openings = elevation.openings()
     for var opening in openings {
       opening.storey = storeys.count - 1

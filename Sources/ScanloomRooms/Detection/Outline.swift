@@ -39,6 +39,12 @@ func straightened(_ loop: [Side], in storey: StoreyScan) -> [Side] {
   var stretches = (0..<2).reduce(wallStretches(of: loop)) { pieces, _ in
     unfolded(joined(pieces)).map { Stretch(wall: refitted($0.wall, in: storey), detour: $0.detour) }
   }
+  let axis = stretches.map { FloorPlan.Wall(start: $0.wall.start, end: $0.wall.end) }
+    .mainDirection()
+  let fits = stretches.map(\.wall.line)
+  for index in stretches.indices {
+    stretches[index].wall = squared(stretches[index].wall, to: axis, in: storey)
+  }
   var links: [[Point]] = []
   for index in stretches.indices {
     let next = (index + 1) % stretches.count
@@ -59,7 +65,7 @@ func straightened(_ loop: [Side], in storey: StoreyScan) -> [Side] {
     let (wall, next) = (stretches[index].wall, stretches[(index + 1) % stretches.count].wall)
     let pieces = ([wall.end] + links[index] + [next.start]).sides.dropLast()
     // A short link is the end of a wall or a step in it, too narrow to be found as a face.
-    return [Side(segment: wall, isWall: true)]
+    return [Side(segment: wall, isWall: true, fitted: fits[index])]
       + pieces.filter { $0.length > 0 }.map { Side(segment: $0, isWall: $0.length < 0.3) }
   }
 }
@@ -131,4 +137,23 @@ private func refitted(_ wall: Segment, in storey: StoreyScan) -> Segment {
   let fitted = line.segment(line.span(of: wall))
   let shift = max(fitted.start.distance(to: wall.start), fitted.end.distance(to: wall.end))
   return points.count > 30 && shift < 2 * reach ? fitted : wall
+}
+
+/// The wall turned square to `axis`, if that moves its ends by no more than its own samples stray
+/// from it. So a cleanly scanned slant stays, however slight.
+private func squared(_ wall: Segment, to axis: Point, in storey: StoreyScan) -> Segment {
+  let (line, reach) = (wall.line, 3 * WallFace.tolerance)
+  guard line.direction.isSquare(to: axis) else { return wall }
+  var distances: [Double] = []
+  storey.forEachSample(along: line, span: 0...wall.length, aside: -reach...reach) {
+    // The wall's other face, and what stands on the floor, say nothing of this one.
+    if $1.isUpright, $1.height > 1, $2.y > -WallFace.tolerance { distances.append(abs($2.y)) }
+  }
+  let nearest = [axis, axis.turned, -axis, -axis.turned].max {
+    $0.dot(line.direction) < $1.dot(line.direction)
+  }
+  let half: Point = (nearest ?? line.direction) * (wall.length / 2)
+  let square = Segment(start: wall.middle - half, end: wall.middle + half)
+  let allowed = min(3 * (distances.median ?? 0), 0.7 * WallFace.tolerance)
+  return square.end.distance(to: wall.end) <= allowed ? square : wall
 }

@@ -5,11 +5,16 @@ struct Side {
   var segment: Segment
   /// False where the border only marks the end of the scan.
   var isWall: Bool
+  /// Where its samples lie, if it was turned from there to be square.
+  var fitted: Line?
 }
 
 /// A room as the cells between the lines of wall faces, before its border is tidied.
 struct RoomRegion {
   static let minArea = 1.0
+  /// A space with less than this seen of its floor or ceiling was glimpsed, and not entered. So was
+  /// a small one with less than this seen of its walls.
+  private static let leastSeenShare = 0.6, smallArea = 6.0
 
   /// The outer border, then the border of each island.
   let loops: [[Side]]
@@ -18,12 +23,24 @@ struct RoomRegion {
     let layout = CellLayout(storey: storey, faces: faces)
     let labels = layout.roomLabels(isInside: layout.insideCells())
     var areas = [Double](repeating: 0, count: labels.count)
+    var seenAreas = areas
     for (cell, label) in labels.enumerated() where label >= 0 {
-      areas[label] += layout.cells.outline(ofCell: cell).signedArea
+      let outline = layout.cells.outline(ofCell: cell)
+      areas[label] += outline.signedArea
+      seenAreas[label] += outline.signedArea * layout.cover.share(of: outline)
     }
     let largest = areas.max() ?? 0
     return areas.indices.filter { areas[$0] > minArea }.compactMap { label in
+      guard areas[label] == largest || seenAreas[label] > leastSeenShare * areas[label] else {
+        return nil
+      }
       let borders = layout.cells.borders { labels[$0] == label }
+      let edges = borders.joined()
+      guard
+        areas[label] == largest || areas[label] > smallArea
+          || edges.reduce(
+            0, { $0 + layout.seenLength(of: $1) - leastSeenShare * $1.segment.length }) > 0
+      else { return nil }
       // Ground seen through a window is bounded only by the backs of other rooms' faces.
       let own = borders.joined().filter { edge in
         edge.outer.map { labels[$0] < 0 || areas[labels[$0]] <= minArea } ?? true
@@ -31,7 +48,7 @@ struct RoomRegion {
       let hasOwnWall = own.reduce(0) { $0 + layout.seenLength(of: $1) } > 1
       // The smaller a space, the more of its walls it must show to count as a room.
       let area = areas[label]
-      let minWallShare = area == largest ? 0.25 : area > 6 ? 0.5 : area > 2 ? 0.65 : 0.85
+      let minWallShare = area == largest ? 0.25 : area > smallArea ? 0.5 : area > 2 ? 0.65 : 0.85
       return RoomRegion(borders.map(layout.sides), minWallShare: hasOwnWall ? minWallShare : 0.85)
     }
   }
@@ -57,7 +74,7 @@ private struct CellLayout {
 
   let cells: Arrangement
   private let faces: [WallFace]
-  private let cover: LevelCover
+  let cover: LevelCover
 
   init(storey: StoreyScan, faces: [WallFace]) {
     self.faces = faces

@@ -1,6 +1,6 @@
 import ScanloomCore
 
-/// A cloud or mesh as evenly spread points with normals, whose sign means nothing.
+/// A cloud or mesh as evenly spread points with normals, whose sign means something only in a mesh.
 struct RoomSamples {
   static let spacing: Float = 0.03
   /// Anything farther than this from the middle of the scan is stray.
@@ -13,6 +13,7 @@ struct RoomSamples {
   private(set) var sizes: [Float] = []
   /// The middle of the scan, to which `positions` are relative.
   let origin: SIMD3<Double>
+  let isMesh: Bool
 
   private var voxels = KeyIndex()
   private var counts: [Float] = []
@@ -29,6 +30,7 @@ struct RoomSamples {
     let distances: [Double] = some.map { Double(($0 - middle).length) }
     guard distances.quantile(0.5) ?? 0 < Double(Self.reach) else { throw Self.tooLarge }
     let mesh = model.mesh.flatMap { $0.triangles.isEmpty ? nil : $0 }
+    isMesh = mesh != nil
     if let mesh {
       try sample(mesh, around: middle)
     } else {

@@ -9,23 +9,26 @@ struct StoreyScan {
     /// Above the floor.
     var height: Double
     let size: Double
-    let isLevel, isUpright: Bool
+    let isLevel, isUpright, facesUp: Bool
   }
 
   private static let bucketSize = 0.25
   private static let minCeilingHeight = 1.9
+  private static let slabThicknesses = 0.09...0.8
 
-  let up: Vector3
   let floorLevel: Double
   let ceilingHeight: Double?
   /// Added to a sample's `point`, gives its place in the model.
   let planOrigin: Point
   let samples: [Sample]
+  /// Whether each sample's `facing` points to the side from which it was seen. A mesh's do if its
+  /// floor faces up.
+  let knowsFronts: Bool
   private var bucketKeys = KeyIndex()
   private var buckets: [[Int]] = []
 
-  init(_ surface: RoomSamples, up: Vector3, reporter: Reporter) throws {
-    self.up = up
+  /// The scan's storeys, from the lowest. There is at least one.
+  static func all(in surface: RoomSamples, up: Vector3) throws -> [StoreyScan] {
     let axes = Self.axes(up: Upright.up(of: surface.normals, near: up))
     let all = surface.positions.indices.map { index in
       let (place, normal) = (axes * surface.positions[index], axes * surface.normals[index])
@@ -33,7 +36,7 @@ struct StoreyScan {
         point: Point(Double(place.x), Double(place.z)),
         facing: Point(Double(normal.x), Double(normal.z)), height: Double(place.y),
         size: Double(surface.sizes[index]), isLevel: abs(normal.y) > 0.9,
-        isUpright: abs(normal.y) < 0.35 && normal != .zero)
+        isUpright: abs(normal.y) < 0.35 && normal != .zero, facesUp: normal.y > 0)
     }
     let levels = Level.all(among: all)
     guard let floor = Level.lowest(of: levels, share: 0.15) else {
@@ -41,20 +44,57 @@ struct StoreyScan {
         .emptyResult, "no floor plan: there is no floor, nor any level surface of a square metre",
         remedy: "scan the floor and walls of a room, and check the units and which axis is up")
     }
-    let overhead = levels.filter {
-      $0.height > floor.height + Self.minCeilingHeight && $0.area > 0.1 * floor.area
+    let origin = Self.axes(up: up).transposed
+    let planOrigin = Point(
+      surface.origin.dot(origin.x.widened), surface.origin.dot(origin.z.widened))
+    var (storeys, next, bottom): ([StoreyScan], Level?, Double) = ([], floor, -.infinity)
+    while let floor = next {
+      let overhead = levels.filter {
+        $0.height > floor.height + minCeilingHeight && $0.area > 0.1 * floor.area
+      }
+      var ceiling = Level.lowest(of: overhead, share: 0.6)
+      next = ceiling.flatMap { nextFloor(over: $0, among: overhead, samples: all) }
+      // Seen only from above, the next floor says nothing of this ceiling.
+      if next?.height == ceiling?.height { ceiling = nil }
+      let top = next.map { ($0.height + (ceiling?.height ?? $0.height - 0.2)) / 2 } ?? .infinity
+      storeys.append(
+        StoreyScan(
+          all.filter { $0.height >= bottom && $0.height < top }, floor: floor, ceiling: ceiling,
+          baseLevel: surface.origin.dot(up.widened), planOrigin: planOrigin, isMesh: surface.isMesh)
+      )
+      bottom = top
     }
-    let ceiling = Level.lowest(of: overhead, share: 0.6)
-    if let ceiling, overhead.contains(where: { $0.height > ceiling.height + 2 }) {
-      reporter.warn(
-        .incompleteScan, "the scan seems to have several storeys; the plan shows the lowest")
+    return storeys
+  }
+
+  /// The top of the slab whose underside is `ceiling`; or that level itself, if it has a ceiling of
+  /// its own. A higher part of a stepped ceiling is neither, since it lies beside it and not over it.
+  private static func nextFloor(over ceiling: Level, among levels: [Level], samples: [Sample])
+    -> Level?
+  {
+    func buckets(of level: Level) -> Set<GridCell> {
+      Set(
+        samples.lazy.filter { $0.isLevel && abs($0.height - level.height) < 0.04 }
+          .map { bucket(of: $0.point) })
     }
+    func liesOver(_ level: Level) -> Bool {
+      let own = buckets(of: level)
+      return 2 * own.intersection(buckets(of: ceiling)).count > own.count
+    }
+    let tops = levels.filter { slabThicknesses.contains($0.height - ceiling.height) }
+    if let top = Level.lowest(of: tops.filter(liesOver), share: 0.6) { return top }
+    return levels.contains { $0.height > ceiling.height + minCeilingHeight && liesOver($0) }
+      ? ceiling : nil
+  }
+
+  private init(
+    _ all: [Sample], floor: Level, ceiling: Level?, baseLevel: Double, planOrigin: Point,
+    isMesh: Bool
+  ) {
+    let ground = all.filter { $0.isLevel && abs($0.height - floor.height) < 0.04 }
+    knowsFronts = isMesh && 10 * ground.count(where: \.facesUp) > 9 * ground.count
     ceilingHeight = ceiling.map { $0.height - floor.height }
-    let nominal = Self.axes(up: up)
-    planOrigin = Point(
-      surface.origin.dot((nominal.transposed.x).widened),
-      surface.origin.dot((nominal.transposed.z).widened))
-    floorLevel = floor.height + surface.origin.dot(up.widened)
+    (floorLevel, self.planOrigin) = (floor.height + baseLevel, planOrigin)
     let kept: ClosedRange<Double> = -0.15...((ceilingHeight ?? 3.5) + 0.6)
     samples = all.compactMap {
       var sample = $0

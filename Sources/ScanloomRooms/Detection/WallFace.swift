@@ -7,6 +7,10 @@ struct WallFace {
   /// A face carries on across a gap as wide as a door.
   private static let maxGap = 1.3
   private static let maxCount = 400
+  /// Anything lower is furniture.
+  private static let leastTop = 1.3
+  /// Of 4°, within which a face counts as square to the building.
+  private static let squareSine = 0.07
   /// How far apart the two faces of an inner wall lie.
   private static let thicknesses = 0.06...0.35
 
@@ -35,28 +39,71 @@ struct WallFace {
     // What lies above the ceiling, such as the well of a skylight, bounds no room.
     let heights: ClosedRange<Double> = 0.1...(storey.ceilingHeight ?? .infinity)
     var isFree: [Bool] = samples.map { $0.isUpright && heights.contains($0.height) }
-    var isTried = [Bool](repeating: false, count: samples.count)
     // Walls show best above the furniture, so the highest samples are the first seeds.
     let seeds = samples.indices.filter { isFree[$0] && samples[$0].height > 1.2 }
       .sorted { samples[$0].height > samples[$1].height }
     var faces: [WallFace] = []
-    for seed in seeds where isFree[seed] && !isTried[seed] {
-      let (line, members) = grow(from: samples[seed], in: storey, isFree: isFree)
-      for member in members { isTried[member] = true }
-      guard let face = WallFace(members.map { samples[$0] }, near: line) else { continue }
-      for member in members { isFree[member] = false }
-      faces.append(face)
+    let axis = commonestDirection(of: seeds.map { samples[$0].facing })
+    // Square faces go first, so that a chance line through clutter cannot take their samples.
+    for squareOnly in [true, false] {
+      var isTried = [Bool](repeating: false, count: samples.count)
+      func isWanted(_ direction: Point) -> Bool {
+        !squareOnly || direction.isSquare(to: axis, withinSine: squareSine)
+      }
+      for seed in seeds where isFree[seed] && !isTried[seed] && isWanted(samples[seed].facing) {
+        let (line, grown) = grow(from: samples[seed], in: storey, isFree: isFree)
+        for member in grown { isTried[member] = true }
+        guard isWanted(line.direction) else { continue }
+        let members = withoutLowFronts(grown, along: line, in: storey)
+        guard let face = WallFace(members.map { samples[$0] }, near: line) else { continue }
+        for member in members { isFree[member] = false }
+        faces.append(face)
+      }
     }
     faces = Array(faces.sorted { $0.area > $1.area }.prefix(maxCount))
     let plain = faces.filter(\.isPlain)
     let plausible = faces.filter { face in
       face.isPlain || plain.contains { $0.line.direction.isSquare(to: face.line.direction) }
     }
-    let walls = plausible.filter { !$0.isFurniture(in: storey, among: plausible) }
+    let flat = plausible.filter { !$0.isFurniture(in: storey, among: plausible) }
+    let ragged = raggedFaces(in: storey, besides: plain)
+      .filter { !$0.isFurniture(in: storey, among: plausible) }
+    let walls = flat.filter { $0.isPlain || !ragged.contains(where: $0.isFold) } + ragged
     let whole = walls.map {
       $0.followingItsBack(among: walls, in: storey).closingDoors(among: walls, in: storey)
     }
     return whole + walls.flatMap { $0.missingSteps(among: walls) }
+  }
+
+  /// The direction to which most of these are square or parallel.
+  private static func commonestDirection(of directions: [Point]) -> Point {
+    Point(angle: directions.reduce(Point.zero) { $0 + Point(angle: 4 * $1.angle) }.angle / 4)
+  }
+
+  /// The members without the stretches that are low and have ceiling over them: the fronts of
+  /// cupboards that happen to be in line with a wall.
+  private static func withoutLowFronts(_ members: [Int], along line: Line, in storey: StoreyScan)
+    -> [Int]
+  {
+    let places = members.map { line.local(storey.samples[$0].point).x }
+    guard let first = places.min(), let last = places.max() else { return members }
+    let tall = zip(members, places).filter { storey.samples[$0.0].height > leastTop }.map(\.1)
+    let fronts = (first...last).subtracting(tall.runs(maxGap: 0.3)).filter { stretch in
+      stretch.length > 0.3
+        && roofedLength(of: stretch, along: line, above: 1.9, in: storey) > stretch.length / 2
+    }
+    return zip(members, places).filter { _, place in !fronts.contains { $0.contains(place) } }
+      .map(\.0)
+  }
+
+  /// How much of a stretch has level surface above a height on both its sides.
+  private static func roofedLength(
+    of stretch: ClosedRange<Double>, along line: Line, above height: Double, in storey: StoreyScan
+  ) -> Double {
+    let covers = [-0.12...0.0, 0.0...0.12].map {
+      storey.levelCover(along: line, span: stretch, aside: $0, heights: height...100)
+    }
+    return stretch.length * min(covers[0], covers[1])
   }
 
   /// Gathers the samples on the seed's plane, refitting it as it lengthens.
@@ -102,12 +149,13 @@ struct WallFace {
     let longestRun = runs.map(\.length).max() ?? 0
     let flatness = members.map { abs($0.facing.cross(line.direction)) }.quantile(0.5) ?? 0
     isPlain = area > 1 && longestRun > 0.5 && solidity > 0.4 && flatness > 0.985
-    guard solidity > 0.15, longestRun > 0.22, top > 1.3 else { return nil }
+    guard solidity > 0.15, longestRun > 0.22, top > Self.leastTop else { return nil }
   }
 
-  private init(step: Segment, heights: ClosedRange<Double>) {
-    (line, runs, self.heights) = (step.line, [0...step.length], heights)
-    (area, isPlain) = (step.length * heights.length, false)
+  /// A face that was inferred, and not fitted to samples of its own.
+  init(line: Line, runs: [ClosedRange<Double>], heights: ClosedRange<Double>) {
+    (self.line, self.runs, self.heights) = (line, runs, heights)
+    (area, isPlain) = (runs.reduce(0) { $0 + $1.length } * heights.length, false)
   }
 
   /// The sides of a chimney breast, or of a step in the wall, that were too narrow to be found:
@@ -135,7 +183,7 @@ struct WallFace {
         other.isBarrier && abs(other.line.direction.dot(line.direction)) < 0.995
           && other.runs.contains { other.line.segment($0).distance(to: corner) < 0.15 }
       }
-      return isJoined ? nil : WallFace(step: step, heights: heights)
+      return isJoined ? nil : WallFace(line: step.line, runs: [0...step.length], heights: heights)
     }
   }
 
@@ -143,14 +191,10 @@ struct WallFace {
   private func isFurniture(in storey: StoreyScan, among faces: [WallFace]) -> Bool {
     let top = heights.upperBound
     guard top < (storey.ceilingHeight ?? .infinity) - 0.15 else { return false }
-    let above: ClosedRange<Double> = max(top + 0.15, 1.9)...100
-    let roofed = runs.reduce(0.0) { total, run in
-      let covers = [-0.12...0.0, 0.0...0.12].map {
-        storey.levelCover(along: line, span: run, aside: $0, heights: above)
-      }
-      return total + run.length * min(covers[0], covers[1])
+    let roofed = runs.reduce(0) {
+      $0 + Self.roofedLength(of: $1, along: line, above: max(top + 0.15, 1.9), in: storey)
     }
-    guard roofed < 0.5 * seenLength else { return true }
+    guard roofed < 0.5 * seenLength else { return !isGlazing(in: storey, among: faces) }
     let extent = line.segment(span)
     return faces.contains { other in
       other.heights.upperBound > top + 0.15 && other.area > 0.3 * area
@@ -158,6 +202,25 @@ struct WallFace {
         && (0.25...0.75).contains(abs(other.line.local(extent.middle).y))
         && other.seenLength(within: other.line.span(of: extent)) > 0.6 * span.length
     }
+  }
+
+  /// The ceiling is also seen on both sides of a glazed wall. Unlike furniture, that is long and
+  /// tall, with no wall close behind it and no floor farther off on its other side.
+  private func isGlazing(in storey: StoreyScan, among faces: [WallFace]) -> Bool {
+    let (leastLength, furnitureDepth) = (2.0, 0.9)
+    guard isBarrier, seenLength > leastLength else { return false }
+    let extent = line.segment(span.widened(by: furnitureDepth))
+    let standsBeforeWall = faces.contains { other in
+      other.heights.upperBound > heights.upperBound + 0.15
+        && abs(other.line.direction.dot(line.direction)) > 0.98
+        && (0.2...furnitureDepth).contains(abs(other.line.local(extent.middle).y))
+        && other.seenLength(within: other.line.span(of: extent)) > furnitureDepth
+    }
+    let floors = [-1.0, 1].map { side in
+      let beyond = ClosedRange(between: side * furnitureDepth, side * (furnitureDepth + 0.3))
+      return storey.levelCover(along: line, span: span, aside: beyond, heights: -0.1...0.1)
+    }
+    return !standsBeforeWall && floors.min() ?? 0 < 0.25
   }
 
   /// Carries the face on behind furniture, as far as the wall's other face was seen. Otherwise the

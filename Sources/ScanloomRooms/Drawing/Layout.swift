@@ -80,7 +80,8 @@ struct Layout {
 extension FloorPlan {
   /// Along and across most of the walls: first the way that makes the drawing wider than tall.
   var pageDirections: [Point] {
-    let along = rooms.flatMap(\.walls).mainDirection
+    let oneDegree = 0.017
+    let along = rooms.flatMap(\.walls).mainDirection(withinSine: oneDegree)
     let size = extent(along: along)
     return (size.y > size.x ? [along.turned, along] : [along, along.turned])
       .map { $0.x < 0 ? -$0 : $0 }

@@ -80,7 +80,7 @@ extension Sheet {
       let rows = rows(details, scale: scale, wraps: false)
       if write(rows, in: room, at: spots, along: rightward, clearOfFurniture: true) { return }
     }
-    let axis = room.walls.mainDirection
+    let axis = room.walls.mainDirection()
     let own = [axis, axis.turned].sorted { abs($0.dot(rightward)) > abs($1.dot(rightward)) }
     for direction in [rightward] + own.map(readable) {
       for details in [details, [area]] {

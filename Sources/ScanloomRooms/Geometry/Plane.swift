@@ -11,8 +11,10 @@ extension SIMD2<Double> {
   init(angle: Double) { self.init(cos(angle), sin(angle)) }
   /// A quarter turn, from the first axis to the second.
   var turned: Self { Self(-y, x) }
-  /// Whether two unit directions are within 6° of being square or parallel.
-  func isSquare(to other: Self) -> Bool { abs(dot(other) * cross(other)) < 0.1 }
+  /// Whether two unit directions are square or parallel, by default to within 6°.
+  func isSquare(to other: Self, withinSine sine: Double = 0.1) -> Bool {
+    abs(dot(other) * cross(other)) < sine
+  }
   /// The coordinates along a unit `axis` and along `axis.turned`.
   func inFrame(_ axis: Self) -> Self { Self(dot(axis), axis.cross(self)) }
 }

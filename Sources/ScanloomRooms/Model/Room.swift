@@ -31,7 +31,7 @@ extension FloorPlan {
 
     /// The greatest extent along the main direction of its walls, and across it.
     public var sizeMeters: SIMD2<Double> {
-      let along = walls.mainDirection
+      let along = walls.mainDirection()
       return Rectangle(around: outline.map { $0.inFrame(along) }).size
     }
 
@@ -100,10 +100,10 @@ extension [FloorPlan.Wall] {
   init(around outline: [Point]) { self = outline.sides.map { .init(start: $0.start, end: $0.end) } }
 
   /// That of the longest wall among those to which the most wall is square or parallel.
-  var mainDirection: Point {
+  func mainDirection(withinSine sine: Double = 0.1) -> Point {
     let seen = map { (direction: $0.segment.direction, meters: $0.lengthMeters - $0.unknownMeters) }
     let scores = seen.map { wall in
-      let square = seen.filter { $0.direction.isSquare(to: wall.direction) }
+      let square = seen.filter { $0.direction.isSquare(to: wall.direction, withinSine: sine) }
       return square.reduce(0.01 * wall.meters) { $0 + $1.meters }
     }
     return zip(seen, scores).max { $0.1 < $1.1 }?.0.direction ?? Point(1, 0)
