@@ -12,7 +12,8 @@ final class SharedSampleTests: XCTestCase {
       let (name, expected, log) = (entry.key, entry.value, WarningLog())
       let model = try Model(contentsOf: sharedSample("files/" + name), reporter: log.reporter)
       let points = model.points
-      XCTAssertEqual(log.warnings, [])
+      let isInFeet = name == "las/test1_4.las"
+      XCTAssertEqual(log.warnings.map { $0.contains("in feet") }, isInFeet ? [true] : [], name)
       XCTAssertEqual(
         points.count, expected["vertex_count"]?.int ?? expected["unique_positions"]?.int, name)
       XCTAssertEqual(model.mesh?.triangles.count ?? 0, expected["triangle_count"]?.int, name)
