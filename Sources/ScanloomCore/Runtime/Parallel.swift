@@ -52,7 +52,9 @@ public enum Parallel {
   package static func map<Value>(
     _ count: Int, size: Int = 1, _ transform: (Int) -> Value
   ) -> [Value] {
-    [Value](unsafeUninitializedCapacity: count) { buffer, initialized in
+    // Filling no values would still write to the storage that all empty arrays share.
+    guard count > 0 else { return [] }
+    return [Value](unsafeUninitializedCapacity: count) { buffer, initialized in
       let results = buffer
       visitRanges(count, size) { range in
         for index in range { results.initializeElement(at: index, to: transform(index)) }

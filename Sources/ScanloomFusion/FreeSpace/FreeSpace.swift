@@ -103,6 +103,7 @@ package final class FreeSpace {
     for (frame, blocks) in Parallel.map(views.count, { blocksInView(of: views[$0]) }).enumerated() {
       for block in blocks { framesBySlot[lattice.addBlock(block), default: []].append(frame) }
     }
+    guard !framesBySlot.isEmpty else { return }
     let (work, keys) = (Array(framesBySlot), lattice.blocks.keys)
     let (cellMeters, maxDepthMeters) = (cellMeters, limits.maxDepthMeters)
     lattice.values.withUnsafeMutableBufferPointer { buffer in
