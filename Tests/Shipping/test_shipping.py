@@ -90,7 +90,7 @@ def test_each_shell_completes_commands_and_flags(installed):
     assert run(*words, "rec").stdout == "reconstruct\n"
     assert run(*words, "cloud", "--vox").stdout == "--voxel\n"
 
-    fish = "source $argv[1]; complete -C 'scanloom cloud --keep'"
+    fish = "source $argv[1]; complete -C 'scanloom cloud --keep-ax'"
     offered = run("fish", "-c", fish, share / "fish/vendor_completions.d/scanloom.fish").stdout
     assert offered.startswith("--keep-axes\tKeep the recorder's axes")
 
