@@ -68,7 +68,8 @@ def test_the_demo_is_a_dolls_house_that_shows_the_armchair(render, demo, name):
     assert picture["cutaway"] and picture["style"] == "color"
     assert picture["eye"][0] > 5 and picture["eye"][2] > 4.2, "it faces the furnished walls"
     assert yellow_pixels(pixels) > 100
-    assert yellow_pixels(render(demo / name, "--cutaway", "off")[0]) < 20
+    # A yellow vase shows through the doorway.
+    assert yellow_pixels(render(demo / name, "--cutaway", "off")[0]) < yellow_pixels(pixels) / 3
     assert yellow_pixels(render(demo / name, "--style", "shaded")[0]) == 0
 
 
