@@ -64,7 +64,7 @@ let package = Package(
 
     // Engine: floor plans
     module("ScanloomRooms"),
-    tests(of: "ScanloomRooms", ["ScanloomSimulation"]),
+    tests(of: "ScanloomRooms", ["ScanloomEngine", "ScanloomSimulation"]),
 
     // Engine: simulation
     module("ScanloomSimulation"),

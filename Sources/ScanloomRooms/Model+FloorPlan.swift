@@ -6,6 +6,13 @@ extension Model {
   ///
   /// - Parameter up: Roughly the direction that is up. By default, +Y or +Z as the data suggest.
   public func floorPlan(up: Vector3? = nil, reporter: Reporter = Reporter()) throws -> FloorPlan {
+    try floorPlan(up: up, isFused: false, sight: nil, reporter: reporter)
+  }
+
+  /// The normals of a cloud that `isFused` are trusted to face the cameras.
+  package func floorPlan(up: Vector3?, isFused: Bool, sight: Sight?, reporter: Reporter) throws
+    -> FloorPlan
+  {
     try validate()
     guard up?.normalized != .zero else {
       throw ScanloomError(.invalidOption, "up must be a direction")
@@ -14,7 +21,7 @@ extension Model {
       try reporter.progress(.plan, 0, of: 2)
       let unit = UnitGuess(of: self, up: up?.normalized)
       try unit.checkSize()
-      let surface = try RoomSamples(of: self)
+      let surface = try RoomSamples(of: self, trustsNormals: isFused, sight: sight)
       let plan: FloorPlan
       do {
         let directions = up.map { [$0.normalized] } ?? surface.likelyUps
@@ -64,8 +71,7 @@ extension FloorPlan {
     var below: StoreyScan?
     for scan in scans {
       try reporter.progress(.plan, 1, of: 2)
-      let faces = WallFace.all(in: scan)
-      addStorey(faces.isEmpty ? [] : RoomRegion.all(in: scan, faces: faces), in: scan)
+      addStorey(RoomRegion.all(in: scan), in: scan)
       guard rooms.last?.storey == storeys.count - 1 else {
         storeys.removeLast()
         continue

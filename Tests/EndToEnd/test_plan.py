@@ -1,5 +1,6 @@
 import base64
 import json
+import shutil
 from xml.etree import ElementTree
 
 import ezdxf
@@ -128,6 +129,49 @@ def test_the_sample_flat_matches_its_truth(scanloom, shared_sample, tmp_path):
     truth = json.loads((flat / "truth/plan.json").read_text())
     plan = scanloom.json("plan", flat, "-o", tmp_path / "plan.svg")["plan"]
     assert_matches(plan, truth)
+
+
+def test_wall_that_went_unscanned_is_no_door(scanloom, shared_sample, tmp_path):
+    flat, copy = shared_sample("recordings/simulated-flat"), tmp_path / "flat"
+    shutil.copytree(flat, copy, ignore=shutil.ignore_patterns("truth", "rgb.mp4", "odometry.csv"))
+    shutil.copyfile(shared_sample("cases/false-door/odometry.csv"), copy / "odometry.csv")
+    plan = scanloom.json("plan", copy, "-o", tmp_path / "plan.svg")["plan"]
+    assert [door["rooms"] for door in plan["doors"]] == [[0, 1]]
+
+
+def test_two_scans_of_a_kitchen_agree_within_their_uncertainty(scanloom, shared_sample, tmp_path):
+    longest = []
+    for name in ("arkitscenes-kitchen", "arkitscenes-kitchen-again"):
+        report = scanloom.json(
+            "plan", shared_sample(f"recordings/{name}"), "-o", tmp_path / "p.svg"
+        )
+        (room,) = report["plan"]["rooms"]
+        assert sorted(room["size"]) == pytest.approx([3.35, 6.5], abs=0.07)
+        assert room["area"] == pytest.approx(21.5, rel=0.03)
+        longest.append(max(room["walls"], key=lambda wall: wall["length"]))
+    first, second = longest
+    assert abs(first["length"] - second["length"]) < min(w["uncertainty"] for w in longest) < 0.15
+
+
+def test_a_meeting_room_with_glazed_walls_is_a_rectangle(scanloom, shared_sample, tmp_path):
+    model = shared_sample("rooms/polycam-meeting-room.glb")
+    plan = scanloom.json("plan", model, "-o", tmp_path / "p.svg")["plan"]
+    (room,) = plan["rooms"]
+    assert len(room["walls"]) == 4
+    assert 28 < room["area"] < 30.5
+    assert len(plan["doors"]) == 1
+
+
+@pytest.mark.parametrize("frames", ["::1", "::2"])
+def test_a_lounge_has_square_walls_and_two_doors(scanloom, shared_sample, tmp_path, frames):
+    lounge = shared_sample("recordings/hololens-lounge")
+    plan = scanloom.json("plan", lounge, "--frames", frames, "-o", tmp_path / "p.svg")["plan"]
+    (room,) = plan["rooms"]
+    sides = [np.subtract(wall["end"], wall["start"]) / wall["length"] for wall in room["walls"]]
+    assert [side @ sides[i - 1] for i, side in enumerate(sides)] == pytest.approx(
+        np.zeros(len(sides)), abs=0.01
+    )
+    assert [door["width"] for door in plan["doors"]] == pytest.approx([0.9, 0.9], abs=0.12)
 
 
 def test_the_sample_chair_has_no_walls(scanloom, shared_sample, tmp_path):

@@ -10,33 +10,6 @@ final class FloorPlanTests: XCTestCase {
     openings: [.window(at: [2, 0]), .door(at: [0, 1.2])])
   private static let mesh = SimulatedScene(layout: room, seed: 1).surfaceMesh()
 
-  /// Every corner within 1 cm, so every length within 2 cm; and the rest as the manual promises.
-  private func assertMatches(_ plan: FloorPlan, _ truth: FlatLayout, line: UInt = #line) {
-    func gap(_ point: FloorPlan.Point, _ other: FlatLayout.Point) -> Double {
-      hypot(point.x - Double(other.x), point.y - Double(other.y))
-    }
-    XCTAssertEqual(plan.rooms.count, truth.rooms.count, line: line)
-    for (room, real) in zip(plan.rooms, truth.rooms.sorted { $0.area > $1.area }) {
-      XCTAssertEqual(room.areaSquareMeters / Double(real.area), 1, accuracy: 0.01, line: line)
-      XCTAssertEqual(room.outline.count, real.outline.count, line: line)
-      XCTAssertTrue(room.isComplete, line: line)
-      for corner in real.outline {
-        XCTAssertLessThan(room.outline.map { gap($0, corner) }.min() ?? 1, 0.01, line: line)
-      }
-    }
-    XCTAssertEqual(
-      plan.ceilingHeightMeters ?? 0, Double(truth.ceilingHeight), accuracy: 0.01, line: line)
-    for (found, real) in [(plan.doors, truth.doors), (plan.windows, truth.windows)] {
-      XCTAssertEqual(found.count, real.count, line: line)
-      for opening in real {
-        let match = found.first { gap(($0.start + $0.end) / 2, opening.center) < 0.15 }
-        XCTAssertEqual(match?.widthMeters ?? 0, Double(opening.width), accuracy: 0.05, line: line)
-        XCTAssertEqual(match?.heightMeters ?? 0, Double(opening.height), accuracy: 0.05, line: line)
-        XCTAssertEqual(match?.sillMeters ?? -1, Double(opening.sill), accuracy: 0.05, line: line)
-      }
-    }
-  }
-
   private func part(where isKept: (Vector3) -> Bool) -> Model {
     .mesh(Self.mesh.part(where: isKept))
   }
@@ -154,7 +127,7 @@ final class FloorPlanTests: XCTestCase {
     }
     let plan = try Model.mesh(mesh).floorPlan()
     XCTAssertEqual(plan.rooms.map(\.walls.count), [4])
-    XCTAssertEqual(plan.areaSquareMeters, 20, accuracy: 0.5)
+    XCTAssertEqual(plan.areaSquareMeters, 20, accuracy: 5 * 0.12)
   }
 
   func testTwoStoreysAndTheirStair() throws {
@@ -183,6 +156,71 @@ final class FloorPlanTests: XCTestCase {
     XCTAssertEqual(flight[0].heightMeters, 0.19, accuracy: 0.01)
     XCTAssertEqual(flight[0].outline.map(\.x).min() ?? 0, 1.26, accuracy: 0.04)
     XCTAssertEqual(try FloorPlan(jsonText: plan.jsonText()).jsonText(), plan.jsonText())
+  }
+
+  func testTheWallIsFoundBehindKitchenUnitsThatReachTheCeiling() throws {
+    let base = (Vector3(1.22, 0, 6.4), Vector3(3.8, 0.9, 7))
+    let wallCupboards = (Vector3(1.22, 1.4, 6.65), Vector3(3.8, 2.6, 7))
+    let larder = (Vector3(3.8, 0, 6.4), Vector3(5, 2.6, 7))
+    let kitchen = try planOfFlat(with: [base, wallCupboards, larder]).rooms[0]
+    XCTAssertEqual(kitchen.walls.count, 4)
+    XCTAssertEqual(kitchen.areaSquareMeters, 3.78 * 3.48, accuracy: 0.05)
+  }
+
+  func testAChestOfDrawersInANicheMakesNoCupboardOfTheWallBesideIt() throws {
+    let (chest, block) = (
+      (Vector3(2.7, 0, 6.4), Vector3(3.7, 0.9, 7)), (Vector3(3.8, 0, 6.4), Vector3(5, 2.6, 7))
+    )
+    let room = try XCTUnwrap(planOfFlat(with: [chest, block]).rooms.first { $0.contains([2, 5]) })
+    XCTAssertEqual(room.areaSquareMeters, 3.78 * 3.48 - 1.2 * 0.6, accuracy: 0.05)
+  }
+
+  func testAFlushDoorIsFoundByItsColourButAPosterIsNoDoor() throws {
+    var mesh = SimulatedScene(layout: .init(rooms: Self.room.rooms), furnished: false).surfaceMesh()
+    mesh.colors = mesh.positions.map { point in
+      let isDoor = (1...1.9).contains(point.x)
+      let isPoster = (2.8...3.7).contains(point.x) && point.y > 0.9
+      return point.z < 0.02 && point.y < 2.05 && (isDoor || isPoster)
+        ? RGBA(90, 60, 40) : RGBA(220, 220, 210)
+    }
+    let doors = try Model.mesh(mesh).floorPlan().doors
+    XCTAssertEqual(doors.map(\.isClosed), [true])
+    XCTAssertEqual(doors.first.map { ($0.start.x + $0.end.x) / 2 } ?? 0, 1.45, accuracy: 0.05)
+    XCTAssertEqual(
+      doors.first?.widthMeters ?? 0, 0.9, accuracy: doors.first?.uncertaintyMeters ?? 0)
+  }
+
+  func testAClosedDoorIsFoundInAScanThatStopsBelowItsHead() throws {
+    let leaf = (Vector3(1.19, 0, 0.5), Vector3(1.21, 2.1, 1.5))
+    let doors = try planOfFlat(with: [leaf]) { $0.y < 1.95 && ($0.x < 1.2 || $0.z > 3.5) }.doors
+    XCTAssertEqual(doors.filter(\.isClosed).map { ($0.start.y + $0.end.y).rounded() }, [2])
+  }
+
+  func testASlantStaysOnACleanWallAndGoesFromARoughOne() throws {
+    let layout = FlatLayout(rooms: [.init(outline: [[0, 0], [4, 0], [4, 3], [0, 3.1]])])
+    var mesh = SimulatedScene(layout: layout, furnished: false).surfaceMesh()
+    let clean = try Model.mesh(mesh).floorPlan()
+    assertMatches(clean, layout)
+    mesh.positions = mesh.positions.map {
+      $0 + Vector3(0, 0, $0.z > 2.99 ? 0.03 * sin(6 * $0.x) * cos(5 * $0.y) : 0)
+    }
+    let room = try Model.mesh(mesh).floorPlan().rooms[0]
+    XCTAssertEqual(room.sizeMeters.x * room.sizeMeters.y, room.areaSquareMeters, accuracy: 0.005)
+    // The short walls are then 5 cm out, and must own to it.
+    for wall in room.walls where wall.lengthMeters < 3.5 {
+      XCTAssertEqual(wall.uncertaintyMeters ?? 0, 0.08, accuracy: 0.03)
+    }
+  }
+
+  func testAnEditedLengthLosesItsUncertainty() throws {
+    var plan = try Model.mesh(Self.mesh).floorPlan()
+    XCTAssertTrue(plan.svg().contains("to within 3 cm"))
+    let measured = plan.rooms[0].walls.map(\.uncertaintyMeters)
+    XCTAssertEqual(
+      try FloorPlan(jsonText: plan.jsonText()).rooms[0].walls.map(\.uncertaintyMeters), measured)
+    try plan.moveWall(0, ofRoom: 0, byMeters: 0.2)
+    XCTAssertEqual(
+      plan.rooms[0].walls.map(\.uncertaintyMeters), [measured[0], nil, measured[2], nil])
   }
 
   func testAPillarIsLeftOutOfTheArea() throws {

@@ -1,5 +1,9 @@
 /// The two ways in which posed depth becomes geometry, each kept within the memory budget.
 struct DepthStages {
+  /// Without cleaning there is no verdict on the free space.
+  typealias Fusion = (volume: TSDFVolume, occupancy: Occupancy?)
+  typealias Measurement = (points: PointCloud, sight: Sight?)
+
   /// Enough frames to share among the cores.
   private static let batchPixels = 16 * 256 * 192
   private static let leastLatticeBytes = 8 << 20
@@ -50,7 +54,7 @@ struct DepthStages {
 
   /// If something left during the scan, the frames are fused again without its readings. That
   /// takes it out to its very edge, and leaves the floor that it stood on.
-  mutating func mesh(withColor: Bool, without departures: Departures? = nil) throws -> Mesh {
+  mutating func fuse(withColor: Bool, without departures: Departures? = nil) throws -> Fusion {
     let (voxelMeters, limits) = (options.fusion.voxelMeters, options.fusion.limits)
     let model = try FusionModel(voxelMeters: voxelMeters, limits: limits)
     try sceneSize.check(.volume, voxelMeters: voxelMeters)
@@ -69,22 +73,42 @@ struct DepthStages {
     }
     if departures == nil, let found = space.map(Departures.init), !found.isEmpty {
       volume = TSDFVolume(model: model)
-      return try mesh(withColor: withColor, without: found)
+      return try fuse(withColor: withColor, without: found)
     }
     counts.backend = volume.backend is CPUBackend ? .cpu : .gpu
     (counts.deviceName, counts.blocks) = (volume.backend.deviceName, volume.blocks.count)
+    return (volume, space.map { space in reporter.timing(.clean) { Occupancy(space) } })
+  }
+
+  /// The finished surface.
+  mutating func mesh(of fusion: Fusion) throws -> Mesh {
     try reporter.progress(.extract, 0, of: 1)
-    let mesh = try surface(of: volume, in: space)
+    let mesh = try surface(of: fusion.volume, in: fusion.occupancy)
     try reporter.progress(.extract, 1, of: 1)
     return mesh
   }
 
-  private mutating func surface(of volume: TSDFVolume, in space: FreeSpace?) throws -> Mesh {
-    guard let space else { return try reporter.timing(.extract, volume.wholeMesh) }
+  /// A plan is made from this, since it must not take filled surface for a wall that was seen.
+  func measuredMesh(of fusion: Fusion) throws -> Mesh {
+    try reporter.timing(.extract) {
+      try fusion.occupancy.map(fusion.volume.measuredMesh) ?? fusion.volume.wholeMesh()
+    }
+  }
+
+  /// A step of its own, so that the volume can be freed first.
+  mutating func measurement(from mesh: consuming Mesh, in occupancy: Occupancy?) -> Measurement {
+    guard let occupancy else { return (mesh.vertices, nil) }
+    let stopwatch = Stopwatch()
+    defer { reporter.spent(seconds: stopwatch.seconds, on: .clean) }
+    mesh.removeSpeckle(voxelMeters: options.fusion.voxelMeters)
+    mesh.computeNormals()
+    return (occupancy.cleaning(mesh.vertices, counting: &counts.cleanup), occupancy.sight)
+  }
+
+  private mutating func surface(of volume: TSDFVolume, in occupancy: Occupancy?) throws -> Mesh {
+    guard let occupancy else { return try reporter.timing(.extract, volume.wholeMesh) }
     let job = Finishing(
-      in: reporter.timing(.clean) { Occupancy(space) }, up: frames.metadata.upDirection,
-      maxBytes: freeBytes, reporter: reporter
-    )
+      in: occupancy, up: frames.metadata.upDirection, maxBytes: freeBytes, reporter: reporter)
     return options.isClosed
       ? try volume.closedMesh(job, maxTriangles: options.maxTriangles, counting: &counts.cleanup)
       : try volume.finishedMesh(job, counting: &counts.cleanup)

@@ -4,6 +4,8 @@ struct Job: Sendable {
   let reporter: Reporter
   let products: Products
   let poseOptions: PoseOptions
+  /// Without a decoder, depth alone still serves for the poses and for a plan.
+  let decodesPhotographs: Bool
   private let gpu: GPU?
   /// A GPU that was demanded is started first, so that its absence is known at once.
   private let started = Locked<(any FusionBackend)?>(nil)
@@ -14,8 +16,8 @@ struct Job: Sendable {
     var poses = PoseOptions(
       refinement: options.refinement, limits: options.fusion.limits, up: metadata.upDirection)
     let decoder = Result { try metadata.photographStore?.checkDecoder() }
-    // Without a decoder, depth alone still serves for the poses.
     if case .failure = decoder { poses.usesPhotographs = false }
+    decodesPhotographs = poses.usesPhotographs
     poseOptions = poses
     try options.texture.validate()
     if colorsKeyframes || paints { try decoder.get() }
@@ -26,15 +28,16 @@ struct Job: Sendable {
   }
 
   var colorsMesh: Bool { products.contains(.mesh) && options.color != .none }
+  private var colorsPlan: Bool { products.contains(.floorPlan) && decodesPhotographs }
   private var isOfObject: Bool { options.object != nil }
   private var colorsKeyframes: Bool { (colorsMesh && !isOfObject) || products.contains(.cloud) }
   /// An object's vertex colours are taken from its texture.
   var paints: Bool {
     !products.isDisjoint(with: [.texturedMesh, .texturing]) || (colorsMesh && isOfObject)
   }
-  private var fuses: Bool {
-    !products.isDisjoint(with: isOfObject ? .floorPlan : [.mesh, .texturedMesh, .floorPlan])
-  }
+  /// An object has a fusion of its own.
+  var meshes: Bool { !isOfObject && !products.isDisjoint(with: [.mesh, .texturedMesh]) }
+  private var fuses: Bool { meshes || products.contains(.floorPlan) }
 
   func checkMemory(for size: SceneSize?) throws {
     try reporter.timing(.check) {
@@ -47,11 +50,11 @@ struct Job: Sendable {
 
   /// Starts decoding what will be read more than once. A single pass is better off streaming.
   func prefetch(_ plan: FramePlan, of source: any FrameSource, refines: Bool) -> (any Sendable)? {
-    let keyframePasses = (colorsMesh ? 1 : 0) + (products.contains(.cloud) ? 1 : 0)
+    let keyframePasses = (colorsMesh || colorsPlan ? 1 : 0) + (products.contains(.cloud) ? 1 : 0)
     guard paints || keyframePasses + (refines ? 1 : 0) > 1 else { return nil }
     let headers = source.headers
     var sizes: [Int: PhotographSize] = [:]
-    for position in colorsKeyframes ? plan.keyframes : [] {
+    for position in colorsKeyframes || colorsPlan ? plan.keyframes : [] {
       sizes[headers[position].number] = .depth
     }
     if refines {

@@ -6,6 +6,7 @@ public final class PreparedScan: Sendable {
   private struct Work {
     var sceneSize: SceneSize?
     var fused: (mesh: Mesh, hasColor: Bool)?
+    var measurement: DepthStages.Measurement?
     /// Only a live scan brings one.
     var cloud: PointCloud?
     var object: ScannedObject?
@@ -107,8 +108,20 @@ public final class PreparedScan: Sendable {
 
   /// The rooms, measured on the fused surface. By default, `up` is the source's, or else +Y.
   public func floorPlan(up: Vector3? = nil) throws -> FloorPlan {
-    try Model.mesh(fusedMesh(withColor: job.colorsMesh))
-      .floorPlan(up: up ?? frames.metadata.upDirection ?? Vector3(0, 1, 0), reporter: reporter)
+    let up = up ?? frames.metadata.upDirection ?? Vector3(0, 1, 0)
+    let measurement = try work.withLock { work in
+      // A live scan's depth is gone, and only its mesh is left.
+      guard work.measurement == nil, work.cloud == nil else { return work.measurement }
+      try fuse(
+        &work, meshes: work.fused == nil && job.meshes, withColor: job.colorsMesh, measures: true)
+      return work.measurement
+    }
+    guard let (points, sight) = measurement else {
+      return try Model.mesh(fusedMesh(withColor: false)).floorPlan(up: up, reporter: reporter)
+    }
+    guard points.count > 0 else { throw noSurface }
+    return try Model.cloud(points).floorPlan(
+      up: up, isFused: true, sight: sight, reporter: reporter)
   }
 
   /// The size and the place of the object that the camera circled. Its meshes come from `mesh()` and
@@ -149,17 +162,38 @@ public final class PreparedScan: Sendable {
   private func fusedMesh(withColor: Bool) throws -> Mesh {
     let mesh = try work.withLock { work in
       if let fused = work.fused, fused.hasColor || !withColor { return fused.mesh }
-      var stages = try stages(&work)
-      let mesh = try stages.mesh(withColor: withColor)
-      lastCounts.withLock { $0 = stages.counts }
-      work.fused = (mesh, withColor)
-      return mesh
+      let measures = work.measurement == nil && job.products.contains(.floorPlan)
+      try fuse(&work, meshes: true, withColor: withColor, measures: measures)
+      return work.fused?.mesh ?? Mesh()
     }
     guard mesh.triangles.isEmpty else { return mesh }
     guard work.withLock({ $0.cloud == nil }) else {
       throw ScanloomError(.emptyResult, "the scan has no surface", remedy: Self.emptyRemedy)
     }
-    throw ScanloomError(
+    throw noSurface
+  }
+
+  /// The volume is too large to keep, so everything that is wanted of it is made at once.
+  private func fuse(_ work: inout Work, meshes: Bool, withColor: Bool, measures: Bool) throws {
+    var stages = try stages(&work)
+    let (measured, occupancy): (Mesh?, Occupancy?)
+    do {
+      let fusion = try stages.fuse(withColor: withColor || (measures && job.decodesPhotographs))
+      (measured, occupancy) = (
+        measures ? try stages.measuredMesh(of: fusion) : nil, fusion.occupancy
+      )
+      if meshes {
+        var mesh = try stages.mesh(of: fusion)
+        if !withColor { mesh.colors = [] }
+        work.fused = (mesh, withColor)
+      }
+    }
+    if let measured { work.measurement = stages.measurement(from: measured, in: occupancy) }
+    lastCounts.withLock { $0 = stages.counts }
+  }
+
+  private var noSurface: ScanloomError {
+    ScanloomError(
       .emptyResult,
       "the depth readings form no surface at a voxel size of \(options.fusion.voxelMeters) m",
       remedy: "try a smaller voxel size, or allow lower confidence or greater depth")

@@ -162,7 +162,7 @@ struct FieldCompletion {
   }
 
   /// A voxel's weight fades behind a surface, and so does what is asked of it.
-  @inline(__always) private static func isUpheld(
+  @inline(__always) static func isUpheld(
     _ block: VoxelBlock, at index: Int, against sample: Occupancy.Sample
   ) -> Bool {
     let fade = (2 * block.distances[index] + 2).clamped(to: 0...1)

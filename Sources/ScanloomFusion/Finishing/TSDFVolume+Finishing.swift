@@ -110,6 +110,12 @@ extension TSDFVolume {
     return mesh
   }
 
+  /// The weight below which a surface was not properly measured, given samples of the whole.
+  static func leastWeight(among samples: [Occupancy.Sample], in occupancy: Occupancy) -> Float {
+    let typical = samples.map(\.weight).roughQuantile(0.5)
+    return occupancy.isDoubtful ? min(sureWeight, sureShareOfMedian * typical) : 0
+  }
+
   /// Counts what the votes take from the measured surface, and finds the planes in the rest. Nil
   /// if there is no surface.
   private func completion(
@@ -125,8 +131,7 @@ extension TSDFVolume {
     let samples = Parallel.map(faces.count, size: 4096) {
       judged.sample(at: raw.positions[Int(faces[$0].x)])
     }
-    let typical = samples.map(\.weight).roughQuantile(0.5)
-    let leastWeight = judged.isDoubtful ? min(Self.sureWeight, Self.sureShareOfMedian * typical) : 0
+    let leastWeight = Self.leastWeight(among: samples, in: judged)
     var kept: [ScenePlane.Patch] = []
     for (face, sample) in zip(faces, samples) {
       let (normal, (a, b, c)) = (raw.areaNormal(of: face), raw.corners(of: face))

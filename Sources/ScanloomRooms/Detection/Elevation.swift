@@ -2,31 +2,55 @@ import ScanloomCore
 
 /// A wall seen from its room: x runs along it and y up from the floor.
 struct Elevation {
-  private static let pixelSize = 0.05
+  static let pixelSize = 0.05
   /// Samples this far into the room belong to the wall: frames, skirting and pictures.
   private static let slab: ClosedRange<Double> = -0.045...0.07
-  /// The share of an edge that must be straight for it to count as made, with no other evidence.
-  private static let crispEdge = 0.85
+  /// What lies within these distances is looked at: the wall's other face, and what hides it.
+  private static let surroundings: ClosedRange<Double> = -0.4...0.8
+  /// The floor and the ceiling curve into the wall over these heights.
+  private static let (floorCove, ceilingCove) = (0.08, 0.04)
+  /// How high a wall is looked at where no ceiling was scanned.
+  private static let openTop = 3.0
+  /// Shorter gaps in a wall are not worth marking.
+  private static let leastUnknownLength = 0.3
+  /// In pixels: the widest glazing bar, the narrowest pane, and the least side of an opening.
+  private static let (widestBar, leastPane, leastHoleSide) = (3, 6, 7)
+  /// In pixels: how far short of its frame the space that was looked into may stop.
+  private static let sightMargin = 8
 
-  private let wall: Segment
-  private let storey: StoreyScan
+  let wall: Segment
+  let storey: StoreyScan
   /// Samples on the wall, and behind it.
-  private var surface: [Point] = [], behind: [Point] = []
+  private(set) var surface: [Point] = [], behind: [Point] = []
   /// Where there is surface on the wall, in the room before it, and behind it.
-  private var isSolid, isHidden, isBacked: Raster<Bool>
-  private var spacing = 0.0
+  private(set) var isSolid, isHidden, isBacked: Raster<Bool>
+  /// Where what is behind it looks the other way, as the wall's other face does.
+  private(set) var hasOtherFace: Raster<Bool>
+  /// The usual distance between samples.
+  private(set) var spacing = 0.0
+  /// What the camera found at each pixel; nil for a model.
+  let verdicts: Raster<Sight.Verdict>?
 
   init(of wall: Segment, in storey: StoreyScan) {
     (self.wall, self.storey) = (wall, storey)
-    let top = storey.ceilingHeight ?? 3
+    let top = storey.ceilingHeight ?? Self.openTop
     isSolid = Raster(
       width: Int(wall.length / Self.pixelSize) + 1, height: Int(top / Self.pixelSize),
       repeating: false)
-    (isHidden, isBacked) = (isSolid, isSolid)
+    (isHidden, isBacked, hasOtherFace) = (isSolid, isSolid, isSolid)
+    verdicts =
+      !storey.hasSight
+      ? nil
+      : Raster(width: isSolid.width, height: isSolid.height) {
+        let place: Point = (Point(Double($0), Double($1)) + 0.5) * Self.pixelSize
+        let behind = wall.line.point(at: place.x, aside: Self.slab.lowerBound)
+        return storey.verdict(at: behind, height: place.y) ?? .unseen
+      }
     var sizes: [Double] = []
-    storey.forEachSample(along: wall.line, span: -0.2...wall.length + 0.2, aside: -0.4...0.8) {
+    let span = (0...wall.length).widened(by: WallHole.edgeReach)
+    storey.forEachSample(along: wall.line, span: span, aside: Self.surroundings) {
       _, sample, place in
-      guard sample.height > 0.08, sample.height < top - 0.04 else { return }
+      guard sample.height > Self.floorCove, sample.height < top - Self.ceilingCove else { return }
       let point = Point(place.x, sample.height)
       if Self.slab.contains(place.y) {
         surface.append(point)
@@ -35,11 +59,16 @@ struct Elevation {
       } else if place.y < 0 {
         behind.append(point)
         Self.mark(point, size: sample.size, in: &isBacked)
+        if storey.cosine(of: sample, toFrontOf: Segment(start: wall.end, end: wall.start).line)
+          > 0.5
+        {
+          Self.mark(point, size: sample.size, in: &hasOtherFace)
+        }
       } else {
         Self.mark(point, size: sample.size, in: &isHidden)
       }
     }
-    spacing = sizes.quantile(0.5) ?? 0
+    spacing = sizes.median ?? 0
   }
 
   private static func mark(_ point: Point, size: Double, in raster: inout Raster<Bool>) {
@@ -54,162 +83,70 @@ struct Elevation {
 
   /// The stretches with no wall at any height.
   func unknownSpans(besides openings: [FloorPlan.Opening]) -> [ClosedRange<Double>] {
-    let seen = surface.map(\.x).runs(maxGap: 0.3) + openings.map { wall.line.span(of: $0.segment) }
-    return (0...wall.length).subtracting(seen).filter { $0.length > max(0.3, 3 * spacing) }
+    let least = max(Self.leastUnknownLength, 3 * spacing)
+    let seen =
+      surface.map(\.x).runs(maxGap: least) + openings.map { wall.line.span(of: $0.segment) }
+    return (0...wall.length).subtracting(seen).filter { $0.length > least }
   }
 
-  /// The holes in the wall that have the size and the straight edges of a door or window.
+  /// The holes that are doors or windows, and then the closed doors.
   func openings() -> [FloorPlan.Opening] {
     var (taken, found): (Raster<Bool>, [FloorPlan.Opening]) = (solidWithoutBars(), [])
-    while let (columns, rows) = Self.largestHole(in: taken) {
-      for y in rows {
-        for x in columns { taken[x, y] = true }
+    func add(_ opening: FloorPlan.Opening) {
+      let span = wall.line.span(of: opening.segment)
+      let known = found.firstIndex {
+        wall.line.span(of: $0.segment).overlap(with: span) > Self.pixelSize * 2
       }
-      let hole = hole(columns: columns, rows: rows)
-      if let opening = hole.box.low.y > 0.2 ? window(in: hole) : door(in: hole) {
-        found.append(opening)
+      guard let known else { return found.append(opening) }
+      if opening.isClosed, found[known].sillMeters == 0 { found[known].isClosed = true }
+    }
+    func search(_ open: Raster<Bool>, margin: Int) {
+      var blocked = open
+      blocked.pixels = zip(open.pixels, taken.pixels).map { !$0 || $1 }
+      while let (columns, rows) = Self.largestHole(in: blocked) {
+        let (wide, high) = taken.grown(columns, rows, by: margin)
+        blocked.fill(wide, high)
+        guard let opening = WallHole(columns: wide, rows: high, in: self).opening else { continue }
+        taken.fill(wide, high)
+        add(opening)
       }
     }
-    for door in DoorLeaves(in: wall, of: storey).doors {
+    // What was looked into comes first, since a hole may reach far into wall that was hidden.
+    if let verdicts {
+      search(verdicts.map { $0 == .empty || $0 == .blank }, margin: Self.sightMargin)
+    }
+    search(taken.map { !$0 }, margin: 0)
+    for door in DoorLeaves.all(in: wall, of: storey) {
       let span = wall.line.span(of: door.segment)
       // Behind a wardrobe only the wall's far face is seen, and that too is set back.
-      let columns = Int(span.lowerBound / Self.pixelSize)..<Int(span.upperBound / Self.pixelSize)
-      let upperHalf = Int(1 / Self.pixelSize)..<Int(1.8 / Self.pixelSize)
-      guard Self.share(of: isHidden, columns, upperHalf) < 0.5,
-        !found.contains(where: { wall.line.span(of: $0.segment).overlap(with: span) > 0.1 })
-      else { continue }
-      found.append(door)
+      let upperHalf = Self.pixels(WallFace.barrierHeights)
+      if isHidden.share(Self.pixels(span), upperHalf) < 0.5 { add(door) }
     }
     return found
   }
 
+  static func pixels(_ span: ClosedRange<Double>) -> Range<Int> {
+    Int(span.lowerBound / pixelSize)..<Int(span.upperBound / pixelSize)
+  }
+
   /// Leaves out what is narrow and has a gap on either side, so that a window's panes are one hole.
   private func solidWithoutBars() -> Raster<Bool> {
-    let (maxBar, minPane) = (3, 6)
     var solid = isSolid
     for y in 0..<solid.height {
       let runs = (0..<solid.width).filter { isSolid[$0, y] }.map(Double.init).runs(maxGap: 1)
         .map { Int($0.lowerBound)..<Int($0.upperBound) + 1 }
-      for index in runs.indices.dropFirst().dropLast() where runs[index].count <= maxBar {
+      for index in runs.indices.dropFirst().dropLast() where runs[index].count <= Self.widestBar {
         let before = runs[index].lowerBound - runs[index - 1].upperBound
         let after = runs[index + 1].lowerBound - runs[index].upperBound
-        guard min(before, after) >= minPane else { continue }
+        guard min(before, after) >= Self.leastPane else { continue }
         for x in runs[index] { solid[x, y] = false }
       }
     }
     return solid
   }
 
-  /// Where the wall starts on one side of a hole, and the share of that side that agrees.
-  private typealias Edge = (place: Double, straightness: Double)
-
-  /// A rectangle in which no wall was seen.
-  private struct Hole {
-    let box: Rectangle
-    let left, right, bottom, top: Edge
-    let span: ClosedRange<Double>
-    /// How much of it has something in front, and something close behind.
-    let hiddenShare, backedShare: Double
-    /// Whether the wall's other face was seen beside it.
-    let isInInnerWall: Bool
-    /// The sides of a recess, or whatever lies in it, show that the scanner looked into the hole.
-    let isRecess: Bool
-    /// A hole that reaches the wall's end is more likely unscanned.
-    let isClearOfCorners: Bool
-  }
-
-  private static func share(of raster: Raster<Bool>, _ columns: Range<Int>, _ rows: Range<Int>)
-    -> Double
-  {
-    let (columns, rows) = (
-      columns.clamped(to: 0..<raster.width), rows.clamped(to: 0..<raster.height)
-    )
-    let count = rows.reduce(0) { sum, y in sum + columns.count { raster[$0, y] } }
-    return Double(count) / Double(max(1, columns.count * rows.count))
-  }
-
-  private func hole(columns: Range<Int>, rows: Range<Int>) -> Hole {
-    func share(of raster: Raster<Bool>, _ columns: Range<Int>) -> Double {
-      Self.share(of: raster, columns, rows)
-    }
-    let corners = [(columns.lowerBound, rows.lowerBound), (columns.upperBound, rows.upperBound)]
-    let box = Rectangle(around: corners.map { Point(Double($0), Double($1)) * Self.pixelSize })
-    let flanks = [columns.lowerBound - 8, columns.upperBound + 4].map { $0..<$0 + 4 }
-    let (left, right) = (edge(of: box, axis: 0, sign: -1), edge(of: box, axis: 0, sign: 1))
-    let rim = Rectangle(around: [box.low, box.high], margin: 0.12)
-    let recessed = behind.count { all($0 .> rim.low) && all($0 .< rim.high) }
-    return Hole(
-      box: box, left: left, right: right, bottom: edge(of: box, axis: 1, sign: -1),
-      top: edge(of: box, axis: 1, sign: 1),
-      span: ClosedRange(between: left.place, right.place).clamped(to: 0...wall.length),
-      hiddenShare: share(of: isHidden, columns), backedShare: share(of: isBacked, columns),
-      isInInnerWall: flanks.contains { share(of: isBacked, $0) > 0.7 },
-      isRecess: Double(recessed) * spacing * spacing > 0.02 * box.size.sum(),
-      isClearOfCorners: box.low.x > 0 && box.high.x < wall.length)
-  }
-
-  /// A wardrobe also leaves a hole of this shape, with the next room behind it, but it hides the
-  /// hole and the floor at its foot.
-  private func door(in hole: Hole) -> FloorPlan.Opening? {
-    func floor(_ aside: ClosedRange<Double>) -> Double {
-      storey.levelCover(along: wall.line, span: hole.span, aside: aside, heights: -0.1...0.1)
-    }
-    let hasThreshold = floor(0...0.15) > 0.5
-    let hasTop = hole.top.straightness > 0.6 && hole.top.place > 1.75
-    let sides = min(hole.left.straightness, hole.right.straightness)
-    let isOpen =
-      hasThreshold && floor(-0.4...(-0.05)) > 0.6 && sides > 0.3
-      && min(hole.hiddenShare, hole.backedShare) < 0.5
-    let isInView =
-      hasThreshold ? hole.hiddenShare < 0.5 : hole.hiddenShare < 0.2 && hole.isClearOfCorners
-    let isFramed = hasTop && sides > 0.7 && hole.isRecess && isInView
-    // What the scanner missed has ragged edges, or something in front of it.
-    let edges = [hole.left, hole.right, hole.top].map(\.straightness).sorted()
-    let isCutOut =
-      hasTop && hasThreshold && edges[1] > Self.crispEdge && edges[0] > 0.5
-      && hole.isClearOfCorners && max(hole.hiddenShare, hole.backedShare) < 0.2
-    guard hole.span.length > 0.55, hole.box.high.y > 1.5, isOpen || isFramed || isCutOut else {
-      return nil
-    }
-    let ends = wall.line.segment(hole.span)
-    return .init(
-      start: ends.start, end: ends.end, heightMeters: hasTop ? hole.top.place : nil, sillMeters: 0)
-  }
-
-  private func window(in hole: Hole) -> FloorPlan.Opening? {
-    let ranked = [hole.left, hole.right, hole.top, hole.bottom].map(\.straightness).sorted()
-    let shortSide = hole.box.size.min()
-    let isPartlyFramed = hole.isRecess && shortSide > 0.5 && ranked[1] > 0.6 && ranked[0] > 0.2
-    // The fourth edge may be worn by fusion, or be the room's corner.
-    let isCutOut = ranked[1] > Self.crispEdge && (ranked[0] > 0.5 || !hole.isClearOfCorners)
-    guard isCutOut || isPartlyFramed && hole.isClearOfCorners, shortSide > 10 * spacing,
-      hole.top.place > 1.4, hole.hiddenShare < (hole.isRecess ? 0.7 : 0.3),
-      !hole.isInInnerWall || hole.backedShare < 0.5
-    else { return nil }
-    let ends = wall.line.segment(hole.span)
-    return .init(
-      start: ends.start, end: ends.end, heightMeters: hole.top.place - hole.bottom.place,
-      sillMeters: hole.bottom.place)
-  }
-
-  private func edge(of hole: Rectangle, axis: Int, sign: Double) -> Edge {
-    let (border, other) = (sign > 0 ? hole.high[axis] : hole.low[axis], 1 - axis)
-    let bandWidth = max(0.06, 2 * spacing)
-    let bandCount = max(1, Int((hole.size[other] - 0.1) / bandWidth))
-    var gaps = [Double](repeating: .infinity, count: bandCount)
-    for point in surface {
-      let band = Int(floor((point[other] - hole.low[other] - 0.05) / bandWidth))
-      let gap = sign * (point[axis] - border)
-      if gaps.indices.contains(band) && gap > -0.05 { gaps[band] = min(gaps[band], gap) }
-    }
-    guard let gap = gaps.filter({ $0 < 0.25 }).quantile(0.4) else { return (border, 0) }
-    let agreeing = gaps.filter { abs($0 - gap) < max(0.04, spacing) }.count
-    return (border + sign * gap, Double(agreeing) / Double(bandCount))
-  }
-
-  /// The largest empty rectangle whose sides are 35 cm or more.
+  /// The largest empty rectangle, unless it is too narrow for an opening.
   private static func largestHole(in taken: Raster<Bool>) -> (Range<Int>, Range<Int>)? {
-    let minSide = 7
     var depths = [Int](repeating: 0, count: taken.width + 1)
     var (best, bestArea): ((Range<Int>, Range<Int>)?, Int) = (nil, 0)
     for y in 0..<taken.height {
@@ -219,7 +156,7 @@ struct Elevation {
         while let last = rising.last, depths[last] >= depths[x] {
           rising.removeLast()
           let (columns, depth) = ((rising.last ?? -1) + 1..<x, depths[last])
-          if min(columns.count, depth) >= minSide && columns.count * depth > bestArea {
+          if min(columns.count, depth) >= leastHoleSide && columns.count * depth > bestArea {
             (best, bestArea) = ((columns, y + 1 - depth..<y + 1), columns.count * depth)
           }
         }
@@ -227,5 +164,39 @@ struct Elevation {
       }
     }
     return best
+  }
+}
+
+extension Raster where Pixel: Equatable {
+  func share(of value: Pixel, _ columns: Range<Int>, _ rows: Range<Int>) -> Double {
+    let (columns, rows) = (columns.clamped(to: 0..<width), rows.clamped(to: 0..<height))
+    let count = rows.reduce(0) { sum, y in sum + columns.count { self[$0, y] == value } }
+    return Double(count) / Double(Swift.max(1, columns.count * rows.count))
+  }
+}
+
+extension Raster<Bool> {
+  func share(_ columns: Range<Int>, _ rows: Range<Int>) -> Double { share(of: true, columns, rows) }
+
+  fileprivate mutating func fill(_ columns: Range<Int>, _ rows: Range<Int>) {
+    for y in rows {
+      for x in columns { self[x, y] = true }
+    }
+  }
+
+  /// A rectangle with each side moved out to where the raster is mostly set, if that is within reach.
+  fileprivate func grown(_ columns: Range<Int>, _ rows: Range<Int>, by reach: Int) -> (
+    Range<Int>, Range<Int>
+  ) {
+    func grown(_ range: Range<Int>, below limit: Int, share: (Range<Int>) -> Double) -> Range<Int> {
+      let (low, high) = (range.lowerBound, range.upperBound)
+      let first = (low - reach...low).last { $0 <= 0 || share($0 - 1..<$0) > 0.5 }
+      let end = (high...high + reach).first { $0 >= limit || share($0..<$0 + 1) > 0.5 }
+      return (first ?? low)..<(end ?? high)
+    }
+    return (
+      grown(columns, below: width) { share($0, rows) },
+      grown(rows, below: height) { share(columns, $0) }
+    )
   }
 }

@@ -1,159 +1,170 @@
 import ScanloomCore
 
-/// A wall of a room, and the border's corners between it and the next wall.
-private struct Stretch {
-  var wall: Segment
-  var detour: [Point] = []
+/// Makes a room's border as simple as its evidence allows. Sides are taken out, or moved, for as
+/// long as that lowers the cost of the border and its corners less the gain of what it holds.
+struct OutlineSearch {
+  /// What a corner costs, in square metres of seen floor. It is raised in steps, so that the least
+  /// useful corners go first.
+  private static let cornerCosts = [0.005, 0.015, 0.05]
+  /// A side that lies on no face is a guess, and costs this much more than its corner.
+  private static let guessCost = 0.1
+  /// A plain wall earns a little, or a partition that juts into the room would be smoothed away.
+  private static let plainWallCost = -0.1
+  /// The most sides that one change takes out: a notch in a notch, and the wall after it.
+  private static let mostRemoved = 8
+  /// How far a side may move onto a face, and by what steps it slides where there is none.
+  private static let (reach, slides) = (0.9, [0.05, -0.05, 0.2, -0.2])
+  /// Sides that are nearer to parallel than this make no corner.
+  private static let leastCornerSine = 0.1
+  /// Faces that are nearer than this, such as a wall and a door in it, are one side.
+  static let leastStep = 0.07
+  /// What a shorter side costs.
+  private static let sliverCost = 0.5
+  /// Less is rounding.
+  private static let leastSaving = 1e-4
 
-  /// The way to `next`, without the steps that the cells left in it.
-  func path(to next: Stretch) -> [Point] {
-    ([wall.end] + detour + [next.wall.start]).thinned(tolerance: 0.45)
-  }
+  private let evidence: FloorEvidence
+  private let faces: [WallFace]
+  /// The pixel of `sums[0, 0]`, and the gain of each row up to the left edge of each pixel.
+  private let first: SIMD2<Int>
+  private let sums: Raster<Double>
 
-  /// Whether `next` is the same wall carrying on.
-  func continues(as next: Stretch) -> Bool {
-    let whole = Segment(start: wall.start, end: next.wall.end)
-    return wall.direction.dot(next.wall.direction) > 0.98 && path(to: next).count == 2
-      && abs(wall.line.local(next.wall.start).y) < 0.12
-      && max(whole.distance(to: wall.end), whole.distance(to: next.wall.start)) < 0.08
-  }
-
-  /// Whether `next` runs back along it, with too little between them to be a wall.
-  func isFolded(against next: Stretch) -> Bool {
-    let (short, long) = wall.length < next.wall.length ? (wall, next.wall) : (next.wall, wall)
-    return wall.direction.dot(next.wall.direction) < -0.98
-      && min(long.distance(to: short.start), long.distance(to: short.end)) < 0.05
-      && wall.end.distance(to: next.wall.start) < 0.3
-  }
-
-  /// Whether it is too short to be a wall unless it is square to its neighbours, and is not.
-  func isOdd(between previous: Stretch, _ next: Stretch) -> Bool {
-    wall.length < 0.45
-      && [previous, next].contains { abs($0.wall.direction.dot(wall.direction)) > 0.2 }
-  }
-}
-
-/// A border with each wall in one piece and fitted to its own samples, and corners where they meet.
-func straightened(_ loop: [Side], in storey: StoreyScan) -> [Side] {
-  // Fitting can bring two pieces into line, and joining them calls for another fit.
-  var stretches = (0..<2).reduce(wallStretches(of: loop)) { pieces, _ in
-    unfolded(joined(pieces)).map { Stretch(wall: refitted($0.wall, in: storey), detour: $0.detour) }
-  }
-  let axis = stretches.map { FloorPlan.Wall(start: $0.wall.start, end: $0.wall.end) }
-    .mainDirection()
-  let fits = stretches.map(\.wall.line)
-  for index in stretches.indices {
-    stretches[index].wall = squared(stretches[index].wall, to: axis, in: storey)
-  }
-  var links: [[Point]] = []
-  for index in stretches.indices {
-    let next = (index + 1) % stretches.count
-    let (wall, nextWall) = (stretches[index].wall, stretches[next].wall)
-    let path = stretches[index].path(to: stretches[next])
-    guard path.count == 2, let corner = wall.line.crossing(nextWall.line),
-      corner.distance(to: wall.end) + corner.distance(to: nextWall.start)
-        < 0.2 + 1.5 * min(wall.end.distance(to: nextWall.start), 1),
-      wall.line.local(corner).x > 0.05, nextWall.line.local(corner).x < nextWall.length - 0.05
-    else {
-      links.append(Array(path.dropFirst().dropLast()))
-      continue
+  /// `gain` is told what the evidence says of a place, and may overrule it.
+  init(
+    around borders: [[Point]], in evidence: FloorEvidence, faces: [WallFace],
+    gain: (_ place: Point, _ evidence: Double) -> Double
+  ) {
+    let margin = Self.reach / FloorEvidence.pixelSize
+    let box = Rectangle(
+      around: borders.joined().map { Point(evidence.pixel(at: $0)) }, margin: margin)
+    let (first, size) = (SIMD2<Int>(box.low), SIMD2<Int>(box.size))
+    var sums = Raster(width: size.x + 1, height: size.y, repeating: 0.0)
+    for y in 0..<size.y {
+      for x in 0..<size.x {
+        let pixel = first &+ SIMD2(x, y)
+        let value = gain(evidence.point(ofPixel: pixel), evidence.gain(ofPixel: pixel))
+        sums[x + 1, y] = sums[x, y] + value * FloorEvidence.pixelSize * FloorEvidence.pixelSize
+      }
     }
-    (stretches[index].wall.end, stretches[next].wall.start) = (corner, corner)
-    links.append([])
-  }
-  return stretches.indices.flatMap { index -> [Side] in
-    let (wall, next) = (stretches[index].wall, stretches[(index + 1) % stretches.count].wall)
-    let pieces = ([wall.end] + links[index] + [next.start]).sides.dropLast()
-    // A short link is the end of a wall or a step in it, too narrow to be found as a face.
-    return [Side(segment: wall, isWall: true, fitted: fits[index])]
-      + pieces.filter { $0.length > 0 }.map { Side(segment: $0, isWall: $0.length < 0.3) }
-  }
-}
-
-private func wallStretches(of loop: [Side]) -> [Stretch] {
-  func isWall(_ side: Side) -> Bool { side.isWall && side.segment.length > 0.18 }
-  guard let first = loop.firstIndex(where: isWall) else { return [] }
-  var stretches: [Stretch] = []
-  for side in loop[first...] + loop[..<first] {
-    if isWall(side) {
-      stretches.append(Stretch(wall: side.segment))
-    } else {
-      stretches[stretches.count - 1].detour.append(side.segment.start)
+    (self.evidence, self.first, self.sums) = (evidence, first, sums)
+    let sides = borders.flatMap(\.sides)
+    self.faces = faces.filter { face in
+      let extent = face.line.segment(face.span)
+      return sides.contains { $0.distance(to: extent.middle) < Self.reach + extent.length }
     }
   }
-  return stretches
-}
 
-/// The stretches without the spikes where one runs back along another.
-private func unfolded(_ pieces: [Stretch]) -> [Stretch] {
-  var stretches = pieces
-  while stretches.count > 3,
-    let index = stretches.indices.first(where: {
-      stretches[$0].isFolded(against: stretches[($0 + 1) % stretches.count])
-    })
-  {
-    let nextIndex = (index + 1) % stretches.count
-    let (wall, next) = (stretches[index].wall, stretches[nextIndex].wall)
-    if wall.length > next.length {
-      stretches[index].wall.end = wall.line.point(at: wall.length - next.length)
-    } else {
-      stretches[index].wall = Segment(start: next.line.point(at: wall.length), end: next.end)
+  /// The faces that a side lies on, and that look into its room.
+  func faces(under side: Segment) -> [WallFace] {
+    let line = side.line
+    return faces.filter { face in
+      guard face.isParallel(to: line, withinSine: WallFace.alignedSine), face.faces(like: line)
+      else { return false }
+      let shared = face.line.span(of: side).clamped(to: face.span)
+      let ends = face.line.segment(shared)
+      return max(abs(line.local(ends.start).y), abs(line.local(ends.end).y)) < Self.leastStep
     }
-    stretches[index].detour = stretches[nextIndex].detour
-    stretches.remove(at: nextIndex)
   }
-  return stretches
-}
 
-/// The stretches with each wall's pieces joined, and without the odd little ones between walls.
-private func joined(_ pieces: [Stretch]) -> [Stretch] {
-  var stretches = pieces
-  func after(_ index: Int, _ steps: Int = 1) -> Stretch {
-    stretches[(index + steps) % stretches.count]
-  }
-  while stretches.count > 2 {
-    let whole = stretches.indices.first { stretches[$0].continues(as: after($0)) }
-    let odd = stretches.indices.first { after($0).isOdd(between: stretches[$0], after($0, 2)) }
-    guard let index = whole ?? odd else { break }
-    let next = after(index)
-    if whole != nil {
-      (stretches[index].wall.end, stretches[index].detour) = (next.wall.end, next.detour)
-    } else {
-      stretches[index].detour += [next.wall.start, next.wall.end] + next.detour
+  /// The side's share of the whole cost. By Green's theorem, the gain inside is a sum over sides.
+  private func cost(of side: Segment) -> Double {
+    let (from, to) = (place(of: side.start), place(of: side.end))
+    let box = Rectangle(around: [from, to])
+    guard all(box.low .>= 0), all(box.high .< Point(Double(sums.width - 1), Double(sums.height)))
+    else { return .infinity }
+    var gain = 0.0
+    for row in Int(box.low.y)...Int(box.high.y) where from.y != to.y {
+      let part = (box.low.y...box.high.y).clamped(to: Double(row)...Double(row + 1))
+      let x = from.x + (to.x - from.x) * (part.middle - from.y) / (to.y - from.y)
+      let (left, right) = (sums[Int(x), row], sums[Int(x) + 1, row])
+      gain += part.length * (left + (right - left) * (x - floor(x)))
     }
-    stretches.remove(at: (index + 1) % stretches.count)
+    let open = side.length * FloorEvidence.openCost
+    let savings = faces(under: side).map { face in
+      let isWall = face.isPlain && face.isBarrier
+      // Of several faces in one line, the true one is that which the side is on.
+      let miss = abs(face.line.local(side.middle).y) * FloorEvidence.faceCost
+      return open - miss
+        - FloorEvidence.cost(
+          of: face.line.span(of: side), along: face,
+          faceCost: isWall ? Self.plainWallCost : FloorEvidence.faceCost)
+    }
+    let saving = savings.max().map { max($0, min(savings.reduce(0, +), open)) } ?? -Self.guessCost
+    let penalty = side.length < Self.leastStep ? Self.sliverCost : 0
+    return open + penalty - saving - (to.y > from.y ? gain : -gain)
   }
-  return stretches
-}
 
-/// One face may run through several rooms whose walls are not quite in line.
-private func refitted(_ wall: Segment, in storey: StoreyScan) -> Segment {
-  let (rough, reach) = (wall.line, WallFace.tolerance)
-  var points: [Point] = []
-  storey.forEachSample(along: rough, span: 0...wall.length, aside: -reach...reach) { _, sample, _ in
-    if abs(sample.facing.cross(rough.direction)) > 0.9 { points.append(sample.point) }
+  private func place(of point: Point) -> Point {
+    (evidence.frame.local(point) - evidence.box.low) / FloorEvidence.pixelSize - Point(first)
   }
-  let line = rough.settled(on: points)
-  let fitted = line.segment(line.span(of: wall))
-  let shift = max(fitted.start.distance(to: wall.start), fitted.end.distance(to: wall.end))
-  return points.count > 30 && shift < 2 * reach ? fitted : wall
-}
 
-/// The wall turned square to `axis`, if that moves its ends by no more than its own samples stray
-/// from it. So a cleanly scanned slant stays, however slight.
-private func squared(_ wall: Segment, to axis: Point, in storey: StoreyScan) -> Segment {
-  let (line, reach) = (wall.line, 3 * WallFace.tolerance)
-  guard line.direction.isSquare(to: axis) else { return wall }
-  var distances: [Double] = []
-  storey.forEachSample(along: line, span: 0...wall.length, aside: -reach...reach) {
-    // The wall's other face, and what stands on the floor, say nothing of this one.
-    if $1.isUpright, $1.height > 1, $2.y > -WallFace.tolerance { distances.append(abs($2.y)) }
+  func simplified(_ border: [Point]) -> [Point] {
+    var corners = border
+    for cornerCost in Self.cornerCosts {
+      // Each turn starts at the next side, and a whole round without a change ends the search.
+      var idle = 0
+      while idle < corners.count {
+        let better = improvement(of: corners, cornerCost: cornerCost)
+        idle = better == nil ? idle + 1 : 0
+        corners = better ?? corners.dropFirst() + [corners[0]]
+      }
+    }
+    return corners
   }
-  let nearest = [axis, axis.turned, -axis, -axis.turned].max {
-    $0.dot(line.direction) < $1.dot(line.direction)
+
+  /// The best change to the sides that follow the first, if any is worth making.
+  private func improvement(of corners: [Point], cornerCost: Double) -> [Point]? {
+    let sides = corners.sides
+    var (before, changes) = (cost(of: sides[0]), [(saving: Double, path: [Point], last: Int)]())
+    /// Tries these lines between the first side and the side `last`.
+    func consider(_ lines: [Line], upTo last: Int) {
+      let all = [sides[0].line] + lines + [sides[last].line]
+      var path = [sides[0].start]
+      for (line, next) in zip(all, all.dropFirst()) {
+        guard abs(line.direction.cross(next.direction)) > Self.leastCornerSine,
+          let corner = line.crossing(next)
+        else { return }
+        path.append(corner)
+      }
+      path.append(sides[last].end)
+      let pieces = Array(path.sides.dropLast())
+      guard zip(pieces, all).allSatisfy({ ($0.end - $0.start).dot($1.direction) > 0 }) else {
+        return
+      }
+      let saving = before - pieces.reduce(0) { $0 + cost(of: $1) }
+      changes.append((saving + Double(last - 1 - lines.count) * cornerCost, path, last))
+    }
+    for last in 1..<min(sides.count, Self.mostRemoved + 2) {
+      before += cost(of: sides[last])
+      if last > 1, sides.count - last > 1 { consider([], upTo: last) }
+      if last == 2 { for lines in replacements(for: sides[1]) { consider(lines, upTo: 2) } }
+    }
+    return changes.filter { $0.saving > Self.leastSaving }.sorted { $0.saving > $1.saving }.lazy
+      .map { Array($0.path.dropLast() + corners[($0.last + 1)...]) }
+      .first { $0.isSimple && $0.signedArea * corners.signedArea > 0 }
   }
-  let half: Point = (nearest ?? line.direction) * (wall.length / 2)
-  let square = Segment(start: wall.middle - half, end: wall.middle + half)
-  let allowed = min(3 * (distances.median ?? 0), 0.7 * WallFace.tolerance)
-  return square.end.distance(to: wall.end) <= allowed ? square : wall
+
+  /// What could take a side's place: another line, or one for part of it and a step to the rest.
+  private func replacements(for side: Segment) -> [[Line]] {
+    let own = side.line
+    let onFaces = faces.filter {
+      $0.isParallel(to: own) && $0.faces(like: own)
+        && abs($0.line.local(side.middle).y) < Self.reach
+    }.flatMap { face -> [[Line]] in
+      let line = Line(
+        origin: face.line.origin, direction: own.direction.squared(to: face.line.direction))
+      let seen = own.span(of: face.line.segment(face.span))
+      let steps = [seen.upperBound, seen.lowerBound].map { own.point(at: $0) }.map { place in
+        Line(origin: place, direction: own.direction.turned * (line.local(place).y < 0 ? 1 : -1))
+      }
+      let back = Line(origin: steps[0].origin, direction: -steps[0].direction)
+      return face.isPlain ? [[line], [line, back, own], [own, steps[1], line]] : [[line]]
+    }
+    guard faces(under: side).isEmpty else { return onFaces }
+    let square = own.direction.squared(to: evidence.frame.direction)
+    return onFaces
+      + ([0] + Self.slides).map {
+        [Line(origin: side.middle + square.turned * $0, direction: square)]
+      }
+  }
 }

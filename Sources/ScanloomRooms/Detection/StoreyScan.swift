@@ -10,11 +10,26 @@ struct StoreyScan {
     var height: Double
     let size: Double
     let isLevel, isUpright, facesUp: Bool
+    /// Nil where the scan has no colour.
+    let logBrightness: Float?
   }
 
   private static let bucketSize = 0.25
-  private static let minCeilingHeight = 1.9
+  static let lowestCeiling = 1.9
   private static let slabThicknesses = 0.09...0.8
+  /// Taken for a slab whose underside was not seen.
+  private static let usualSlab = 0.2
+  /// The upward part of a normal from which a surface is level, and below which it is upright.
+  private static let (levelSine, uprightSine): (Float, Float) = (0.9, 0.35)
+  /// Much of a floor is hidden, so it need have only this share of the largest level's area. A
+  /// ceiling needs the second share of the largest overhead, and the third of its floor.
+  private static let (floorShare, ceilingShare, leastOverheadShare) = (0.15, 0.6, 0.1)
+  /// A mesh's fronts are believed if this share of its floor faces up.
+  private static let trustedShare = 0.9
+  /// Samples are kept this far under the floor and over the ceiling, or up to this height.
+  private static let (underFloor, overCeiling, openTop) = (0.15, 0.6, 4.1)
+  /// Level surface counts as unbroken across this gap.
+  private static let coverGap = 0.2
 
   let floorLevel: Double
   let ceilingHeight: Double?
@@ -24,6 +39,11 @@ struct StoreyScan {
   /// Whether each sample's `facing` points to the side from which it was seen. A mesh's do if its
   /// floor faces up.
   let knowsFronts: Bool
+  /// Where the camera was on this storey; empty if that is not known.
+  let standpoints: [Point]
+  private let sight: Sight?
+  /// Takes (x, height, y) of the plan to its place in the model.
+  private let modelFromStorey: Pose
   private var bucketKeys = KeyIndex()
   private var buckets: [[Int]] = []
 
@@ -35,11 +55,12 @@ struct StoreyScan {
       return Sample(
         point: Point(Double(place.x), Double(place.z)),
         facing: Point(Double(normal.x), Double(normal.z)), height: Double(place.y),
-        size: Double(surface.sizes[index]), isLevel: abs(normal.y) > 0.9,
-        isUpright: abs(normal.y) < 0.35 && normal != .zero, facesUp: normal.y > 0)
+        size: Double(surface.sizes[index]), isLevel: abs(normal.y) > levelSine,
+        isUpright: abs(normal.y) < uprightSine && normal != .zero, facesUp: normal.y > 0,
+        logBrightness: surface.logBrightness(at: index))
     }
     let levels = Level.all(among: all)
-    guard let floor = Level.lowest(of: levels, share: 0.15) else {
+    guard let floor = Level.lowest(of: levels, share: floorShare) else {
       throw ScanloomError(
         .emptyResult, "no floor plan: there is no floor, nor any level surface of a square metre",
         remedy: "scan the floor and walls of a room, and check the units and which axis is up")
@@ -50,17 +71,19 @@ struct StoreyScan {
     var (storeys, next, bottom): ([StoreyScan], Level?, Double) = ([], floor, -.infinity)
     while let floor = next {
       let overhead = levels.filter {
-        $0.height > floor.height + minCeilingHeight && $0.area > 0.1 * floor.area
+        $0.height > floor.height + lowestCeiling && $0.area > leastOverheadShare * floor.area
       }
-      var ceiling = Level.lowest(of: overhead, share: 0.6)
+      var ceiling = Level.lowest(of: overhead, share: ceilingShare)
       next = ceiling.flatMap { nextFloor(over: $0, among: overhead, samples: all) }
       // Seen only from above, the next floor says nothing of this ceiling.
       if next?.height == ceiling?.height { ceiling = nil }
-      let top = next.map { ($0.height + (ceiling?.height ?? $0.height - 0.2)) / 2 } ?? .infinity
+      let top =
+        next.map { ($0.height + (ceiling?.height ?? $0.height - usualSlab)) / 2 } ?? .infinity
       storeys.append(
         StoreyScan(
           all.filter { $0.height >= bottom && $0.height < top }, floor: floor, ceiling: ceiling,
-          baseLevel: surface.origin.dot(up.widened), planOrigin: planOrigin, isMesh: surface.isMesh)
+          baseLevel: surface.origin.dot(up.widened), planOrigin: planOrigin, of: surface, axes: axes
+        )
       )
       bottom = top
     }
@@ -74,7 +97,7 @@ struct StoreyScan {
   {
     func buckets(of level: Level) -> Set<GridCell> {
       Set(
-        samples.lazy.filter { $0.isLevel && abs($0.height - level.height) < 0.04 }
+        samples.lazy.filter { level.holds($0) }
           .map { bucket(of: $0.point) })
     }
     func liesOver(_ level: Level) -> Bool {
@@ -82,20 +105,31 @@ struct StoreyScan {
       return 2 * own.intersection(buckets(of: ceiling)).count > own.count
     }
     let tops = levels.filter { slabThicknesses.contains($0.height - ceiling.height) }
-    if let top = Level.lowest(of: tops.filter(liesOver), share: 0.6) { return top }
-    return levels.contains { $0.height > ceiling.height + minCeilingHeight && liesOver($0) }
+    if let top = Level.lowest(of: tops.filter(liesOver), share: ceilingShare) { return top }
+    return levels.contains { $0.height > ceiling.height + lowestCeiling && liesOver($0) }
       ? ceiling : nil
   }
 
   private init(
     _ all: [Sample], floor: Level, ceiling: Level?, baseLevel: Double, planOrigin: Point,
-    isMesh: Bool
+    of surface: RoomSamples, axes: Matrix3
   ) {
-    let ground = all.filter { $0.isLevel && abs($0.height - floor.height) < 0.04 }
-    knowsFronts = isMesh && 10 * ground.count(where: \.facesUp) > 9 * ground.count
+    let floorPoint: Vector3 = axes.transposed * Vector3(0, Float(floor.height), 0)
+    modelFromStorey = Pose(
+      rotation: axes.transposed, translation: surface.origin.narrowed + floorPoint)
+    sight = surface.sight
+    let top = Float((ceiling?.height ?? .infinity) - floor.height)
+    standpoints = (sight?.cameraPositions ?? []).map { [inverse = modelFromStorey.inverse] in
+      inverse * $0
+    }.filter { $0.y > 0 && $0.y < top }.map { Point(Double($0.x), Double($0.z)) }
+    let ground = all.filter(floor.holds)
+    knowsFronts =
+      surface.hasOwnNormals
+      && Double(ground.count(where: \.facesUp)) > Self.trustedShare * Double(ground.count)
     ceilingHeight = ceiling.map { $0.height - floor.height }
     (floorLevel, self.planOrigin) = (floor.height + baseLevel, planOrigin)
-    let kept: ClosedRange<Double> = -0.15...((ceilingHeight ?? 3.5) + 0.6)
+    let kept: ClosedRange<Double> =
+      -Self.underFloor...(ceilingHeight.map { $0 + Self.overCeiling } ?? Self.openTop)
     samples = all.compactMap {
       var sample = $0
       sample.height -= floor.height
@@ -116,6 +150,18 @@ struct StoreyScan {
 
   private static func bucket(of point: Point) -> GridCell {
     GridCell(Int32(floor(point.x / bucketSize)), Int32(floor(point.y / bucketSize)), 0)
+  }
+
+  var hasSight: Bool { sight != nil }
+
+  func verdict(at point: Point, height: Double) -> Sight.Verdict? {
+    sight?.verdict(modelFromStorey * SIMD3(point.x, height, point.y).narrowed)
+  }
+
+  /// How nearly a sample faces the side of `line.direction.turned`, or either if that is not known.
+  func cosine(of sample: Sample, toFrontOf line: Line) -> Double {
+    let cosine = line.direction.cross(sample.facing)
+    return knowsFronts ? cosine : abs(cosine)
   }
 
   /// Visits the samples beside `span` of a line, with their indices and places in the line's axes.
@@ -151,50 +197,27 @@ struct StoreyScan {
     forEachSample(along: line, span: span, aside: aside) { _, sample, place in
       if sample.isLevel && heights.contains(sample.height) { places.append(place.x) }
     }
-    return places.runs(maxGap: 0.2).reduce(0) { $0 + $1.length } / max(span.length, 0.01)
+    return places.runs(maxGap: Self.coverGap).reduce(0) { $0 + $1.length }
+      / max(span.length, .ulpOfOne)
   }
 
   /// The height of the largest ceiling within an outline.
   func ceilingHeight(over outline: [Point]) -> Double? {
-    let inside = samples.filter { $0.isLevel && $0.height > 1.9 && outline.encloses($0.point) }
+    let inside = samples.filter {
+      $0.isLevel && $0.height > Self.lowestCeiling && outline.encloses($0.point)
+    }
     let largest = Level.all(among: inside).max { $0.area < $1.area }
-    guard let largest, largest.area > 0.15 * outline.signedArea else { return nil }
+    guard let largest, largest.area > Self.floorShare * outline.signedArea else { return nil }
     // Floors are seldom quite level, so the room's own is the one to measure from.
-    let floor = samples.filter { $0.isLevel && $0.height < 0.15 && outline.encloses($0.point) }
+    let floor = samples.filter {
+      $0.isLevel && $0.height < Self.underFloor && outline.encloses($0.point)
+    }
     return largest.height - (Level.all(among: floor).max { $0.area < $1.area }?.height ?? 0)
   }
 }
 
-/// A height at which much level surface lies.
-private struct Level {
-  let height, area: Double
-
-  /// The peaks of level area by height, from the lowest.
-  static func all(among samples: [StoreyScan.Sample]) -> [Level] {
-    let (step, reach) = (0.01, 4)
-    let level = samples.filter(\.isLevel)
-    let heights: [Double] = level.map(\.height)
-    guard let low = heights.min(), let high = heights.max() else { return [] }
-    var areas = [Double](repeating: 0, count: Int((high - low) / step) + 1)
-    for sample in level { areas[Int((sample.height - low) / step)] += sample.size * sample.size }
-    func near(_ bin: Int, _ reach: Int) -> Range<Int> {
-      (bin - reach..<bin + reach + 1).clamped(to: areas.indices)
-    }
-    let sums: [Double] = areas.indices.map { areas[near($0, reach)].reduce(0, +) }
-    return sums.indices.compactMap { bin in
-      let isPeak = near(bin, 2 * reach).allSatisfy {
-        $0 < bin ? sums[$0] < sums[bin] : sums[$0] <= sums[bin]
-      }
-      guard isPeak, sums[bin] > 0.7 else { return nil }
-      let middle = low + (Double(bin) + 0.5) * step
-      let close = heights.filter { abs($0 - middle) < 0.06 }
-      return Level(height: close.quantile(0.5) ?? middle, area: sums[bin])
-    }
-  }
-
-  /// The lowest that has at least `share` of the largest's area.
-  static func lowest(of levels: [Level], share: Double) -> Level? {
-    let largest = levels.map(\.area).max() ?? 0
-    return levels.first { $0.area >= share * largest }
-  }
+extension ClosedRange<Double> {
+  /// Where level surface is the floor, a mat or a threshold.
+  static let floorHeights = -0.1...0.1
+  static let anyHeight = -Double.infinity...Double.infinity
 }

@@ -7,21 +7,25 @@ extension WallFace {
   /// A column counts if this share of the bands between these heights has surface in it.
   private static let blockedHeights = 0.4...2.0, leastBlockedShare = 0.6
   /// How far a curtain's folds stray from its line.
-  private static let raggedness = 0.18
+  static let raggedness = 0.18
   private static let leastRaggedLength = 1.0
+  /// How many columns a line is tried through.
+  private static let seedCount = 200
+  /// Plants and shelves block the way too, so a ragged face counts as a flat one of only this height.
+  private static let worth = 0.6
 
   static func raggedFaces(in storey: StoreyScan, besides faces: [WallFace]) -> [WallFace] {
-    guard let axis = faces.first?.line.direction else { return [] }
+    guard let axis = faces.first(where: \.isPlain)?.line.direction else { return [] }
+    let walls = faces.filter(\.isHigh).flatMap { face in
+      face.runs.filter { face.isPlain || $0.length > leastRaggedLength }.map(face.line.segment)
+    }
     var columns = blockedColumns(in: storey).filter { column in
-      !faces.contains { face in
-        face.isBarrier
-          && face.runs.contains { face.line.segment($0).distance(to: column.point) < raggedness }
-      }
+      !walls.contains { $0.distance(to: column.point) < 2 * raggedness }
     }
     var found: [WallFace] = []
     while true {
       let candidates = [axis, axis.turned].flatMap { direction in
-        columns.spread(200).map { seed -> (line: Line, runs: [ClosedRange<Double>]) in
+        columns.spread(seedCount).map { seed -> (line: Line, runs: [ClosedRange<Double>]) in
           let line = Line(origin: seed.point, direction: direction)
           let places = columns.map { line.local($0.point) }.filter { abs($0.y) < raggedness }
           let runs = places.map(\.x).runs(maxGap: 3 * columnSize).filter {
@@ -40,13 +44,14 @@ extension WallFace {
           && runs.contains { $0.widened(by: raggedness).contains(place.x) }
       }
       let members = columns.filter { isMember($0.point) }
-      let top = members.map(\.top).quantile(0.65) ?? 0
+      let top = members.map(\.top).median ?? 0
       let middle = line.point(at: 0, aside: members.map { line.local($0.point).y }.median ?? 0)
       found.append(
         WallFace(
-          line: Line(origin: middle, direction: line.direction),
+          line: Line(origin: middle, direction: line.direction), isTwoSided: true,
           runs: runs.map { $0.widened(by: columnSize) },
-          heights: ClosedRange(between: blockedHeights.lowerBound, top)))
+          heights: ClosedRange(between: blockedHeights.lowerBound, top),
+          seenHeight: worth))
       columns.removeAll { isMember($0.point) }
     }
   }
@@ -62,7 +67,9 @@ extension WallFace {
 
   private static func blockedColumns(in storey: StoreyScan) -> [(point: Point, top: Double)] {
     var (keys, columns) = (KeyIndex(), [(cell: GridCell, bands: UInt64)]())
-    for sample in storey.samples where !sample.isLevel && (0..<6).contains(sample.height) {
+    for sample in storey.samples
+    where !sample.isLevel && (0..<bandHeight * Double(UInt64.bitWidth - 1)).contains(sample.height)
+    {
       let place = sample.point / columnSize
       let cell = GridCell(Int32(floor(place.x)), Int32(floor(place.y)), 0)
       let index = keys.insert(cell.gridKey)

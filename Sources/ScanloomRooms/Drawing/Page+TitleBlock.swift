@@ -30,8 +30,10 @@ extension Page {
     let (whole, beside) = (right - left, right - left - Self.scaleWidth)
     write(plan.heading, depth: 20, Lettering(size: 15, isBold: true), width: whole)
     write(facts.joined(separator: "  ·  "), depth: 37, Lettering(size: 10), width: beside)
+    let worst = sheet.rooms.flatMap(\.walls).filter(\.isSeen).compactMap(\.uncertaintyMeters).max()
+    let tolerance = worst.map { ", to within \(units.tolerance($0))" } ?? ""
     write(
-      "Measured between the inner faces of the walls. Outer walls have a nominal thickness.",
+      "Measured between the walls' inner faces\(tolerance). Outer walls have a nominal thickness.",
       depth: 68, Lettering(size: 7), width: beside)
     var scale = scaleBar(endingAt: Point(right - 10, top + 47), units, pointsPerMeter)
     if let scaleNote {
@@ -92,5 +94,13 @@ extension FloorPlan {
   func heading(ofStorey index: Int) -> String? {
     let name = storeys[index].name
     return storeys.count == 1 && name == Self.storeyName(0) ? nil : name.printable
+  }
+}
+
+extension FloorPlan.Units {
+  /// Rounded up to whole centimetres or inches.
+  fileprivate func tolerance(_ meters: Double) -> String {
+    let (count, unit) = self == .meters ? (100 * meters, "cm") : (12 * meters / metersPerUnit, "in")
+    return "\(count.rounded(.up).fixed(0)) \(unit)"
   }
 }

@@ -80,21 +80,25 @@ struct Arrangement {
     }
   }
 
-  /// The closed borders of a set of cells, each running with the set on its inner side.
-  func borders(where isMember: (Int) -> Bool) -> [[Edge]] {
-    var border: [Edge] = []
-    for var edge in edges where isMember(edge.inner) != (edge.outer.map(isMember) ?? false) {
-      if let outer = edge.outer, isMember(outer) {
-        edge.segment = Segment(start: edge.segment.end, end: edge.segment.start)
-        (edge.from, edge.to, edge.inner, edge.outer) = (edge.to, edge.from, outer, edge.inner)
-      }
-      border.append(edge)
+  /// The closed borders of the cells that share each label from zero up. Each runs with its cells
+  /// on its inner side.
+  func borders(of labels: [Int]) -> [Int: [[Edge]]] {
+    var open: [Int: [Edge]] = [:]
+    for edge in edges where labels[edge.inner] != edge.outer.map({ labels[$0] }) {
+      open[labels[edge.inner], default: []].append(edge)
+      guard let outer = edge.outer else { continue }
+      let back = Edge(
+        segment: Segment(start: edge.segment.end, end: edge.segment.start), from: edge.to,
+        to: edge.from, line: edge.line, inner: outer, outer: edge.inner)
+      open[labels[outer], default: []].append(back)
     }
-    var leaving = Dictionary(grouping: border, by: \.from)
-    return border.compactMap { first in
-      var loop: [Edge] = []
-      while let next = leaving[loop.last?.to ?? first.from]?.popLast() { loop.append(next) }
-      return loop.isEmpty ? nil : loop
+    return open.filter { $0.key >= 0 }.mapValues { border in
+      var leaving = Dictionary(grouping: border, by: \.from)
+      return border.compactMap { first in
+        var loop: [Edge] = []
+        while let next = leaving[loop.last?.to ?? first.from]?.popLast() { loop.append(next) }
+        return loop.isEmpty ? nil : loop
+      }
     }
   }
 }

@@ -15,6 +15,12 @@ extension SIMD2<Double> {
   func isSquare(to other: Self, withinSine sine: Double = 0.1) -> Bool {
     abs(dot(other) * cross(other)) < sine
   }
+  /// The nearest of the four directions that are square or parallel to a unit `axis`.
+  func squared(to axis: Self) -> Self {
+    let (along, across) = (dot(axis), axis.cross(self))
+    if abs(along) > abs(across) { return along < 0 ? -axis : axis }
+    return across < 0 ? -axis.turned : axis.turned
+  }
   /// The coordinates along a unit `axis` and along `axis.turned`.
   func inFrame(_ axis: Self) -> Self { Self(dot(axis), axis.cross(self)) }
 }

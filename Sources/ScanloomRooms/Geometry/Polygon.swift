@@ -2,6 +2,9 @@ import ScanloomCore
 
 /// Borders: outer ones with a positive area, and those of holes with a negative.
 extension [[Point]] {
+  /// Whether a point is inside an outer border, and in none of its holes.
+  func enclose(_ point: Point) -> Bool { !count { $0.encloses(point) }.isMultiple(of: 2) }
+
   /// Each outer border, followed by its holes.
   var regions: [[[Point]]] {
     var regions = filter { $0.signedArea > 0 }.sorted { $0.signedArea < $1.signedArea }.map { [$0] }
@@ -76,18 +79,6 @@ extension [Point] {
       let reach: Double = distance / Swift.max(1 + before.dot(after), 0.5)
       return self[index] - (before + after).turned * reach
     }
-  }
-
-  /// The open path with as few of its points as keep it within `tolerance` (Douglas and Peucker).
-  func thinned(tolerance: Double) -> [Point] {
-    guard count > 2 else { return self }
-    let chord = Segment(start: self[0], end: self[count - 1])
-    let distances: [Double] = map(chord.distance)
-    guard let worst = distances.max(), worst > tolerance,
-      let index = distances.firstIndex(of: worst)
-    else { return [chord.start, chord.end] }
-    let head = Array(self[...index]).thinned(tolerance: tolerance)
-    return head + Array(self[index...]).thinned(tolerance: tolerance).dropFirst()
   }
 
   /// Without the corners at which it runs straight on, or turns straight back.

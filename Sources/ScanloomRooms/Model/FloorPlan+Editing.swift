@@ -99,6 +99,7 @@ extension FloorPlan.Wall {
       ? unknownSpans.map { new.line.span(of: segment.line.segment($0)).clamped(to: 0...new.length) }
         .filter { $0.length > 0 }
       : [0...new.length]
+    if abs(new.length - lengthMeters) > FloorPlan.cornerTolerance { uncertaintyMeters = nil }
     (start, end) = (new.start, new.end)
   }
 }

@@ -80,6 +80,9 @@ extension FloorPlan {
     var plan = mapping { Point(round($0.x), round($0.y)) }
     for index in rooms.indices {
       plan.rooms[index].ceilingHeightMeters = rooms[index].ceilingHeightMeters.map(round)
+      for (place, wall) in rooms[index].walls.enumerated() {
+        plan.rooms[index].walls[place].uncertaintyMeters = wall.uncertaintyMeters.map(round)
+      }
     }
     return plan
   }

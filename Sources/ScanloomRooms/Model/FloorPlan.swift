@@ -29,6 +29,9 @@ public struct FloorPlan: Sendable, Equatable {
     public internal(set) var thicknessMeters: Double?
     /// Where neither wall nor opening was seen, in metres from `start`.
     public internal(set) var unknownSpans: [ClosedRange<Double>] = []
+    /// By how much its true length may differ; nil unless it was measured in a scan, between two
+    /// walls that were seen.
+    public internal(set) var uncertaintyMeters: Double?
     var saved = SavedMembers()
 
     /// From corner to corner.
@@ -54,6 +57,8 @@ public struct FloorPlan: Sendable, Equatable {
     public internal(set) var storey = 0
     /// Whether a door's leaf was seen in its frame.
     public internal(set) var isClosed = false
+    /// By how much its true width may differ; nil unless it was measured in a scan.
+    public internal(set) var uncertaintyMeters: Double?
     var saved = SavedMembers()
 
     /// From side to side.

@@ -151,6 +151,9 @@ extension FloorPlan.Wall {
       unknownSpans: try item.points(item.json["unknown"], each: "unknown span")
         .map { ClosedRange(between: $0.x, $0.y) },
       saved: SavedMembers(json: item.json))
+    if saved.holds(JSON(lengthMeters, decimals: 4), as: "length") {
+      uncertaintyMeters = try item.number("uncertainty")
+    }
     // A wall that was shortened by hand may have lost part of a span.
     let whole = 0...lengthMeters + FloorPlan.cornerTolerance
     unknownSpans = unknownSpans.map { $0.clamped(to: whole) }.filter { $0.length > 0 }
@@ -175,6 +178,9 @@ extension FloorPlan.Opening {
       storey: try item.index("storey") ?? 0,
       isClosed: try item.optional("closed", "true or false", \.bool) ?? false,
       saved: SavedMembers(json: item.json))
+    if saved.holds(JSON(widthMeters, decimals: 4), as: "width") {
+      uncertaintyMeters = try item.number("uncertainty")
+    }
   }
 }
 

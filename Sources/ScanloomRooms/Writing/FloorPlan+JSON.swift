@@ -84,7 +84,7 @@ extension FloorPlan.Wall {
   fileprivate var json: JSON {
     saved.updated(with: [
       "start": pair(start), "end": pair(end), "length": number(lengthMeters),
-      "thickness": number(thicknessMeters),
+      "uncertainty": number(uncertaintyMeters), "thickness": number(thicknessMeters),
       "unknown": .array(unknownSpans.map { pair(Point($0.lowerBound, $0.upperBound)) }),
     ])
   }
@@ -95,7 +95,7 @@ extension FloorPlan.Opening {
     saved.updated(with: [
       "width": number(widthMeters), "height": number(heightMeters), "sill": number(sillMeters),
       "start": pair(start), "end": pair(end), "rooms": .array(rooms.map { JSON($0) }),
-      "storey": JSON(storey), "closed": .bool(isClosed),
+      "storey": JSON(storey), "closed": .bool(isClosed), "uncertainty": number(uncertaintyMeters),
     ])
   }
 }
