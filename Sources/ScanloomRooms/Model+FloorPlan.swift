@@ -74,7 +74,20 @@ extension FloorPlan {
       addStorey(RoomRegion.all(in: scan), in: scan)
       guard rooms.last?.storey == storeys.count - 1 else {
         storeys.removeLast()
+        if scans.count > 1 {
+          reporter.warn(
+            .incompleteScan,
+            "left out a floor at \(scan.floorLevel.fixed(2)) m, whose walls bound no room")
+        }
         continue
+      }
+      for room in rooms(on: storeys.count - 1) {
+        let step = scan.floorHeight(within: room.outline)
+        guard step > 2 * ClosedRange.floorHeights.upperBound else { continue }
+        reporter.warn(
+          .doubtfulModel,
+          "the floor of \(room.name) is \(step.fixed(2)) m above its storey's, so its doors may be listed as windows"
+        )
       }
       if let below,
         let stair = Stair(

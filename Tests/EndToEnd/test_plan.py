@@ -147,7 +147,7 @@ def test_two_scans_of_a_kitchen_agree_within_their_uncertainty(scanloom, shared_
         )
         (room,) = report["plan"]["rooms"]
         assert sorted(room["size"]) == pytest.approx([3.35, 6.5], abs=0.07)
-        assert room["area"] == pytest.approx(21.5, rel=0.03)
+        assert 20.9 < room["area"] < 21.8
         longest.append(max(room["walls"], key=lambda wall: wall["length"]))
     first, second = longest
     assert abs(first["length"] - second["length"]) < min(w["uncertainty"] for w in longest) < 0.15

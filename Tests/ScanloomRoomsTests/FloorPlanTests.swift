@@ -223,6 +223,66 @@ final class FloorPlanTests: XCTestCase {
       plan.rooms[0].walls.map(\.uncertaintyMeters), [measured[0], nil, measured[2], nil])
   }
 
+  /// Bare rooms, each with its least corner at a place.
+  private func building(_ rooms: [(at: Vector3, size: Vector3)]) -> Mesh {
+    var whole = Mesh()
+    for (place, size) in rooms {
+      let layout = FlatLayout(
+        rooms: [.init(from: [0, 0], to: [size.x, size.z])], ceilingHeight: size.y)
+      let mesh = SimulatedScene(layout: layout, furnished: false).surfaceMesh()
+      whole.triangles += mesh.triangles.map { $0 &+ UInt32(whole.positions.count) }
+      whole.positions += mesh.positions.map { $0 + place }
+    }
+    return whole
+  }
+
+  func testEveryStoreyIsFoundWhateverItsSizeOrPlace() throws {
+    let (large, small, usual) = (Vector3(9, 2.5, 8), Vector3(2.5, 2.5, 2.5), Vector3(6, 2.5, 5))
+    for (low, high, shift) in [(large, small, 0), (small, large, 0), (usual, usual, Float(4))] {
+      let mesh = building([(.zero, low), ([shift, 2.8, 0], high)])
+      for hasCeilings in [true, false] {
+        let part = mesh.part { hasCeilings || $0.y.truncatingRemainder(dividingBy: 2.8) < 2.3 }
+        let plan = try Model.mesh(part).floorPlan(up: [0, 1, 0])
+        XCTAssertEqual(plan.rooms.map(\.storey), [0, 1])
+        XCTAssertEqual(
+          plan.areaSquareMeters, Double(low.x * low.z + high.x * high.z), accuracy: 0.2)
+      }
+    }
+  }
+
+  func testEachRoomHasItsOwnFloorAndCeiling() throws {
+    let mesh = building([
+      (.zero, [6, 2.5, 5]), ([6.12, 0, 0], [3, 3.4, 5]), ([-2.62, 0.35, 0], [2.5, 2.5, 5]),
+    ])
+    let log = WarningLog()
+    let plan = try Model.mesh(mesh).floorPlan(up: [0, 1, 0], reporter: log.reporter)
+    XCTAssertEqual(
+      plan.rooms.map { (100 * ($0.ceilingHeightMeters ?? 0)).rounded() }, [250, 340, 250])
+    XCTAssertEqual(log.warnings.count { $0.contains("Room 3 is 0.35 m above") }, 1)
+  }
+
+  func testTwoStoreysInFeetAreNamed() throws {
+    var mesh = building([(.zero, [2, 2.5, 2]), ([0, 2.8, 0], [2, 2.5, 2])])
+    mesh.positions = mesh.positions.map { $0 * 3.281 }
+    let log = WarningLog()
+    _ = try Model.mesh(mesh).floorPlan(up: [0, 1, 0], reporter: log.reporter)
+    XCTAssertTrue(log.warnings.contains { $0.contains("feet") })
+  }
+
+  func testARepeatedOrTooHighOpeningIsWarnedOf() throws {
+    var json = try JSON(parsing: Array(Model.mesh(Self.mesh).floorPlan().jsonText().utf8))
+    var window = try XCTUnwrap(json["windows"]?.array?.first)
+    window["sill"] = 90
+    (json["windows"], json["doors"]) = ([window], json["doors"]?.array.map { .array($0 + $0) })
+    let log = WarningLog()
+    _ = try FloorPlan(jsonText: json.text, reporter: log.reporter)
+    XCTAssertEqual(log.warnings.count, 2)
+    for words in ["door 2 overlaps door 1", "window 1 reaches above the ceiling"] {
+      XCTAssertTrue(
+        log.warnings.contains { $0.contains("room 1 (Room 1), wall") && $0.contains(words) })
+    }
+  }
+
   func testAPillarIsLeftOutOfTheArea() throws {
     let room = try planOfFlat(with: [([2.8, 0, 5], [3.3, 2.6, 5.5])]).rooms[0]
     XCTAssertEqual(room.islands.map(\.count), [4])

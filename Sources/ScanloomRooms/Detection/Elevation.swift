@@ -17,6 +17,8 @@ struct Elevation {
   private static let (widestBar, leastPane, leastHoleSide) = (3, 6, 7)
   /// In pixels: how far short of its frame the space that was looked into may stop.
   private static let sightMargin = 8
+  /// The same for a hole above the floor, where false depth may float in the glass.
+  private static let paneMargin = 20
 
   let wall: Segment
   let storey: StoreyScan
@@ -104,7 +106,8 @@ struct Elevation {
       var blocked = open
       blocked.pixels = zip(open.pixels, taken.pixels).map { !$0 || $1 }
       while let (columns, rows) = Self.largestHole(in: blocked) {
-        let (wide, high) = taken.grown(columns, rows, by: margin)
+        let (wide, high) = taken.grown(
+          columns, rows, by: rows.lowerBound > Self.sightMargin ? Self.paneMargin : margin)
         blocked.fill(wide, high)
         guard let opening = WallHole(columns: wide, rows: high, in: self).opening else { continue }
         taken.fill(wide, high)

@@ -16,18 +16,16 @@ struct StoreyScan {
 
   private static let bucketSize = 0.25
   static let lowestCeiling = 1.9
-  private static let slabThicknesses = 0.09...0.8
   /// Taken for a slab whose underside was not seen.
   private static let usualSlab = 0.2
   /// The upward part of a normal from which a surface is level, and below which it is upright.
   private static let (levelSine, uprightSine): (Float, Float) = (0.9, 0.35)
-  /// Much of a floor is hidden, so it need have only this share of the largest level's area. A
-  /// ceiling needs the second share of the largest overhead, and the third of its floor.
-  private static let (floorShare, ceilingShare, leastOverheadShare) = (0.15, 0.6, 0.1)
   /// A mesh's fronts are believed if this share of its floor faces up.
   private static let trustedShare = 0.9
   /// Samples are kept this far under the floor and over the ceiling, or up to this height.
-  private static let (underFloor, overCeiling, openTop) = (0.15, 0.6, 4.1)
+  private static let (underFloor, overCeiling, openTop) = (0.15, 2.5, 4.1)
+  /// A level this large a share of a room, and no higher, is its own floor and not a bed.
+  private static let (ownFloorShare, highestOwnFloor) = (0.5, 0.8)
   /// Level surface counts as unbroken across this gap.
   private static let coverGap = 0.2
 
@@ -59,8 +57,8 @@ struct StoreyScan {
         isUpright: abs(normal.y) < uprightSine && normal != .zero, facesUp: normal.y > 0,
         logBrightness: surface.logBrightness(at: index))
     }
-    let levels = Level.all(among: all)
-    guard let floor = Level.lowest(of: levels, share: floorShare) else {
+    let levels = StoreyLevels.all(among: all)
+    guard !levels.isEmpty else {
       throw ScanloomError(
         .emptyResult, "no floor plan: there is no floor, nor any level surface of a square metre",
         remedy: "scan the floor and walls of a room, and check the units and which axis is up")
@@ -68,60 +66,30 @@ struct StoreyScan {
     let origin = Self.axes(up: up).transposed
     let planOrigin = Point(
       surface.origin.dot(origin.x.widened), surface.origin.dot(origin.z.widened))
-    var (storeys, next, bottom): ([StoreyScan], Level?, Double) = ([], floor, -.infinity)
-    while let floor = next {
-      let overhead = levels.filter {
-        $0.height > floor.height + lowestCeiling && $0.area > leastOverheadShare * floor.area
-      }
-      var ceiling = Level.lowest(of: overhead, share: ceilingShare)
-      next = ceiling.flatMap { nextFloor(over: $0, among: overhead, samples: all) }
-      // Seen only from above, the next floor says nothing of this ceiling.
-      if next?.height == ceiling?.height { ceiling = nil }
-      let top =
-        next.map { ($0.height + (ceiling?.height ?? $0.height - usualSlab)) / 2 } ?? .infinity
-      storeys.append(
-        StoreyScan(
-          all.filter { $0.height >= bottom && $0.height < top }, floor: floor, ceiling: ceiling,
-          baseLevel: surface.origin.dot(up.widened), planOrigin: planOrigin, of: surface, axes: axes
-        )
-      )
-      bottom = top
+    let slabs = zip(levels, levels.dropFirst()).map { low, high in
+      (high.floor.height + (low.ceiling?.height ?? high.floor.height - usualSlab)) / 2
     }
-    return storeys
-  }
-
-  /// The top of the slab whose underside is `ceiling`; or that level itself, if it has a ceiling of
-  /// its own. A higher part of a stepped ceiling is neither, since it lies beside it and not over it.
-  private static func nextFloor(over ceiling: Level, among levels: [Level], samples: [Sample])
-    -> Level?
-  {
-    func buckets(of level: Level) -> Set<GridCell> {
-      Set(
-        samples.lazy.filter { level.holds($0) }
-          .map { bucket(of: $0.point) })
+    return zip(levels, zip([-.infinity] + slabs, slabs + [.infinity])).map { levels, bounds in
+      StoreyScan(
+        all.filter { $0.height >= bounds.0 && $0.height < bounds.1 }, levels: levels, top: bounds.1,
+        baseLevel: surface.origin.dot(up.widened), planOrigin: planOrigin, of: surface, axes: axes)
     }
-    func liesOver(_ level: Level) -> Bool {
-      let own = buckets(of: level)
-      return 2 * own.intersection(buckets(of: ceiling)).count > own.count
-    }
-    let tops = levels.filter { slabThicknesses.contains($0.height - ceiling.height) }
-    if let top = Level.lowest(of: tops.filter(liesOver), share: ceilingShare) { return top }
-    return levels.contains { $0.height > ceiling.height + lowestCeiling && liesOver($0) }
-      ? ceiling : nil
   }
 
   private init(
-    _ all: [Sample], floor: Level, ceiling: Level?, baseLevel: Double, planOrigin: Point,
+    _ all: [Sample], levels: StoreyLevels, top: Double, baseLevel: Double, planOrigin: Point,
     of surface: RoomSamples, axes: Matrix3
   ) {
+    let (floor, ceiling) = (levels.floor, levels.ceiling)
     let floorPoint: Vector3 = axes.transposed * Vector3(0, Float(floor.height), 0)
     modelFromStorey = Pose(
       rotation: axes.transposed, translation: surface.origin.narrowed + floorPoint)
     sight = surface.sight
-    let top = Float((ceiling?.height ?? .infinity) - floor.height)
     standpoints = (sight?.cameraPositions ?? []).map { [inverse = modelFromStorey.inverse] in
       inverse * $0
-    }.filter { $0.y > 0 && $0.y < top }.map { Point(Double($0.x), Double($0.z)) }
+    }.filter { $0.y > 0 && $0.y < Float(top - floor.height) }.map {
+      Point(Double($0.x), Double($0.z))
+    }
     let ground = all.filter(floor.holds)
     knowsFronts =
       surface.hasOwnNormals
@@ -148,7 +116,7 @@ struct StoreyScan {
     return Matrix3(rows: up.cross(forward), up, forward)
   }
 
-  private static func bucket(of point: Point) -> GridCell {
+  static func bucket(of point: Point) -> GridCell {
     GridCell(Int32(floor(point.x / bucketSize)), Int32(floor(point.y / bucketSize)), 0)
   }
 
@@ -207,12 +175,20 @@ struct StoreyScan {
       $0.isLevel && $0.height > Self.lowestCeiling && outline.encloses($0.point)
     }
     let largest = Level.all(among: inside).max { $0.area < $1.area }
-    guard let largest, largest.area > Self.floorShare * outline.signedArea else { return nil }
-    // Floors are seldom quite level, so the room's own is the one to measure from.
-    let floor = samples.filter {
-      $0.isLevel && $0.height < Self.underFloor && outline.encloses($0.point)
+    guard let largest, largest.area > StoreyLevels.floorShare * outline.signedArea else {
+      return nil
     }
-    return largest.height - (Level.all(among: floor).max { $0.area < $1.area }?.height ?? 0)
+    return largest.height - floorHeight(within: outline)
+  }
+
+  /// Floors are seldom quite level, and a room may be up a step or two.
+  func floorHeight(within outline: [Point]) -> Double {
+    let low = samples.filter {
+      $0.isLevel && $0.height < Self.highestOwnFloor && outline.encloses($0.point)
+    }
+    let levels = Level.all(among: low)
+    let own = levels.filter { $0.height < Self.underFloor }.max { $0.area < $1.area }
+    return (own ?? levels.first { $0.area > Self.ownFloorShare * outline.signedArea })?.height ?? 0
   }
 }
 

@@ -27,14 +27,20 @@ struct UnitGuess {
   /// Throws for a model that is far too large to be in metres.
   func checkSize() throws {
     guard let unit = Self.smallUnits.last(where: { $0.height <= height }) else { return }
+    // Two or three storeys in inches are as high as one in centimetres.
+    let other =
+      unit.name == "centimetres" ? "; if it has several storeys, it may be in inches (0.0254)" : ""
     throw ScanloomError(
       "no floor plan: the model is \(height.fixed(0)) units high, so it seems to be in \(unit.name)",
-      remedy: "scale it by \(unit.meters) to make it metres")
+      remedy: "scale it by \(unit.meters) to make it metres" + other)
   }
 
   /// Throws if the plan's doors show that it is in feet, and warns if only its ceiling suggests so.
   func check(_ plan: FloorPlan, reporter: Reporter) throws {
-    let (doors, tall) = (plan.doors.compactMap(\.heightMeters), plan.ceilingHeightMeters ?? height)
+    let rise = plan.storeys.dropFirst().first.map { $0.floorLevelMeters - plan.floorLevelMeters }
+    let (doors, tall) = (
+      plan.doors.compactMap(\.heightMeters), plan.ceilingHeightMeters ?? rise ?? height
+    )
     guard Self.feet.contains(tall), doors.allSatisfy({ $0 > Self.tallestDoor }) else { return }
     let remedy = "scale it by 0.3048 to make it metres"
     guard doors.isEmpty else {

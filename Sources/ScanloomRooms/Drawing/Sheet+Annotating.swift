@@ -16,7 +16,7 @@ extension Sheet {
     let inner = walls.filter { wall, _ in !addDimension(outside: wall) }
     for gap in masonry.gaps where gap.kind != .passage { name(gap) }
     // A rectangle's label already gives its lengths.
-    for (wall, room) in inner where !room.isRectangle || !room.isComplete {
+    for (wall, room) in inner where !room.isRectangle || !room.walls.allSatisfy(\.isSeen) {
       addDimension(of: wall, inside: room)
     }
     for object in objects.reversed() { name(object) }
@@ -68,8 +68,11 @@ extension Sheet {
   private mutating func name(_ room: FloorPlan.Room, number: Int) {
     let (name, spots) = (room.name.printable, spots(in: room))
     let area = (room.isComplete ? "" : "about ") + units.area(room.areaSquareMeters)
-    let size = "\(units.length(room.sizeMeters.x)) × \(units.length(room.sizeMeters.y))"
-    let details = (room.isComplete ? [size + (room.isRectangle ? "" : " max")] : []) + [area]
+    let size = [room.sizeMeters.max(), room.sizeMeters.min()].map(units.length).joined(
+      separator: " × ")
+    let details =
+      (room.isComplete || room.isRectangle && room.walls.allSatisfy(\.isSeen)
+        ? [size + (room.isRectangle ? "" : " max")] : []) + [area]
     func rows(_ details: [String], scale: Double, wraps: Bool) -> [Row] {
       let plain = Lettering(size: scale * textSize)
       let bold = Lettering(size: Self.nameSize * plain.size, isBold: true)
@@ -92,7 +95,7 @@ extension Sheet {
         }
       }
     }
-    key.append("\(number)  \(name), \(area)")
+    key.append("\(number):  \(name), \(area)")
     let mark = Label(
       text: "\(number)", center: spots.first ?? room.outline.middle, direction: rightward,
       lettering: Lettering(size: Self.smallestSize * Self.nameSize * textSize, isBold: true),

@@ -6,6 +6,8 @@ extension FloorPlan {
   /// No building is wider, and a drawing of anything wider would be empty.
   private static let maxExtentMeters = 2000.0
   private static let leastAreaSquareMeters = 0.01
+  /// An arch may be measured a little higher than the room that it leads from.
+  private static let headSlack = 0.3
   private static let heights = 0.0...100.0, thicknesses = 0.0...5.0
 
   /// Throws unless the plan can be drawn. Rooms and walls are counted from 1 in the message.
@@ -25,6 +27,28 @@ extension FloorPlan {
     if let index = rooms.firstIndex(where: { $0.areaSquareMeters < Self.leastAreaSquareMeters }) {
       throw ScanloomError(
         "\(Self.describing(room: rooms[index].name, at: index)): its walls enclose no area")
+    }
+  }
+
+  /// Warns of openings that would spoil the quantities: those given twice, or higher than the room.
+  func checkOpenings(reporter: Reporter) {
+    for kind in OpeningKind.allCases {
+      for (index, opening) in self[kind].enumerated() {
+        guard let number = opening.rooms.first else { continue }
+        let room = rooms[number]
+        let wall = room.allWalls.firstIndex { $0.segment.span(piercedBy: opening) != nil } ?? 0
+        let place = "\(Self.describing(room: room.name, at: number)), wall \(wall + 1)"
+        let head = opening.sillMeters + (opening.heightMeters ?? 0)
+        if head > (room.ceilingHeightMeters ?? .infinity) + Self.headSlack {
+          reporter.warn(.doubtfulModel, "\(place): \(kind) \(index + 1) reaches above the ceiling")
+        }
+        let twin = self[kind][..<index].firstIndex {
+          $0.rooms.first == number && $0.sillMeters == opening.sillMeters
+            && $0.segment.span(piercedBy: opening) != nil
+        }
+        guard let twin else { continue }
+        reporter.warn(.doubtfulModel, "\(place): \(kind) \(index + 1) overlaps \(kind) \(twin + 1)")
+      }
     }
   }
 

@@ -85,6 +85,7 @@ extension FloorPlan {
     objects = try file.list("objects", each: "object").map(Object.init)
     try validate(reporter: reporter)
     let lost = linkOpenings()
+    checkOpenings(reporter: reporter)
     if !lost.isEmpty {
       reporter.warn(.damagedFile, "left out what lies on no wall: \(lost.joined(separator: ", "))")
     }

@@ -50,6 +50,14 @@ extension FloorPlan {
         )
         continue
       }
+      let isCrossed = capture.walls.contains { wall in
+        walls.contains { $0.segment.crosses(wall.segment, margin: Segment.thickestWall) }
+      }
+      if !overlapping.isEmpty, isCrossed {
+        reporter.warn(
+          .doubtfulModel,
+          "the walls of \(name?.printable ?? "a room") cross others; files must share one frame")
+      }
       taken.append(outline)
       let own = capture.walls.filter { wall in
         outline.sides.contains { $0.distance(to: wall.segment.middle) < 0.1 }
