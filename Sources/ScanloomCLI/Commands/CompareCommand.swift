@@ -25,7 +25,6 @@ struct CompareCommand: Command {
     let aligns = arguments.has("align")
     if aligns { try output?.requireCloudFormats() }
     guard aligns || !arguments.has("up") else { throw UsageError("--up needs --align") }
-    // A recording's cloud keeps its flying pixels, which would count as changes.
     let (first, second) = try ScanOperand.pair(arguments, needsFaces: true, console: console)
     let reference = second.model
     var model = first.model

@@ -152,7 +152,7 @@ struct DepthStages {
 }
 
 extension Reporter {
-  fileprivate var withoutWarnings: Reporter {
+  var withoutWarnings: Reporter {
     Reporter(
       onProgress: { try progress($0.kind, $0.completed, of: $0.total) },
       onStageTime: { spent(seconds: $1, on: Stage(rawValue: $0)) })

@@ -4,8 +4,6 @@ struct Job: Sendable {
   let reporter: Reporter
   let products: Products
   let poseOptions: PoseOptions
-  /// Without a decoder, depth alone still serves for the poses and for a plan.
-  let decodesPhotographs: Bool
   private let gpu: GPU?
   /// A GPU that was demanded is started first, so that its absence is known at once.
   private let started = Locked<(any FusionBackend)?>(nil)
@@ -17,7 +15,6 @@ struct Job: Sendable {
       refinement: options.refinement, limits: options.fusion.limits, up: metadata.upDirection)
     let decoder = Result { try metadata.photographStore?.checkDecoder() }
     if case .failure = decoder { poses.usesPhotographs = false }
-    decodesPhotographs = poses.usesPhotographs
     poseOptions = poses
     try options.texture.validate()
     if colorsKeyframes || paints { try decoder.get() }
@@ -27,6 +24,8 @@ struct Job: Sendable {
     }
   }
 
+  /// Without a decoder, depth alone still serves for the poses and for a plan.
+  var decodesPhotographs: Bool { poseOptions.usesPhotographs }
   var colorsMesh: Bool { products.contains(.mesh) && options.color != .none }
   private var colorsPlan: Bool { products.contains(.floorPlan) && decodesPhotographs }
   private var isOfObject: Bool { options.object != nil }

@@ -43,9 +43,8 @@ extension Reconstructor {
 extension Reporter {
   /// Starts each warning with the name of what it is about.
   package func naming(_ name: String) -> Reporter {
-    Reporter(
-      onProgress: { try progress($0.kind, $0.completed, of: $0.total) },
-      onStageTime: { spent(seconds: $1, on: Stage(rawValue: $0)) }
-    ).handlingWarnings { warn(ScanWarning($0.kind, "\(name): \($0)", settings: $0.settings)) }
+    withoutWarnings.handlingWarnings {
+      warn(ScanWarning($0.kind, "\(name): \($0)", settings: $0.settings))
+    }
   }
 }

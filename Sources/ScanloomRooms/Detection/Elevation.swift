@@ -49,6 +49,7 @@ struct Elevation {
         return storey.verdict(at: behind, height: place.y) ?? .unseen
       }
     var sizes: [Double] = []
+    let back = wall.reversed.line
     let span = (0...wall.length).widened(by: WallHole.edgeReach)
     storey.forEachSample(along: wall.line, span: span, aside: Self.surroundings) {
       _, sample, place in
@@ -61,9 +62,7 @@ struct Elevation {
       } else if place.y < 0 {
         behind.append(point)
         Self.mark(point, size: sample.size, in: &isBacked)
-        if storey.cosine(of: sample, toFrontOf: Segment(start: wall.end, end: wall.start).line)
-          > 0.5
-        {
+        if storey.cosine(of: sample, toFrontOf: back) > 0.5 {
           Self.mark(point, size: sample.size, in: &hasOtherFace)
         }
       } else {

@@ -23,7 +23,7 @@ struct FittedUnits {
   let wall: Line
   let span: ClosedRange<Double>
   /// The parts that it hides of the walls that it runs up to.
-  let endWalls: [WallFace]
+  let endWalls: [(line: Line, run: ClosedRange<Double>)]
 
   var footprint: [Point] { wall.box(along: span, aside: 0...Self.frontDepths.middle) }
 
@@ -75,13 +75,9 @@ struct FittedUnits {
           in: storey)
       }
       let endWalls = ends.compactMap { end, face in
-        face.map {
-          let side = Segment(
-            start: wall.point(at: end), end: wall.point(at: end, aside: deepestFridge))
-          return WallFace(
-            line: $0.line, isTwoSided: $0.isTwoSided, runs: [$0.line.span(of: side)],
-            heights: WallFace.barrierHeights.widened(by: 1), seenHeight: $0.seenHeight)
-        }
+        let side = Segment(
+          start: wall.point(at: end), end: wall.point(at: end, aside: deepestFridge))
+        return face.map { (line: $0.line, run: $0.line.span(of: side)) }
       }
       return FittedUnits(
         wall: wall, span: ClosedRange(between: ends[0].place, ends[1].place), endWalls: endWalls)

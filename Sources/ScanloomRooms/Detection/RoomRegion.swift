@@ -26,7 +26,7 @@ struct RoomRegion {
     var (area, seenArea) = (0.0, 0.0)
     /// The length of its border, how much of that is wall that faces it, and how much is a lintel.
     var (perimeter, walled, lintels) = (0.0, 0.0, 0.0)
-    var borders: [[Arrangement.Edge]] = []
+    var borders: [[Point]] = []
     var isEntered = false
 
     var isSeen: Bool { seenArea > leastSeenShare * area }
@@ -51,7 +51,7 @@ struct RoomRegion {
     let isKept = bays.map { seen[$0].map { $0.isEntered || $0.isAlcove } ?? false }
     let labels = layout.spaces(of: isKept, partedBy: \.isBarrier)
     let rooms = spaces(labelled: labels, in: layout, of: storey).filter(\.value.isRoom)
-      .sorted { $0.key < $1.key }.map { $0.value.borders.map(corners) }
+      .sorted { $0.key < $1.key }.map(\.value.borders)
     return Parallel.map(rooms.count) { index in
       RoomRegion(
         rooms[index], besides: rooms.indices.filter { $0 != index }.map { rooms[$0] },
@@ -79,12 +79,11 @@ struct RoomRegion {
           space.walled += layout.seenLength(of: edge)
         }
       }
-      space.borders = borders
-      let outlines = borders.map(corners)
+      space.borders = borders.map(corners)
       // A model does not say where it was scanned from, but that was surely its best seen space.
       space.isEntered =
         space.seenArea == largest
-        || space.area > minArea && storey.standpoints.contains(where: outlines.enclose)
+        || space.area > minArea && storey.standpoints.contains(where: space.borders.enclose)
       spaces[label] = space
     }
     return spaces

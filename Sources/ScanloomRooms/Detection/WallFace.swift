@@ -81,7 +81,7 @@ struct WallFace {
     let closed = walls.map { face in
       let hidden = units.flatMap(\.endWalls).filter { $0.line.origin == face.line.origin }
       var longer = face
-      longer.runs = (face.runs + hidden.flatMap(\.runs)).merged
+      longer.runs = (face.runs + hidden.map(\.run)).merged
       return longer.closingDoors(among: walls, in: storey)
     }
     return (closed + walls.flatMap { $0.missingSteps(among: walls) }, units)

@@ -33,6 +33,9 @@ struct Page {
   let size: Point
   private(set) var groups: [Group] = []
 
+  /// A place or a size as SVG and PDF both write it.
+  static func coordinates(_ point: Point) -> String { "\(point.x.fixed(2)) \(point.y.fixed(2))" }
+
   /// The space that a sheet's drawing may take on a page of this size.
   static func drawingSize(of sheet: Sheet, on size: Point) -> Point {
     size - 2 * margin - Point(0, titleHeight + Key(sheet, pageSize: size).height)
@@ -48,11 +51,10 @@ struct Page {
       (point.inFrame(sheet.rightward) - extent.middle) * pointsPerMeter + middle
     }
     func words(_ label: Sheet.Label) -> Words {
-      let drop: Point = label.direction.turned * (Lettering.capHeight / 2 * label.lettering.size)
       var lettering = label.lettering
       lettering.size *= pointsPerMeter
       return Words(
-        text: label.text, place: place(label.center + drop), lettering: lettering,
+        text: label.text, place: place(label.baselineMiddle), lettering: lettering,
         direction: label.direction.inFrame(sheet.rightward), anchor: 0.5)
     }
     for layer in Sheet.Layer.allCases {

@@ -16,7 +16,7 @@ extension Sheet {
     let inner = walls.filter { wall, _ in !addDimension(outside: wall) }
     for gap in masonry.gaps where gap.kind != .passage { name(gap) }
     // A rectangle's label already gives its lengths.
-    for (wall, room) in inner where !room.isRectangle || !room.walls.allSatisfy(\.isSeen) {
+    for (wall, room) in inner where !room.isWalledRectangle {
       addDimension(of: wall, inside: room)
     }
     for object in objects.reversed() { name(object) }
@@ -71,7 +71,7 @@ extension Sheet {
     let size = [room.sizeMeters.max(), room.sizeMeters.min()].map(units.length).joined(
       separator: " × ")
     let details =
-      (room.isComplete || room.isRectangle && room.walls.allSatisfy(\.isSeen)
+      (room.isComplete || room.isWalledRectangle
         ? [size + (room.isRectangle ? "" : " max")] : []) + [area]
     func rows(_ details: [String], scale: Double, wraps: Bool) -> [Row] {
       let plain = Lettering(size: scale * textSize)
@@ -242,6 +242,8 @@ extension Sheet {
 }
 
 extension FloorPlan.Room {
+  fileprivate var isWalledRectangle: Bool { isRectangle && walls.allSatisfy(\.isSeen) }
+
   /// Whether all of a polygon lies on the floor.
   fileprivate func holds(_ polygon: [Point]) -> Bool {
     guard polygon.allSatisfy(contains) else { return false }

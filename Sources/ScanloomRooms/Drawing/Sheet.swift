@@ -21,6 +21,11 @@ struct Sheet {
     /// Whether it stands on furniture or steps, whose lines must be kept off it.
     var needsBacking = false
 
+    var baselineMiddle: Point {
+      let drop: Point = direction.turned * (Lettering.capHeight / 2 * lettering.size)
+      return center + drop
+    }
+
     /// With a little clear space all round.
     var box: [Point] {
       let half = Point(lettering.width(of: text) / 2 + 0.2 * lettering.size, 0.62 * lettering.size)

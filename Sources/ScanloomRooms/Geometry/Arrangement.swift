@@ -47,7 +47,8 @@ struct Arrangement {
     }
   }
 
-  private static func key(_ first: Int, _ second: Int) -> UInt64 {
+  /// The same for an edge in either sense.
+  static func key(_ first: Int, _ second: Int) -> UInt64 {
     UInt64(min(first, second)) << 32 | UInt64(max(first, second))
   }
 
@@ -88,7 +89,7 @@ struct Arrangement {
       open[labels[edge.inner], default: []].append(edge)
       guard let outer = edge.outer else { continue }
       let back = Edge(
-        segment: Segment(start: edge.segment.end, end: edge.segment.start), from: edge.to,
+        segment: edge.segment.reversed, from: edge.to,
         to: edge.from, line: edge.line, inner: outer, outer: edge.inner)
       open[labels[outer], default: []].append(back)
     }

@@ -108,7 +108,7 @@ struct Overlay {
       }
       let inOrder = between.sorted { line.local(vertices[$0]).x < line.local(vertices[$1]).x }
       for (from, to) in zip([first] + inOrder, inOrder + [last])
-      where known.insert(UInt64(min(from, to)) << 32 | UInt64(max(from, to))) == heads.count / 2 {
+      where known.insert(Arrangement.key(from, to)) == heads.count / 2 {
         heads += [to, from]
       }
     }

@@ -147,6 +147,7 @@ struct Segment {
   var middle: Point { (start + end) / 2 }
   var direction: Point { length > 0 ? (end - start) / length : Point(1, 0) }
   var line: Line { Line(origin: start, direction: direction) }
+  var reversed: Segment { Segment(start: end, end: start) }
 
   func distance(to point: Point) -> Double {
     let place = line.local(point)

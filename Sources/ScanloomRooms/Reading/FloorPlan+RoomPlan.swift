@@ -50,10 +50,10 @@ extension FloorPlan {
         )
         continue
       }
-      let isCrossed = capture.walls.contains { wall in
+      func isCrossed(_ wall: RoomPlanCapture.Item) -> Bool {
         walls.contains { $0.segment.crosses(wall.segment, margin: Segment.thickestWall) }
       }
-      if !overlapping.isEmpty, isCrossed {
+      if !overlapping.isEmpty, capture.walls.contains(where: isCrossed) {
         reporter.warn(
           .doubtfulModel,
           "the walls of \(name?.printable ?? "a room") cross others; files must share one frame")

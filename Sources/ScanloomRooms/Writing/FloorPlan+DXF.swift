@@ -63,9 +63,8 @@ extension DXFFile {
   }
 
   fileprivate mutating func add(_ label: Sheet.Label, on layer: Sheet.Layer = .labels) {
-    let drop: Point = label.direction.turned * (Lettering.capHeight / 2 * label.lettering.size)
     begin("TEXT", on: layer.dxfName, as: "AcDbText")
-    put(label.center + drop - label.direction * (label.lettering.width(of: label.text) / 2))
+    put(label.baselineMiddle - label.direction * (label.lettering.width(of: label.text) / 2))
     put([40: length(Lettering.capHeight * label.lettering.size), 1: label.text.asDXF])
     put([50: (-label.direction.angle * 180 / .pi).fixed(3), 72: "1"])
     put(label.center, code: 11)

@@ -61,14 +61,15 @@ extension FloorPlan {
 
   /// An opening voids only one wall, so one that lies across a joint is cut from each in turn.
   private func addWalls(_ masonry: Masonry, to file: inout IFCFile) -> [String] {
-    let walls = masonry.walls.enumerated().map { index, wall in
+    let parts = masonry.walls
+    let walls = parts.enumerated().map { index, wall in
       let solids = wall.footprint.regions.map { ($0, 0...masonry.heightMeters) }
       return file.addProduct("WALL", "Wall \(index + 1)", solids: solids, rest: "$,.NOTDEFINED.")
     }
     var fillings: [String] = []
     for (index, gap) in masonry.gaps.enumerated() where gap.heights.length > 0.01 {
       let noun = gap.kind.rawValue.asWords
-      let voids = zip(walls, masonry.walls).filter { $1.gaps.contains(index) }.map { wall, _ in
+      let voids = zip(walls, parts).filter { $1.gaps.contains(index) }.map { wall, _ in
         let void = file.addProduct(
           "OPENINGELEMENT", noun, solids: [([gap.cut], gap.heights)], rest: "$,.OPENING.")
         file.relate("VOIDSELEMENT", "\(wall),\(void)")

@@ -17,7 +17,7 @@ extension FloorPlan {
     let tree = file.nextNumber + pages.count
     let kids = zip(pages, streams).map { page, stream in
       file.add(
-        "<< /Type /Page /Parent \(tree) 0 R /MediaBox [0 0 \(pair(page.size))] "
+        "<< /Type /Page /Parent \(tree) 0 R /MediaBox [0 0 \(Page.coordinates(page.size))] "
           + "/Resources \(resources) /Contents \(stream) >>")
     }
     let root = file.add(
@@ -64,7 +64,7 @@ struct PDFFile {
 extension Page.Group {
   /// A PDF's y runs up the page.
   fileprivate func pdf(height: Double, fonts: inout PDFFonts) -> String {
-    func place(_ point: Point) -> String { pair(Point(point.x, height - point.y)) }
+    func place(_ point: Point) -> String { Page.coordinates(Point(point.x, height - point.y)) }
     var text = ""
     for (paths, isClosed, pen) in paths where !paths.isEmpty {
       let fill = isClosed ? pen.fill : nil
@@ -91,8 +91,6 @@ extension Page.Group {
     return text
   }
 }
-
-private func pair(_ point: Point) -> String { "\(point.x.fixed(2)) \(point.y.fixed(2))" }
 
 private func levels(_ color: RGBA) -> String {
   [color.r, color.g, color.b].map { (Double($0) / 255).fixed(3) }.joined(separator: " ")

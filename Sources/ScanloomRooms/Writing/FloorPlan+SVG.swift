@@ -32,7 +32,9 @@ extension Page.Group {
   fileprivate var svg: String {
     guard !paths.isEmpty || !words.isEmpty else { return "" }
     let shapes = paths.map { paths, isClosed, pen in
-      let data = paths.map { "M" + $0.map(pair).joined(separator: "L") + (isClosed ? "Z" : "") }
+      let data = paths.map {
+        "M" + $0.map(Page.coordinates).joined(separator: "L") + (isClosed ? "Z" : "")
+      }
       var style = "fill=\"\(paint(isClosed ? pen.fill : nil))\""
       if paths.count > 1, isClosed { style += " fill-rule=\"evenodd\"" }
       if pen.stroke != nil {
@@ -47,7 +49,9 @@ extension Page.Group {
       let degrees = (words.direction.angle * 180 / .pi).fixed(1)
       var style = "x=\"\(words.place.x.fixed(2))\" y=\"\(words.place.y.fixed(2))\""
       style += " font-size=\"\(words.lettering.size.fixed(1))\""
-      if degrees != "0.0" { style += " transform=\"rotate(\(degrees) \(pair(words.place)))\"" }
+      if degrees != "0.0" {
+        style += " transform=\"rotate(\(degrees) \(Page.coordinates(words.place)))\""
+      }
       if words.anchor > 0 { style += " text-anchor=\"\(words.anchor < 1 ? "middle" : "end")\"" }
       if words.lettering.isBold { style += " font-weight=\"bold\"" }
       return "<text \(style)>\(words.text.asXML)</text>\n"
@@ -55,8 +59,6 @@ extension Page.Group {
     return "<g class=\"\(name)\" fill=\"\(paint(Page.ink))\">\n\((shapes + texts).joined())</g>\n"
   }
 }
-
-private func pair(_ point: Point) -> String { "\(point.x.fixed(2)) \(point.y.fixed(2))" }
 
 private func paint(_ color: RGBA?) -> String {
   color.map { "#" + [$0.r, $0.g, $0.b].map { $0.hex(digits: 2) }.joined() } ?? "none"

@@ -52,7 +52,7 @@ public struct ModelChanges: Sendable {
       (cloud.positions, cloud.origin) = (
         cloud.positions.map { ($0.widened + shift).narrowed }, origin
       )
-      return try SurveyedCloud(cloud)
+      return try OutlinedCloud(cloud)
     }
     let voxel = clouds.map { $0.voxel(leaving: Self.surfelCount) }.reduce(0, max)
     let surfels = try clouds.enumerated().map {

@@ -1,7 +1,7 @@
 import ScanloomCore
 
 /// A cloud whose bulk and scale are known, ready to be merged into surfels of any size.
-package struct SurveyedCloud {
+package struct OutlinedCloud {
   package let cloud: PointCloud
   private let outline: CloudOutline
   private let subset: [Vector3]
@@ -59,7 +59,7 @@ package struct Surfels {
   package var center: SIMD3<Double> { samples.center }
   package var voxel: Double { samples.unit }
 
-  package init(_ source: SurveyedCloud, voxel: Double, tracksPoints: Bool = false) throws {
+  package init(_ source: OutlinedCloud, voxel: Double, tracksPoints: Bool = false) throws {
     var samples = try SurfaceSamples(
       source.cloud, around: source.center, unit: voxel, tracksPoints: tracksPoints,
       reporter: Reporter())

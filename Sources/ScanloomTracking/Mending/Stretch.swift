@@ -60,6 +60,6 @@ extension Registration.Side {
         (pose.translation, pose * $0.point)
       }
     }
-    self.init(points: try SurveyedCloud(cloud), up: up, sightLines: lines)
+    self.init(points: try OutlinedCloud(cloud), up: up, sightLines: lines)
   }
 }

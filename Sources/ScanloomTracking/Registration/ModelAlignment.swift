@@ -56,10 +56,10 @@ public struct ModelAlignment: Sendable, Equatable {
   }
 
   /// With one seed, copies of a symmetric mesh would be told apart by the noise of their samples.
-  private static func points(of model: Model, role: String, seed: UInt64) throws -> SurveyedCloud {
+  private static func points(of model: Model, role: String, seed: UInt64) throws -> OutlinedCloud {
     do {
       try model.validate()
-      return try SurveyedCloud(model.evenPoints(meshSamples, seed: seed))
+      return try OutlinedCloud(model.evenPoints(meshSamples, seed: seed))
     } catch var error as ScanloomError {
       error.cause = "the \(role) model cannot be aligned: \(error.cause)"
       throw error

@@ -5,7 +5,7 @@ import ScanloomSurface
 struct Registration {
   /// A scan, with whatever else is known of it.
   struct Side {
-    let points: SurveyedCloud
+    let points: OutlinedCloud
     var up: Vector3?
     var sightLines: [ScanShape.SightLine] = []
   }

@@ -47,7 +47,7 @@ struct UnitCheck {
       var cloud = moving.points.cloud
       let scale = ratio > 1 ? factor : 1 / factor
       cloud.positions = cloud.positions.map { $0 * Float(scale) }
-      let scaled = Registration.Side(points: try SurveyedCloud(cloud), up: moving.up)
+      let scaled = Registration.Side(points: try OutlinedCloud(cloud), up: moving.up)
       guard case .placed = try Registration(scaled, onto: fixed).pair.search(reporter: reporter)
       else { continue }
       throw ScanloomError(
