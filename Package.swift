@@ -66,6 +66,10 @@ let package = Package(
     module("ScanloomRooms"),
     tests(of: "ScanloomRooms", ["ScanloomEngine", "ScanloomSimulation"]),
 
+    // Engine: furniture and the empty room
+    module("ScanloomInteriors", ["ScanloomMeshEditing", "ScanloomRooms", "ScanloomTexturing"]),
+    tests(of: "ScanloomInteriors", ["ScanloomEngine", "ScanloomSimulation"]),
+
     // Engine: simulation
     module("ScanloomSimulation"),
     tests(of: "ScanloomSimulation"),
@@ -114,6 +118,7 @@ let package = Package(
       [
         "ScanloomFusion",
         "ScanloomImaging",
+        "ScanloomInteriors",
         "ScanloomLive",
         "ScanloomMeshEditing",
         "ScanloomObjects",

@@ -3,6 +3,7 @@
 @_exported import ScanloomCore
 @_exported import ScanloomFusion
 @_exported import ScanloomImaging
+@_exported import ScanloomInteriors
 @_exported import ScanloomLive
 @_exported import ScanloomMeshEditing
 @_exported import ScanloomObjects

@@ -84,13 +84,13 @@ struct ModelTarget {
     case .ply: try PLYWriter(mesh, to: self).write()
     case .obj: try OBJWriter(mesh, to: self).write()
     case .stl: try STLWriter.write(mesh, to: self)
-    case .usdz: try USDZWriter.write(mesh, to: self)
+    case .usdz: try USDZWriter.write([NamedMesh(name: "", mesh: mesh)], to: self)
     case .off: try OFFWriter.write(mesh, to: self)
     case .pcd: try PCDWriter(mesh, to: self).write()
     case .las: try LASWriter.write(mesh, to: self)
     case .xyz, .pts, .csv: try PointListWriter.write(mesh, as: format, to: self)
-    case .glb: try GLTFWriter.writeGLB(mesh, to: self)
-    case .gltf: try GLTFWriter.writeGLTF(mesh, to: self)
+    case .glb: try GLTFWriter.writeGLB([NamedMesh(name: "", mesh: mesh)], to: self)
+    case .gltf: try GLTFWriter.writeGLTF([NamedMesh(name: "", mesh: mesh)], to: self)
     }
   }
 }

@@ -6,12 +6,12 @@ extension Model {
   ///
   /// - Parameter up: Roughly the direction that is up. By default, +Y or +Z as the data suggest.
   public func floorPlan(up: Vector3? = nil, reporter: Reporter = Reporter()) throws -> FloorPlan {
-    try floorPlan(up: up, isFused: false, sight: nil, reporter: reporter)
+    try survey(up: up, isFused: false, sight: nil, reporter: reporter).plan
   }
 
   /// The normals of a cloud that `isFused` are trusted to face the cameras.
-  package func floorPlan(up: Vector3?, isFused: Bool, sight: Sight?, reporter: Reporter) throws
-    -> FloorPlan
+  package func survey(up: Vector3?, isFused: Bool, sight: Sight?, reporter: Reporter) throws
+    -> RoomSurvey
   {
     try validate()
     guard up?.normalized != .zero else {
@@ -36,7 +36,7 @@ extension Model {
           "some walls were not scanned; they are marked as unknown, and areas cover what was seen")
       }
       try reporter.progress(.plan, 2, of: 2)
-      return plan
+      return StoreyScan.survey(plan, of: surface)
     }
   }
 }

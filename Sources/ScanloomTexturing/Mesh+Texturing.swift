@@ -1,5 +1,11 @@
 import ScanloomCore
 
+/// A disc of surface that no photograph showed, and whose colour is therefore a guess.
+package struct UnseenSpot: Sendable {
+  package var position, normal: Vector3
+  package var radiusMeters: Float
+}
+
 extension Mesh {
   /// The mesh painted with the photographs of `source`, whose poses must be in the mesh's space.
   ///
@@ -22,7 +28,7 @@ extension Mesh {
   /// surroundings, whose colours must be kept off it.
   package func textured(
     from source: some FrameSource, at positions: [Int], isCutOut: Bool = false,
-    options: TextureOptions, reporter: Reporter
+    options: TextureOptions, reporter: Reporter, onUnseen: (([UnseenSpot]) -> Void)? = nil
   ) throws -> Mesh {
     try validate()
     guard let lens = try source.photographIntrinsics(at: positions, reporter: reporter) else {
@@ -42,6 +48,10 @@ extension Mesh {
       for: grid, from: source, positions: positions, isCutOut: isCutOut, options: options,
       reporter: reporter)
     try painter.paint(from: source, reporter: reporter)
+    onUnseen?(
+      zip(grid.nodes, painter.broadColors).filter { $1 == nil }.map { node, _ in
+        UnseenSpot(position: node.position, normal: node.normal, radiusMeters: node.spacingMeters)
+      })
     return reporter.timing(.paint) {
       let colors = UnseenFill.completing(
         painter.broadColors, qualities: painter.qualities, on: grid, of: self, adjacency: adjacency,

@@ -22,6 +22,7 @@ struct PlanCommand: Command {
   private static let scanOptions =
     [
       Option("up", value: "AXIS", help: "x, y, z, -x, -y or -z (default: y or z, from the data)"),
+      Option("furniture", help: "Find the things in the rooms, and draw their footprints"),
       .voxel(default: FusionOptions().voxelMeters), .backend, .keepAll, .maxMemory, .refine,
     ] + RecordingInput.options.filter { $0.name != "keep-axes" }
 
@@ -98,8 +99,12 @@ struct PlanCommand: Command {
       guard !files.isEmpty else { throw error }
       return try planOfJSON(at: files, arguments, console: console)
     }
-    let scan = try input.prepare(for: .floorPlan, options)
-    return try input.make(from: scan, verb: "Fused") { try scan.floorPlan(up: up) }
+    let isFurnished = arguments.has("furniture")
+    if isFurnished { options.color = .none }
+    let scan = try input.prepare(for: isFurnished ? [.mesh, .floorPlan] : .floorPlan, options)
+    return try input.make(from: scan, verb: "Fused") {
+      try isFurnished ? scan.interior(up: up).plan : scan.floorPlan(up: up)
+    }
   }
 
   private func planOfJSON(at urls: [URL], _ arguments: Arguments, console: Console) throws
@@ -119,7 +124,15 @@ struct PlanCommand: Command {
       try Model(contentsInMetersOf: url, reporter: reporter)
     }
     console.record("format", JSON(try ModelFormat(reading: url).rawValue))
-    return try model.floorPlan(up: up ?? arguments.upOfLAS(model), reporter: reporter)
+    guard arguments.has("furniture") else {
+      return try model.floorPlan(up: up ?? arguments.upOfLAS(model), reporter: reporter)
+    }
+    guard let mesh = model.mesh else {
+      throw ScanloomError(
+        "it is a point cloud, and furniture is found in a surface",
+        remedy: "make a mesh of it with 'scanloom mesh'")
+    }
+    return try mesh.interior(up: up, reporter: reporter).plan
   }
 
   private func describe(_ plan: FloorPlan, units: FloorPlan.Units, console: Console) {

@@ -17,10 +17,13 @@ struct ReconstructCommand: Command {
       Option("mesh", value: "FILE", help: "Texture this mesh instead of fusing one"),
       Option("object", help: "Keep only what the camera circled, and stand it on the origin"),
       Option("closed", help: "Make one watertight mesh: a room from inside, or a solid object"),
+      Option("parts", help: "Write the room's shell and each thing in it as a named node"),
+      Option("empty", help: "Take the furniture out, and complete the floor and walls behind it"),
       .keepAll, .backend, .maxMemory, .refine,
     ] + RecordingInput.options
   let examples = [
     "scanloom reconstruct MyScan -o room.glb",
+    "scanloom reconstruct MyScan -o empty.glb --empty",
     "scanloom reconstruct MyScan -o chair.usdz -o chair.stl --object --closed",
     "scanloom reconstruct MyScan -o room.usdz --mesh MyScan/export.obj",
   ]
@@ -38,12 +41,21 @@ struct ReconstructCommand: Command {
     }
     var products: Products = options.color == .texture ? .texturedMesh : .mesh
     if !output.formats.allSatisfy(\.holdsTexture) { products.insert(.mesh) }
-    let scan = try input.prepare(for: products, options)
-    let (textured, plain) = try input.make(from: scan, verb: "Fused") {
-      (
+    let splits = arguments.has("parts") || arguments.has("empty")
+    let wanted: Products =
+      !splits ? products : options.color == .none ? [.mesh, .floorPlan] : .interior
+    let scan = try input.prepare(for: wanted, options)
+    var interior: Interior?
+    let (textured, plain) = try input.make(from: scan, verb: "Fused") { () -> (Mesh?, Mesh?) in
+      if splits { interior = try Self.interior(of: scan, console: console) }
+      guard interior == nil else { return (nil, nil) }
+      return (
         products.contains(.texturedMesh) ? try scan.texturedMesh() : nil,
         products.contains(.mesh) ? try scan.mesh() : nil
       )
+    }
+    if let interior {
+      return try write(interior, colored: options.color, arguments, to: output, console: console)
     }
     guard let mesh = textured ?? plain else { return }
     if options.object != nil {
@@ -55,6 +67,34 @@ struct ReconstructCommand: Command {
     }
     console.recordTexture(of: mesh)
     try output.write(.mesh(mesh), untextured: plain.map(Model.mesh), console: console)
+  }
+
+  /// Nil, with a warning, for a scan that is no room.
+  private static func interior(of scan: PreparedScan, console: Console) throws -> Interior? {
+    do {
+      return try scan.interior()
+    } catch let error as ScanloomError where error.kind == .emptyResult {
+      console.warn("the model is written whole, as it was scanned: \(error.withFlags)")
+      return nil
+    }
+  }
+
+  private func write(
+    _ interior: Interior, colored color: ReconstructionOptions.Coloring, _ arguments: Arguments,
+    to output: ModelOutput, console: Console
+  ) throws {
+    let isEmptied = arguments.has("empty")
+    console.report(interior, isEmptied: isEmptied)
+    var mesh = isEmptied ? interior.shell : interior.furnished
+    var parts =
+      !arguments.has("parts") ? [] : isEmptied ? Array(interior.parts.prefix(1)) : interior.parts
+    if color == .vertex {
+      mesh = try mesh.vertexColored()
+      for index in parts.indices { parts[index].mesh = try parts[index].mesh.vertexColored() }
+    }
+    let plain = output.formats.allSatisfy(\.holdsTexture) ? nil : try mesh.vertexColored()
+    console.recordTexture(of: mesh)
+    try output.write(.mesh(mesh), untextured: plain.map(Model.mesh), parts: parts, console: console)
   }
 
   private func mesh(at url: URL, console: Console) throws -> Mesh {
@@ -76,6 +116,13 @@ extension ReconstructionOptions {
     for shape in ["closed", "object"] where arguments.has(shape) {
       guard let other = ["keep-all", "mesh"].first(where: arguments.has) else { continue }
       throw UsageError("--\(shape) and --\(other) cannot be used together")
+    }
+    for split in ["parts", "empty"] where arguments.has(split) {
+      guard let other = ["closed", "object", "mesh"].first(where: arguments.has) else { continue }
+      throw UsageError("--\(split) and --\(other) cannot be used together")
+    }
+    if arguments.has("parts"), !formats.contains(where: \.holdsParts) {
+      throw UsageError("--parts needs a .glb, .gltf or .usdz file, which keep parts apart")
     }
     if arguments.has("object") {
       object = ObjectOptions()
@@ -106,6 +153,22 @@ extension ReconstructionOptions {
 }
 
 extension Console {
+  fileprivate func report(_ interior: Interior, isEmptied: Bool) {
+    let things = interior.pieces.count.counting("thing")
+    say(
+      "\(isEmptied ? "Took out" : "Found") \(things) in \(interior.plan.rooms.count.counting("room"))"
+    )
+    let objects = interior.plan.json["objects"]?.array ?? []
+    record(
+      "parts",
+      .array(
+        zip(interior.pieces, objects).map { piece, box in
+          var part = box
+          part["name"] = JSON(piece.name)
+          return part
+        }))
+  }
+
   fileprivate func recordTexture(of mesh: Mesh) {
     guard let pages = mesh.texture?.pages else { return }
     record("texture", ["pages": .array(pages.map { [JSON($0.width), JSON($0.height)] })])

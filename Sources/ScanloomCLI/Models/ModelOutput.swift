@@ -62,12 +62,18 @@ struct ModelOutput {
 
   /// Writes every file, says so, and records the model and the time for `--json`.
   /// Formats that hold no texture get `untextured` instead, if it is given.
-  func write(_ model: Model, untextured: Model? = nil, console: Console) throws {
+  /// Those that keep parts apart get `parts`, if there are any.
+  func write(_ model: Model, untextured: Model? = nil, parts: [NamedMesh] = [], console: Console)
+    throws
+  {
     if model.mesh == nil { try requireCloudFormats() }
     let reporter = console.reporter
     for (url, format) in zip(urls, formats) {
       let model = format.holdsTexture ? model : untextured ?? model
       try reporter.timing(.write) {
+        guard parts.isEmpty || !format.holdsParts else {
+          return try parts.write(to: url, options: writeOptions, reporter: reporter)
+        }
         try (isUpright ? model.upright(for: format) : model).write(
           to: url, options: writeOptions, reporter: reporter)
       }

@@ -107,7 +107,30 @@ public final class PreparedScan: Sendable {
   }
 
   /// The rooms, measured on the fused surface. By default, `up` is the source's, or else +Y.
-  public func floorPlan(up: Vector3? = nil) throws -> FloorPlan {
+  public func floorPlan(up: Vector3? = nil) throws -> FloorPlan { try survey(up: up).plan }
+
+  /// The empty rooms, and the things that stood in them, painted with the photographs.
+  ///
+  /// Throws an error of the kind `emptyResult` if the scan shows no floor, or no walls around it.
+  public func interior(up: Vector3? = nil) throws -> Interior {
+    let paints = options.color != .none && !plan.photographs.isEmpty
+    let prefetch = paints ? prefetchForPainting() : nil
+    let survey = try survey(up: up)
+    let light = try fusedMesh(withColor: job.colorsMesh).lightened(options, reporter: reporter)
+      .limited(to: options.maxTriangles, reporter: reporter)
+    let splitting = try Splitting(light, as: survey, reporter: reporter)
+    guard paints else { return try splitting.interior(painted: light) }
+    var unseen: [UnseenSpot] = []
+    let painted = try withExtendedLifetime(prefetch) {
+      try Mesh(joining: [light, splitting.backdrop()]).textured(
+        from: frames, at: plan.photographs,
+        options: options.texture.fitting(options.budget, reporter: reporter), reporter: reporter
+      ) { unseen = $0 }
+    }
+    return try splitting.interior(painted: painted, unseen: unseen)
+  }
+
+  private func survey(up: Vector3?) throws -> RoomSurvey {
     let up = up ?? frames.metadata.upDirection ?? Vector3(0, 1, 0)
     let measurement = try work.withLock { work in
       // A live scan's depth is gone, and only its mesh is left.
@@ -117,10 +140,11 @@ public final class PreparedScan: Sendable {
       return work.measurement
     }
     guard let (points, sight) = measurement else {
-      return try Model.mesh(fusedMesh(withColor: false)).floorPlan(up: up, reporter: reporter)
+      return try Model.mesh(fusedMesh(withColor: false))
+        .survey(up: up, isFused: false, sight: nil, reporter: reporter)
     }
     guard points.count > 0 else { throw noSurface }
-    return try Model.cloud(points).floorPlan(
+    return try Model.cloud(points).survey(
       up: up, isFused: true, sight: sight, reporter: reporter)
   }
 

@@ -76,4 +76,6 @@ public struct Products: OptionSet, Sendable {
   public static let texturing = Products(rawValue: 8)
   /// `PreparedScan.floorPlan(up:)`.
   public static let floorPlan = Products(rawValue: 16)
+  /// `PreparedScan.interior(up:)`.
+  public static let interior: Products = [.texturedMesh, .floorPlan]
 }

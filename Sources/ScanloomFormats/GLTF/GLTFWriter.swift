@@ -1,6 +1,6 @@
 import ScanloomCore
 
-/// Writes glTF 2.0: one node, with a primitive and an unlit material for each texture page.
+/// Writes glTF 2.0: a node for each mesh, with a primitive and an unlit material for each texture page.
 struct GLTFWriter {
   /// A stretch of the buffer, which is encoded only as it is written.
   private struct Section {
@@ -14,7 +14,8 @@ struct GLTFWriter {
   private static let linearByLevel = SRGB.linearByLevel.map { UInt16(($0 * 65535).rounded()) }
 
   private let target: ModelTarget
-  private let origin: SIMD3<Double>
+  private var nodes: [JSON] = []
+  private var meshes: [JSON] = []
   private var sections: [Section] = []
   private var bufferBytes = 0
   private var views: [JSON] = []
@@ -24,8 +25,8 @@ struct GLTFWriter {
   private var images: [JSON] = []
   private var isTiled = false
 
-  static func writeGLB(_ mesh: Mesh, to target: ModelTarget) throws {
-    let writer = try GLTFWriter(mesh, target, embedsImages: true)
+  static func writeGLB(_ parts: [NamedMesh], to target: ModelTarget) throws {
+    let writer = try GLTFWriter(parts, target, embedsImages: true)
     var json = Array(writer.document(bufferURI: nil).text.utf8)
     json += repeatElement(UInt8(ascii: " "), count: -json.count & 3)
     guard let total = UInt32(exactly: 28 + json.count + writer.bufferBytes) else {
@@ -40,15 +41,30 @@ struct GLTFWriter {
   }
 
   /// Writes the JSON form, with its buffer and images beside it.
-  static func writeGLTF(_ mesh: Mesh, to target: ModelTarget) throws {
-    let writer = try GLTFWriter(mesh, target, embedsImages: false)
+  static func writeGLTF(_ parts: [NamedMesh], to target: ModelTarget) throws {
+    let writer = try GLTFWriter(parts, target, embedsImages: false)
     let buffer = try target.files.companion(suffix: ".bin")
     try writer.writeBuffer(to: buffer.file)
     try target.files.main.append(writer.document(bufferURI: buffer.name).text + "\n")
   }
 
-  private init(_ mesh: Mesh, _ target: ModelTarget, embedsImages: Bool) throws {
-    (self.target, origin) = (target, mesh.origin)
+  private init(_ parts: [NamedMesh], _ target: ModelTarget, embedsImages: Bool) throws {
+    self.target = target
+    for part in parts {
+      primitives = []
+      try add(part.mesh, embedsImages: embedsImages)
+      var (node, mesh): (JSON, JSON) = (
+        ["mesh": JSON(meshes.count)], ["primitives": .array(primitives)]
+      )
+      let origin = part.mesh.origin
+      if origin != .zero { node["translation"] = .array((0..<3).map { JSON(origin[$0]) }) }
+      if !part.name.isEmpty { (node["name"], mesh["name"]) = (JSON(part.name), JSON(part.name)) }
+      nodes.append(node)
+      meshes.append(mesh)
+    }
+  }
+
+  private mutating func add(_ mesh: Mesh, embedsImages: Bool) throws {
     let pages = try EncodedPage.pages(of: mesh, for: target)
     for part in mesh.partsByPage() {
       let page = part.page.flatMap { pages[$0] }
@@ -73,17 +89,15 @@ struct GLTFWriter {
   }
 
   private func document(bufferURI: String?) -> JSON {
-    var node: JSON = ["mesh": 0]
-    if origin != .zero { node["translation"] = .array((0..<3).map { JSON(origin[$0]) }) }
     var buffer: JSON = ["byteLength": JSON(bufferBytes)]
     buffer["uri"] = bufferURI.map(JSON.string)
     var document: JSON = ["asset": ["version": "2.0", "generator": "Scanloom"], "scene": 0]
     if materials.contains(where: { $0["extensions"] != nil }) {
       document["extensionsUsed"] = [JSON(Self.unlit)]
     }
-    document["scenes"] = [["nodes": [0]]]
-    document["nodes"] = [node]
-    document["meshes"] = [["primitives": .array(primitives)]]
+    document["scenes"] = [["nodes": .array(nodes.indices.map { JSON($0) })]]
+    document["nodes"] = .array(nodes)
+    document["meshes"] = .array(meshes)
     document["materials"] = .array(materials)
     if !images.isEmpty {
       let wrap = JSON(isTiled ? GLTF.repeating : GLTF.clampToEdge)

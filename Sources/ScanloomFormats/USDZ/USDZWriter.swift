@@ -1,53 +1,71 @@
 import ScanloomCore
 
 /// Writes USDZ for AR Quick Look: a binary root layer with a mesh and a material for each page.
-enum USDZWriter {
+struct USDZWriter {
   private static let root = "Model"
 
-  static func write(_ original: Mesh, to target: ModelTarget) throws {
+  private var images: [(name: String, bytes: [UInt8])] = []
+  private var materials: [USDSpec] = []
+
+  /// A lone mesh without a name is the root itself.
+  static func write(_ parts: [NamedMesh], to target: ModelTarget) throws {
+    var writer = USDZWriter()
+    var (prims, taken): ([USDSpec], Set<String>) = ([], ["Materials"])
+    for part in parts {
+      let content = try placement(part.mesh.origin) + writer.meshes(of: part.mesh, for: target)
+      guard parts.count > 1 || !part.name.isEmpty else {
+        prims = content
+        break
+      }
+      var name = String(part.name.map { $0.isASCII && ($0.isLetter || $0.isNumber) ? $0 : "_" })
+      while name.first?.isNumber ?? true || !taken.insert(name).inserted { name = "_" + name }
+      prims.append(.prim("Xform", name, metadata: [("displayName", .string(part.name))], content))
+    }
+    let model = USDSpec.prim(
+      "Xform", root, metadata: [("kind", .token("component"))],
+      prims + [.prim("Scope", "Materials", writer.materials)])
+    let layer = USDSpec.layer(
+      [("defaultPrim", .token(root)), ("metersPerUnit", .double(1)), ("upAxis", .token("Y"))],
+      root: model)
+    try USDZPackage.write(
+      [("model.usdc", CrateEncoder.encode(layer))] + writer.images, to: target.files.main)
+  }
+
+  private mutating func meshes(of original: Mesh, for target: ModelTarget) throws -> [USDSpec] {
     var mesh = original
     // Quick Look shows vertex colours only from iOS 18.
     mesh.bakeVertexColors()
     let pages = try EncodedPage.pages(
       of: mesh, for: target, losslessFrom: original.texture?.pages.count ?? 0)
     let usedPages = mesh.texture?.facesByPage.map(\.page) ?? [nil]
-    var images: [(name: String, bytes: [UInt8])] = []
-    var (meshes, materials): ([USDSpec], [USDSpec]) = ([], [])
-    for (index, page) in usedPages.enumerated() {
-      try target.reporter.progress(.write, index, of: usedPages.count)
+    return try usedPages.enumerated().map { place, page in
+      try target.reporter.progress(.write, place, of: usedPages.count)
       var part = mesh
       if usedPages.count > 1, let numbers = mesh.texture?.trianglePages {
         part.keepTriangles { Int(numbers[$0]) == page ?? -1 }
       }
-      let uvs = page == nil ? [] : part.texture?.cornerUVs ?? []
-      let path = "/\(root)/Materials/Material\(index)"
-      var shaders = [surface(inputs: [plainColor])]
+      let (uvs, index) = (page == nil ? [] : part.texture?.cornerUVs ?? [], materials.count)
+      let path = "/\(Self.root)/Materials/Material\(index)"
+      var shaders = [Self.surface(inputs: [Self.plainColor])]
       if let image = page.flatMap({ pages[$0] }) {
         let name = "textures/page\(index).\(image.fileExtension)"
         images.append((name, image.bytes))
-        shaders = texturing(at: path, file: name, isOpaque: image.isOpaque, isTiled: uvs.isTiled)
+        shaders = Self.texturing(
+          at: path, file: name, isOpaque: image.isOpaque, isTiled: uvs.isTiled)
       }
       let output = USDSpec.connection(
         "token", "outputs:surface", to: path + "/Surface.outputs:surface")
       materials.append(.prim("Material", "Material\(index)", [output] + shaders))
-      meshes.append(prim(for: part, named: "Mesh\(index)", uvs: uvs, material: path))
+      return Self.prim(for: part, named: "Mesh\(index)", uvs: uvs, material: path)
     }
-    let layer = layer(origin: mesh.origin, meshes + [.prim("Scope", "Materials", materials)])
-    try USDZPackage.write(
-      [("model.usdc", CrateEncoder.encode(layer))] + images, to: target.files.main)
   }
 
-  private static func layer(origin: SIMD3<Double>, _ prims: [USDSpec]) -> USDSpec {
-    let placement: [USDSpec] = [
+  private static func placement(_ origin: SIMD3<Double>) -> [USDSpec] {
+    guard origin != .zero else { return [] }
+    return [
       .attribute("double3", "xformOp:translate", .double3(origin)),
       .uniform("token[]", "xformOpOrder", .tokenArray(["xformOp:translate"])),
     ]
-    let model = USDSpec.prim(
-      "Xform", root, metadata: [("kind", .token("component"))],
-      (origin == .zero ? [] : placement) + prims)
-    return .layer(
-      [("defaultPrim", .token(root)), ("metersPerUnit", .double(1)), ("upAxis", .token("Y"))],
-      root: model)
   }
 
   private static func prim(

@@ -47,7 +47,7 @@ struct StoreyScan {
 
   /// The scan's storeys, from the lowest. There is at least one.
   static func all(in surface: RoomSamples, up: Vector3) throws -> [StoreyScan] {
-    let axes = Self.axes(up: Upright.up(of: surface.normals, near: up))
+    let (axes, origin) = frame(of: surface, up: up)
     let all = surface.positions.indices.map { index in
       let (place, normal) = (axes * surface.positions[index], axes * surface.normals[index])
       return Sample(
@@ -63,17 +63,28 @@ struct StoreyScan {
         .emptyResult, "no floor plan: there is no floor, nor any level surface of a square metre",
         remedy: "scan the floor and walls of a room, and check the units and which axis is up")
     }
-    let origin = Self.axes(up: up).transposed
-    let planOrigin = Point(
-      surface.origin.dot(origin.x.widened), surface.origin.dot(origin.z.widened))
     let slabs = zip(levels, levels.dropFirst()).map { low, high in
       (high.floor.height + (low.ceiling?.height ?? high.floor.height - usualSlab)) / 2
     }
     return zip(levels, zip([-.infinity] + slabs, slabs + [.infinity])).map { levels, bounds in
       StoreyScan(
         all.filter { $0.height >= bounds.0 && $0.height < bounds.1 }, levels: levels, top: bounds.1,
-        baseLevel: surface.origin.dot(up.widened), planOrigin: planOrigin, of: surface, axes: axes)
+        baseLevel: origin.y, planOrigin: Point(origin.x, origin.z), of: surface, axes: axes)
     }
+  }
+
+  static func survey(_ plan: FloorPlan, of surface: RoomSamples) -> RoomSurvey {
+    let (axes, origin) = frame(of: surface, up: plan.up)
+    return RoomSurvey(plan: plan, planFromScan: axes, planOrigin: origin)
+  }
+
+  /// The turn that levels the scan, and where its origin lies as (x, height, y).
+  private static func frame(of surface: RoomSamples, up: Vector3) -> (Matrix3, SIMD3<Double>) {
+    let nominal = axes(up: up).transposed
+    return (
+      axes(up: Upright.up(of: surface.normals, near: up)),
+      SIMD3([nominal.x, nominal.y, nominal.z].map { surface.origin.dot($0.widened) })
+    )
   }
 
   private init(

@@ -1,4 +1,5 @@
 import ScanloomCore
+import ScanloomMeshEditing
 
 /// Colours each sample of a visibility buffer, and averages them into pixels.
 struct PixelShading {

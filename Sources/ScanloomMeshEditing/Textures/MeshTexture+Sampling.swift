@@ -4,7 +4,8 @@ extension MeshTexture {
   /// The mean colour over the patch of texture that a sample covers, or nil for a bare triangle.
   ///
   /// Taps spread over the patch take the place of mipmaps, which would blur slanting surfaces.
-  @inline(__always) func levels(of index: Int, _ triangle: ScreenTriangle, _ x: Int, _ y: Int)
+  @inlinable @inline(__always)
+  package func levels(of index: Int, _ triangle: ScreenTriangle, _ x: Int, _ y: Int)
     -> Vector3?
   {
     guard trianglePages[index] >= 0 else { return nil }
@@ -36,7 +37,7 @@ extension MeshTexture {
 
 extension Raster<RGBA> {
   /// Coordinates clearly outside 0 to 1 repeat the image; those just outside stay at its border.
-  @inline(__always) fileprivate func bilinear(_ uv: SIMD2<Float>) -> Vector3 {
+  @inlinable @inline(__always) func bilinear(_ uv: SIMD2<Float>) -> Vector3 {
     @inline(__always) func place(_ share: Float, _ side: Int) -> (Int, Int, Float) {
       let wrapped = abs(share - 0.5) < 0.505 ? share : share - share.rounded(.down)
       let texel = (wrapped * Float(side) - 0.5).clamped(to: 0...Float(side - 1))

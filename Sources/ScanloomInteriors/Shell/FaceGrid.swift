@@ -1,0 +1,101 @@
+import ScanloomCore
+import ScanloomRooms
+
+typealias Vector2 = SIMD2<Float>
+
+/// Square cells laid over a face, in which its relief, its masks and its picture are kept.
+struct FaceGrid {
+  static let cellMeters: Float = 0.02
+  /// A floor's picture reaches under the doors.
+  private static let floorMarginMeters: Float = 0.26
+
+  let faceFromPlan: Pose
+  /// The outer corner of the first cell, in the face's axes.
+  let start: Vector2
+  let width, height: Int
+
+  init(over face: RoomFace) {
+    let margin = face.kind == .floor ? Self.floorMarginMeters : 0
+    let size = SIMD2<Int>((face.high - face.low + 2 * margin) / Self.cellMeters, rounding: .up)
+    (faceFromPlan, start) = (face.faceFromPlan, face.low - margin)
+    (width, height) = (max(size.x, 1), max(size.y, 1))
+  }
+
+  static func cells(_ meters: Float) -> Float { meters / cellMeters }
+
+  func raster<Pixel>(of value: Pixel) -> Raster<Pixel> {
+    Raster(width: width, height: height, repeating: value)
+  }
+
+  /// A place as (column, row, metres in front of the face), with `scale` pixels to a cell's side.
+  @inline(__always) func pixel(of place: Vector3, scale: Int = 1) -> Vector3 {
+    let local = faceFromPlan * place
+    let perMeter = Float(scale) / Self.cellMeters
+    return Vector3(
+      (local.x - start.x) * perMeter - 0.5, (local.y - start.y) * perMeter - 0.5, local.z)
+  }
+
+  func center(_ x: Int, _ y: Int) -> Vector2 {
+    start + (Vector2(Float(x), Float(y)) + 0.5) * Self.cellMeters
+  }
+
+  /// The cells whose centres lie in a rectangle of the face.
+  func cells(from low: Vector2, to high: Vector2) -> CellBox {
+    let whole = SIMD2(width, height)
+    func cell(_ point: Vector2) -> SIMD2<Int> {
+      SIMD2<Int>((point - start) / Self.cellMeters, rounding: .toNearestOrEven)
+        .clamped(lowerBound: .zero, upperBound: whole)
+    }
+    return CellBox(low: cell(low), high: pointwiseMax(cell(low), cell(high)))
+  }
+
+  /// The cells that `loops` enclose.
+  func mask(of loops: [[Vector2]]) -> Mask {
+    var mask = raster(of: false)
+    for y in 0..<height {
+      let level = center(0, y).y
+      let crossings = loops.flatMap { loop in
+        zip(loop, loop.dropFirst() + loop.prefix(1)).filter { ($0.y > level) != ($1.y > level) }
+          .map { a, b -> Float in a.x + (b.x - a.x) * (level - a.y) / (b.y - a.y) }
+      }.sorted()
+      for pair in stride(from: 1, to: crossings.count, by: 2) {
+        let run = cells(
+          from: Vector2(crossings[pair - 1], level), to: Vector2(crossings[pair], level))
+        for x in run.columns { mask[x, y] = true }
+      }
+    }
+    return mask
+  }
+
+  /// Calls `body` for each pixel of each triangle that faces the room, where it lies at one of
+  /// `depths` in front of the face.
+  @inline(__always) func rasterize(
+    _ mesh: Mesh, depths: ClosedRange<Float>, scale: Int = 1,
+    _ body: (_ triangle: Int, ScreenTriangle, _ x: Int, _ y: Int, _ depth: Float) -> Void
+  ) {
+    let leastFacingCosine: Float = 0.3
+    let normal = faceFromPlan.rotation.transposed.z
+    let levels = mesh.positions.map { $0.dot(normal) + faceFromPlan.translation.z }
+    for (index, face) in mesh.triangles.enumerated() {
+      let own = Vector3(levels[Int(face.x)], levels[Int(face.y)], levels[Int(face.z)])
+      guard own.min() <= depths.upperBound, own.max() >= depths.lowerBound,
+        mesh.areaNormal(of: face).normalized.dot(normal) > leastFacingCosine
+      else { continue }
+      var (a, b, c) = mesh.corners(of: face)
+      (a, b, c) = (
+        pixel(of: a, scale: scale), pixel(of: b, scale: scale), pixel(of: c, scale: scale)
+      )
+      (a.z, b.z, c.z) = (1, 1, 1)
+      let triangle = ScreenTriangle(a, b, c)
+      let (columns, rows) = Bounds(min: a.lesser(b).lesser(c), max: a.greater(b).greater(c))
+        .pixels(width: width * scale, height: height * scale)
+      guard triangle.volume > 0, !columns.isEmpty else { continue }
+      for y in rows {
+        for x in triangle.span(of: columns, y: y) {
+          let depth = triangle.weights(x, y).dot(own)
+          if depths.contains(depth) { body(index, triangle, x, y, depth) }
+        }
+      }
+    }
+  }
+}
