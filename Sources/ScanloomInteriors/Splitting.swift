@@ -24,7 +24,7 @@ package struct Splitting {
     )
     enclosure = try reporter.timing(.split) {
       try reporter.progress(.split, 0, of: 2)
-      return Enclosure(of: survey.localPlan, fittedTo: Self.onPlan(scan, survey))
+      return Enclosure(of: survey.plan(from: scan.origin), fittedTo: Self.onPlan(scan, survey))
     }
   }
 
@@ -52,10 +52,10 @@ package struct Splitting {
       try emptyFaces(of: painted, unseen: unseen, without: things, scanned: TriangleTree(scan))
     }
     return try reporter.timing(.split) {
-      let meshes = things + panels
+      let (meshes, start) = (things + panels, survey.onPlan(scanOrigin))
       let pieces = Parallel.map(meshes.count) { index in
         var box = FloorPlan.Object(around: meshes[index], in: enclosure)
-        box.center += FloorPlan.Point(survey.planOrigin.x, survey.planOrigin.z)
+        box.center += FloorPlan.Point(start.x, start.z)
         return Interior.Piece(
           name: "object-\(index + 1)", mesh: inScan(meshes[index].repacked()), box: box)
       }

@@ -128,19 +128,3 @@ extension [[Point]] {
     .map { $0.withoutIdleCorners(tolerance: 1e-4) }.filter { $0.count > 2 }
   }
 }
-
-/// A plan, with where it lies in the scan that it was measured in.
-package struct RoomSurvey: Sendable {
-  package var plan: FloorPlan
-  /// Takes a vertex of the scan, without its origin, to (x, height, y), less `planOrigin`. It levels
-  /// a scan that leans a little.
-  package let planFromScan: Matrix3
-  package let planOrigin: SIMD3<Double>
-
-  /// The plan in the coordinates that `planFromScan` gives.
-  package var localPlan: FloorPlan {
-    var local = plan.mapping { $0 - Point(planOrigin.x, planOrigin.z) }
-    for index in local.storeys.indices { local.storeys[index].floorLevelMeters -= planOrigin.y }
-    return local
-  }
-}

@@ -75,7 +75,7 @@ struct StoreyScan {
 
   static func survey(_ plan: FloorPlan, of surface: RoomSamples) -> RoomSurvey {
     let (axes, origin) = frame(of: surface, up: plan.up)
-    return RoomSurvey(plan: plan, planFromScan: axes, planOrigin: origin)
+    return RoomSurvey(plan: plan, planFromScan: axes, scanPivot: surface.origin, planPivot: origin)
   }
 
   /// The turn that levels the scan, and where its origin lies as (x, height, y).
