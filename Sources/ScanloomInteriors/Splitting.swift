@@ -12,6 +12,9 @@ package struct Splitting {
   /// A thing marks a wall or a ceiling if it comes this near, and then with all of it within a metre.
   private static let (markingGapMeters, markingDepthMeters): (Float, Float) = (0.3, 1)
 
+  /// A face that shows less of its material is taken to look like the room's fullest.
+  private static let tellingSquareMeters: Float = 1.5
+
   private let survey: RoomSurvey
   private let enclosure: Enclosure
   private let scanOrigin: SIMD3<Double>
@@ -34,33 +37,49 @@ package struct Splitting {
   /// - Parameters:
   ///   - painted: The scan with its colours, followed by any `backdrop()`.
   ///   - unseen: Where those colours are guesses.
-  package func interior(painted: Mesh, unseen: [UnseenSpot] = []) throws -> Interior {
+  ///   - cameras: Where the scan was seen from, with its origin added.
+  package func interior(painted: Mesh, unseen: [UnseenSpot] = [], cameras: [Pose] = []) throws
+    -> Interior
+  {
     let painted = Self.onPlan(painted, survey)
-    let (scan, things, built) = try reporter.timing(.split) {
+    let (scanned, things, built) = try reporter.timing(.split) {
       try reporter.progress(.split, 1, of: 2)
       let scan = try painted.keeping(Array(0..<faceCount)).welded()
       let clear = Enclosure.part(of: scan) {
         enclosure.nearestFace(to: $0, isBeyondSkin: true).depthMeters
       }
       let furnishings = Furnishings(of: clear, in: enclosure)
-      let things = Parallel.map(furnishings.things.count) {
-        clear.keeping(furnishings.things[$0]).closed(in: enclosure)
+      let scanned = TriangleTree(scan)
+      let witnesses = Witnesses(
+        cameras: cameras.map {
+          Pose(rotation: survey.planFromScan)
+            * Pose(
+              rotation: $0.rotation, translation: ($0.translation.widened - scanOrigin).narrowed)
+        }, scan: scanned)
+      let things = Parallel.map(furnishings.things.count) { index in
+        let thing = clear.keeping(furnishings.things[index]).withoutTrim(in: enclosure)
+        return witnesses.trimming(thing, in: enclosure).closed(in: enclosure)
       }
-      return (scan, things, [clear.keeping(furnishings.builtIn), enclosure.surroundings(in: scan)])
+      return (
+        scanned, things, [clear.keeping(furnishings.builtIn), enclosure.surroundings(in: scan)]
+      )
     }
     let (faces, panels) = try reporter.timing(.empty) {
-      try emptyFaces(of: painted, unseen: unseen, without: things, scanned: TriangleTree(scan))
+      try emptyFaces(of: painted, unseen: unseen, without: things, scanned: scanned)
     }
     return try reporter.timing(.split) {
       let (meshes, start) = (things + panels, survey.onPlan(scanOrigin))
-      let pieces = Parallel.map(meshes.count) { index in
-        var box = FloorPlan.Object(around: meshes[index], in: enclosure)
-        box.center += FloorPlan.Point(start.x, start.z)
-        return Interior.Piece(
-          name: "object-\(index + 1)", mesh: inScan(meshes[index].repacked()), box: box)
-      }
       var plan = survey.plan
-      try plan.setObjects(pieces.map(\.box))
+      try plan.setObjects(
+        Parallel.map(meshes.count) { index in
+          var box = UprightBox(around: meshes[index], in: enclosure).object
+          box.center += FloorPlan.Point(start.x, start.z)
+          return box
+        })
+      let pieces = Parallel.map(meshes.count) { [plan] in
+        Interior.Piece(
+          name: "object-\($0 + 1)", mesh: inScan(meshes[$0].repacked()), box: plan.objects[$0])
+      }
       return Interior(
         plan: plan, shell: inScan(Mesh(joining: faces + built).repacked()), pieces: pieces)
     }
@@ -90,28 +109,39 @@ package struct Splitting {
     let found = Parallel.map(reliefs.count) { index -> (clearing: Clearing?, panels: [Mesh]) in
       let (relief, grid) = (reliefs[index], reliefs[index].grid)
       var covered = cover(of: relief, by: things)
-      let panels = Panel.all(on: relief, hidden: covered)
-      for panel in panels { covered.set(panel.cells, to: true) }
       let fitting = (TextureOptions().maxPageSide - 16) / max(grid.width, grid.height)
       let scale = max(min(relief.face.kind == .ceiling ? fine / 2 : fine, fitting), 1)
       let picture =
         hasColor ? FacePicture(on: grid, scale: scale, of: painted, unseen: unseen) : nil
-      return (
-        picture.map { Clearing($0, of: relief, covered: covered) },
-        panels.map { $0.mesh(on: grid, picture: picture?.texels) }
-      )
+      var panels = relief.panels
+      let usable = picture.map {
+        $0.isSeen.intersection(grid.mask(of: relief.face.loops)).intersection(covered.inverted)
+      }
+      if let picture, let usable, relief.face.kind == .floor, panels.isEmpty {
+        panels = Panel.rugs(in: picture.looks(), usable: usable, on: grid)
+      }
+      let meshes = panels.map { panel in
+        let whole =
+          relief.face.kind == .floor
+          ? usable.flatMap { picture?.completing(panel.cells, usable: $0) } : nil
+        return panel.mesh(on: grid, picture: whole ?? picture?.texels)
+      }
+      for panel in panels { covered.set(panel.cells, to: true) }
+      return (picture.map { Clearing($0, of: relief, covered: covered) }, meshes)
     }
     try reporter.progress(.empty, 1, of: 2)
     let faces = Parallel.map(reliefs.count) { index in
       let face = reliefs[index].face
-      let alike = reliefs.indices.filter {
-        reliefs[$0].face.kind == face.kind && found[$0].clearing?.usualColor != nil
+      let alike = reliefs.indices.filter { reliefs[$0].face.kind == face.kind }
+      let groups = [[index], alike.filter { reliefs[$0].face.room == face.room }, alike]
+      let fullest = groups.compactMap {
+        $0.compactMap { found[$0].clearing }.max { $0.shownSquareMeters < $1.shownSquareMeters }
       }
-      let near = alike.filter { reliefs[$0].face.room == face.room }
-      let colors = (near.isEmpty ? alike : near).compactMap { found[$0].clearing?.usualColor }
-      // Dark walls are most often walls in shadow.
+      let size = face.high - face.low
+      let enough = min(Self.tellingSquareMeters, size.x * size.y / 3)
+      let plain = (fullest.first { $0.shownSquareMeters > enough } ?? fullest.last)?.usualLook
       let picture = found[index].clearing?.cleared(
-        fallback: colors.max { $0.levels.sum() < $1.levels.sum() } ?? .neutral)
+        plain: plain ?? Look(levels: RGBA.neutral.levels))
       return FaceMesh(of: reliefs[index], among: reliefs.filter { $0.face.room == face.room }).mesh(
         showing: picture)
     }

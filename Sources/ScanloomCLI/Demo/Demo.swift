@@ -20,6 +20,8 @@ struct Demo {
     Step(output: "cloud.ply") { try $0.writeCloud(to: $1) },
     Step(output: "room.glb") { try $0.writeMesh(to: $1) },
     Step(output: "room.png") { try $0.writePicture(to: $1) },
+    Step(output: "parts.glb") { try $0.writeParts(to: $1) },
+    Step(output: "emptied.png") { try $0.writeEmptied(to: $1) },
     Step(output: "plan.svg") { try $0.writePlan(to: $1) },
     Step(output: "room.html") { try $0.writePage(to: $1) },
     Step(output: "drift.png") { try $0.writeDrift(to: $1) },
@@ -29,6 +31,7 @@ struct Demo {
   private let seen: PointCloud
   private let console: Console
   private var folder: DemoFolder
+  private let split = Locked<Interior?>(nil)
 
   private var reporter: Reporter { console.reporter }
 
@@ -103,9 +106,38 @@ struct Demo {
     return "a picture of that mesh"
   }
 
+  /// `room.glb` taken apart, once for all the steps that show it.
+  private func interior() throws -> Interior {
+    try split.withLock { split in
+      let mesh = { try Model(contentsOf: folder["room.glb"]).mesh ?? Mesh() }
+      let interior = try split ?? mesh().interior(up: Vector3(0, 1, 0), reporter: reporter)
+      split = interior
+      return interior
+    }
+  }
+
+  private func writeParts(to url: URL) throws -> String {
+    let interior = try interior()
+    try reporter.timing(.write) { try interior.write(to: url, reporter: reporter) }
+    return "its shell and \(interior.pieces.count.counting("piece")) of furniture, as named nodes"
+  }
+
+  private func writeEmptied(to url: URL) throws -> String {
+    var options = PictureOptions()
+    (options.width, options.height) = (900, 760)
+    options.viewpoint = .orbit(azimuthDegrees: 45, elevationDegrees: 38)
+    let halves = try [Model(contentsOf: folder["room.glb"]), .mesh(interior().shell)].map {
+      try $0.picture(options, reporter: reporter).image
+    }
+    let both = Raster(width: 2 * options.width, height: options.height) {
+      halves[$0 / options.width][$0 % options.width, $1]
+    }
+    try reporter.timing(.write) { try both.write(to: url) }
+    return "the room as scanned, and emptied"
+  }
+
   private func writePlan(to url: URL) throws -> String {
-    let plan = try Model(contentsOf: folder["room.glb"])
-      .floorPlan(up: Vector3(0, 1, 0), reporter: reporter)
+    let plan = try interior().plan
     try reporter.timing(.write) { try plan.write(to: url) }
     console.record("plan", plan.json)
     return "its floor plan: \(plan.summary())"

@@ -119,7 +119,8 @@ public final class PreparedScan: Sendable {
     let light = try fusedMesh(withColor: job.colorsMesh).lightened(options, reporter: reporter)
       .limited(to: options.maxTriangles, reporter: reporter)
     let splitting = try Splitting(light, as: survey, reporter: reporter)
-    guard paints else { return try splitting.interior(painted: light) }
+    let cameras = frames.headers.map(\.worldFromCamera)
+    guard paints else { return try splitting.interior(painted: light, cameras: cameras) }
     var unseen: [UnseenSpot] = []
     let painted = try withExtendedLifetime(prefetch) {
       try Mesh(joining: [light, splitting.backdrop()]).textured(
@@ -127,7 +128,7 @@ public final class PreparedScan: Sendable {
         options: options.texture.fitting(options.budget, reporter: reporter), reporter: reporter
       ) { unseen = $0 }
     }
-    return try splitting.interior(painted: painted, unseen: unseen)
+    return try splitting.interior(painted: painted, unseen: unseen, cameras: cameras)
   }
 
   private func survey(up: Vector3?) throws -> RoomSurvey {

@@ -20,6 +20,9 @@ extension Look {
       Self.grainWeight * grain)
   }
 
+  var levels: Vector3 { factors - Self.blackLevel }
+  var size: Float { (self * self).sum().squareRoot() }
+
   /// What a difference of looks multiplies red, green and blue by.
   var factors: Vector3 {
     let (red, blue) = (y / Self.tintWeight, z / Self.tintWeight)
@@ -44,6 +47,20 @@ extension FacePicture {
         + abs(greens[nearest: x, y + 1] - greens[x, y])
     }
     return means.zipped(with: slopes.blurred(reach: 2)) { Look(levels: $0, grain: $1 / 2) }
+  }
+}
+
+extension Raster<Look> {
+  /// Nil if there are no cells.
+  func median(over cells: Mask) -> Look? {
+    let some = pixels.indices.filter { cells.pixels[$0] }.spread(2000).map { pixels[$0] }
+    return some.isEmpty ? nil : Look((0..<4).map { part in some.map { $0[part] }.median ?? 0 })
+  }
+
+  /// The looks without their detail or grain. Only `cells` count, so nothing seeps in from a gap.
+  func blurred(reach: Int, within cells: Mask) -> Raster {
+    let sums = zipped(with: cells) { $1 ? Look($0.x, $0.y, $0.z, 1) : .zero }.blurred(reach: reach)
+    return sums.zipped(with: self) { $0.w > 0.01 ? $0 / $0.w : $1 }
   }
 }
 

@@ -49,6 +49,8 @@ extension Mask {
   var count: Int { pixels.count { $0 } }
   var inverted: Mask { map { !$0 } }
 
+  func intersection(_ other: Mask) -> Mask { zipped(with: other) { $0 && $1 } }
+
   mutating func set(_ box: CellBox, to value: Bool) {
     box.clamped(to: self.box).forEachCell { self[$0, $1] = value }
   }
@@ -75,6 +77,13 @@ extension Mask {
   /// With the gaps filled that a disc of this radius does not fit in.
   func closed(radiusMeters: Float) -> Mask {
     grown(byMeters: radiusMeters).shrunk(byMeters: radiusMeters)
+  }
+
+  func box(around island: [Int]) -> CellBox {
+    let (columns, rows) = (island.map { $0 % width }, island.map { $0 / width })
+    return CellBox(
+      low: SIMD2(columns.min() ?? 0, rows.min() ?? 0),
+      high: SIMD2(columns.max() ?? 0, rows.max() ?? 0) &+ 1)
   }
 
   /// The cells of each connected part, as indices into `pixels`.

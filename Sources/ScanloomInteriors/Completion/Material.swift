@@ -1,30 +1,34 @@
 import ScanloomCore
 
-/// Which cells of a face show what it is made of: its boards, tiles or paint, and not a poster, a
-/// shadow, or the chair that had no depth and was painted on the floor.
+/// Which cells of a face show what it is made of: its boards, tiles or paint, and not a poster or
+/// the chair that had no depth and was painted on the floor.
 ///
-/// A tile of cells is the material's if it is like many others that lie clear of the furniture. A
-/// skirting board or a carpet's edge is rare, but is like the others in its own row or column.
+/// A tile of cells is the material's if it is like many others; smears are all unlike. A skirting
+/// board is rare, but is like the others in its own row.
 struct Material {
   private typealias Traits = SIMD8<Float>
 
   private static let tileCells = 5
-  /// A tile is common if this share of the clear ones is like it, or of those in its line.
-  private static let (commonShare, lineShare): (Float, Float) = (0.04, 0.3)
-  /// Tiles are alike within the distance at which this share of the clear ones is common.
-  private static let ordinaryShare = 0.8
-  private static let likenesses: ClosedRange<Float> = 0.1...0.45
+  /// A tile is common if this share of all is like it, or of those in its row.
+  private static let (commonShare, rowShare): (Float, Float) = (0.03, 0.4)
+  /// Tiles are alike within the distance at which this share of them is common.
+  private static let ordinaryShare = 0.75
+  private static let likenesses: ClosedRange<Float> = 0.2...0.45
   /// Light varies over a face, so brightness counts for less here.
   private static let brightnessWeight: Float = 0.4
-  private static let (mostReferences, shortestLine) = (400, 6)
+  /// Contrasts are compared by their ratio, above this floor and with this weight.
+  private static let (faintContrast, contrastWeight): (Float, Float) = (0.03, 0.3)
+  private static let (mostReferences, shortestRow) = (400, 6)
 
-  /// The cells that may be copied anywhere, and those that may be copied along their row or column.
-  let common, alongRows, alongColumns: Mask
+  /// The cells that may be copied anywhere.
+  private(set) var common: Mask
+  /// The cells that may be copied only along their row.
+  private var banded: Mask
 
   /// - Parameters:
   ///   - usable: The cells that were seen, and that no thing covers.
-  ///   - clearMeters: How far each is from the furniture.
-  init(of looks: Raster<Look>, usable: Mask, clearMeters: Raster<Float>, clearFromMeters: Float) {
+  ///   - keepsKnots: Whether a lone odd tile is part of the material. On a wall it is a switch.
+  init(of looks: Raster<Look>, usable: Mask, keepsKnots: Bool) {
     let side = Self.tileCells
     let (columns, rows) = ((looks.width + side - 1) / side, (looks.height + side - 1) / side)
     let traits = (0..<columns * rows).map { tile -> Traits? in
@@ -32,14 +36,7 @@ struct Material {
       return Self.traits(
         of: CellBox(low: low, high: low &+ side).clamped(to: looks.box), in: looks, usable: usable)
     }
-    func clearance(_ tile: Int) -> Float {
-      clearMeters[nearest: tile % columns * side + side / 2, tile / columns * side + side / 2]
-    }
-    let known = traits.indices.filter { traits[$0] != nil }
-    // In a crowded room the clearest half must do.
-    let least = min(clearFromMeters, known.map(clearance).median ?? 0)
-    let clear = known.filter { clearance($0) >= least }
-    let references = clear.spread(Self.mostReferences).compactMap { traits[$0] }
+    let references = traits.compactMap { $0 }.spread(Self.mostReferences)
     func gap(_ first: Traits, _ second: Traits) -> Float {
       ((first - second) * (first - second)).sum()
     }
@@ -49,37 +46,45 @@ struct Material {
     }
     let likeness = (reaches.quantile(Self.ordinaryShare) ?? 0).squareRoot().clamped(
       to: Self.likenesses)
-    let inRows = Dictionary(grouping: clear) { $0 / columns }
-    let inColumns = Dictionary(grouping: clear) { $0 % columns }
-    func runs(_ own: Traits, along line: [Int]?) -> Bool {
-      let alike = (line ?? []).count {
-        traits[$0].map { gap(own, $0) < likeness * likeness } ?? false
-      }
-      return alike >= max(Self.shortestLine, Int(Self.lineShare * Float(line?.count ?? 0)))
+    func alike(_ own: Traits?, among others: [Traits]) -> Int {
+      own.map { own in others.count { gap(own, $0) < likeness * likeness } } ?? 0
     }
-    let verdicts = traits.indices.map { tile -> (common: Bool, row: Bool, column: Bool) in
-      guard let own = traits[tile] else { return (false, false, false) }
-      if references.count(where: { gap(own, $0) < likeness * likeness }) >= needed {
-        return (true, true, true)
-      }
-      return (
-        false, runs(own, along: inRows[tile / columns]), runs(own, along: inColumns[tile % columns])
-      )
+    let isCommon = Mask(
+      width: columns, height: rows, pixels: traits.map { alike($0, among: references) >= needed })
+    let inRows = (0..<rows).map { traits[$0 * columns..<($0 + 1) * columns].compactMap { $0 } }
+    let isBanded = Mask(width: columns, height: rows) { x, y in
+      !keepsKnots && !isCommon[x, y]
+        && alike(traits[y * columns + x], among: inRows[y])
+          >= max(Self.shortestRow, Int(Self.rowShare * Float(inRows[y].count)))
     }
-    // A lone odd tile is a knot or a joint, and part of the material.
-    func mask(_ isSo: ((common: Bool, row: Bool, column: Bool)) -> Bool) -> Mask {
-      let tiles = Mask(width: columns, height: rows, pixels: verdicts.map(isSo))
-      let kept = Mask(width: columns, height: rows) { x, y in
-        tiles[x, y] || (0..<9).count { tiles[nearest: x + $0 % 3 - 1, y + $0 / 3 - 1] } >= 7
-      }
-      return Mask(width: looks.width, height: looks.height) {
-        usable[$0, $1] && kept[$0 / side, $1 / side]
+    let withKnots = Mask(width: columns, height: rows) { x, y in
+      isCommon[x, y]
+        || (keepsKnots && (0..<9).count { isCommon[nearest: x + $0 % 3 - 1, y + $0 / 3 - 1] } >= 6)
+    }
+    func cells(of tiles: Mask) -> Mask {
+      Mask(width: looks.width, height: looks.height) {
+        usable[$0, $1] && tiles[$0 / side, $1 / side]
       }
     }
-    (common, alongRows, alongColumns) = (mask { $0.common }, mask { $0.row }, mask { $0.column })
+    (common, banded) = (cells(of: withKnots), cells(of: isBanded))
   }
 
-  var whole: Mask { alongRows.zipped(with: alongColumns) { $0 || $1 } }
+  init(throughout cells: Mask) { (common, banded) = (cells, cells.map { _ in false }) }
+
+  var whole: Mask { common.zipped(with: banded) { $0 || $1 } }
+
+  func intersection(_ cells: Mask) -> Material {
+    var part = self
+    (part.common, part.banded) = (common.intersection(cells), banded.intersection(cells))
+    return part
+  }
+
+  /// Leaves bands only at the foot, where a skirting board is.
+  mutating func keepCommon(within cells: Mask) {
+    let (whole, footCells) = (whole, 3 * Self.tileCells)
+    common = common.intersection(cells)
+    banded = Mask(width: cells.width, height: cells.height) { $1 < footCells && whole[$0, $1] }
+  }
 
   /// A tile's mean look, how much it varies, and how much across, up and aslant.
   private static func traits(of box: CellBox, in looks: Raster<Look>, usable: Mask) -> Traits? {
@@ -99,9 +104,10 @@ struct Material {
     guard 2 * count > Float(box.area) else { return nil }
     let mean = sum / count
     let spread = pointwiseMax(squares / count - mean * mean, .zero).squareRoot()
-    slopes *= 2 / count
+    func contrast(_ value: Float) -> Float { contrastWeight * log(value + faintContrast) }
     return Traits(
-      brightnessWeight * mean.x, mean.y / 2, mean.z / 2, 2 * spread.x, spread.y + spread.z,
-      slopes.x, slopes.y, slopes.z)
+      brightnessWeight * mean.x, mean.y / 2, mean.z / 2, contrast(spread.x),
+      contrast((spread.y + spread.z) / 2),
+      contrast(slopes.x / count), contrast(slopes.y / count), contrast(slopes.z / count))
   }
 }

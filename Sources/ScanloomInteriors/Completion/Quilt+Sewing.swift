@@ -6,12 +6,12 @@ extension Quilt {
   /// What was seen gives way to the patches over these distances, in detail and in broad colour.
   private static let (detailFadeMeters, broadFadeMeters): (Float, Float) = (0.04, 0.2)
   private static let broadReach = 2
-  /// Draws the gains to zero far from what was seen, so that no shadow is carried across a gap.
-  private static let gainDecay: Float = 0.01
+  /// Draws the patches to the usual look far from what was seen, so that no shadow is carried across a gap.
+  private static let gainDecay: Float = 0.04
   private static let relaxingRounds = 200
 
-  /// Paints the patches over the gap.
-  func sew(into picture: inout FacePicture, over gap: Mask) {
+  /// Paints the patches over the gap, and changes nothing but `cells`.
+  func sew(into picture: inout FacePicture, over gap: Mask, within cells: Mask) {
     var patches = patches
     for (index, gain) in evenGains().enumerated() { patches[index].gain = gain }
     let (scale, source, gapMeters) = (picture.scale, picture.texels, gap.distancesMeters())
@@ -39,13 +39,13 @@ extension Quilt {
       return total > 0 ? sum * (1 / total) : nil
     }
     let detailShares = gapMeters.map { max(1 - $0 / Self.detailFadeMeters, 0) }
-    let broad = broadLooks()
+    let broad = looks.blurred(reach: Self.broadReach, within: anchors)
     let evening = Raster<Look>(width: looks.width, height: looks.height) { x, y in
       func value(_ index: Int) -> Look {
         (patches[index].offset.map { broad[x + $0.x, y + $0.y] } ?? plain) + patches[index].gain
       }
       let place = Vector2(Float(x), Float(y)) + 0.5
-      guard gapMeters[x, y] < Self.broadFadeMeters, gap[x, y] || anchors[x, y],
+      guard gapMeters[x, y] < Self.broadFadeMeters, gap[x, y] || lit[x, y],
         let wide = blend(at: place, seam: 1, value),
         let narrow = blend(at: place, seam: Self.seamShare, value)
       else { return .zero }
@@ -56,7 +56,7 @@ extension Quilt {
     let plainLevels = Look(plain.factors, 0)
     picture.texels.box.forEachCell { x, y in
       let (column, row) = (x / scale, y / scale)
-      guard gapMeters[column, row] < Self.broadFadeMeters else { return }
+      guard gapMeters[column, row] < Self.broadFadeMeters, cells[column, row] else { return }
       var levels = Look(source[x, y].levels + Look.blackLevel, 0)
       let share = detailShares[column, row]
       if share > 0,
@@ -76,13 +76,6 @@ extension Quilt {
     }
   }
 
-  /// The looks without their detail. Only anchors count, so nothing seeps in from a gap.
-  private func broadLooks() -> Raster<Look> {
-    let sums = looks.zipped(with: anchors) { $1 ? Look($0.x, $0.y, $0.z, 1) : .zero }.blurred(
-      reach: Self.broadReach)
-    return sums.zipped(with: looks) { $0.w > 0.01 ? $0 / $0.w : $1 }
-  }
-
   /// The gains at which the patches agree best with the anchors and with one another. Those that
   /// were found one by one would leave a step wherever two fronts met.
   private func evenGains() -> [Look] {
@@ -93,7 +86,9 @@ extension Quilt {
     let perCell = 1 / Float(4 * step * step)
     for (index, patch) in patches.enumerated() {
       patch.box.forEachCell {
-        guard anchors[$0, $1] else { return }
+        held[index].sum +=
+          (plain - look(of: patch, $0, $1)) * (Self.gainDecay / Float(patch.box.area))
+        guard lit[$0, $1] else { return }
         held[index].sum += (looks[$0, $1] - look(of: patch, $0, $1)) * (4 * perCell)
         held[index].weight += 4 * perCell
       }
@@ -104,8 +99,7 @@ extension Quilt {
         var gap = Look.zero
         shared.forEachCell { gap += look(of: patches[other], $0, $1) - look(of: patch, $0, $1) }
         gap /= Float(shared.area)
-        // Two materials that meet keep their own colours.
-        let weight = Float(shared.area) * perCell / (1 + 20 * pow(gap.y * gap.y + gap.z * gap.z, 2))
+        let weight = Float(shared.area) * perCell
         links[index].append((other, gap, weight))
         links[other].append((index, -gap, weight))
       }

@@ -22,7 +22,13 @@ struct Quilt {
 
   /// Patches are two steps wide. A smaller step serves where the material shows only in strips.
   private static let steps = [14, 9, 5]
-  private static let leastSources = 200
+  private static let leastSources = 1000
+  /// A wall with less grain is painted. Only its foot is copied, in low patches.
+  private static let (paintGrain, paintStep): (Float, Int) = (0.07, 9)
+  /// Each earlier copy of a place adds this share to its cost, so that no knot is repeated.
+  private static let reusePenalty: Float = 0.25
+  /// A patch that simply goes on from its neighbour's source costs only this share.
+  private static let continuingShare: Float = 0.8
   private static let (mostSamples, randomTrials) = (160, 300)
   /// What has been filled in is trusted this much beside what was seen.
   private static let filledWeight: Float = 0.5
@@ -35,31 +41,33 @@ struct Quilt {
   let plain: Look
   /// The cells that patches must agree with.
   let anchors: Mask
+  /// Those of them that tell how the light falls, which a dark skirting board does not.
+  let lit: Mask
   let step: Int
   private(set) var patches: [Patch] = []
-  private let anywhere, alongRows, alongColumns: SummedMask
+  private let anywhere, alongRows: SummedMask
   /// The first cells of the whole patches that may be copied anywhere.
   private let sources: [SIMD2<Int>]
-  private let allowsPlain: Bool
+  private let allowsPlain, isPaint: Bool
+  /// How often each block of a step's side has been copied.
+  private var uses: Raster<Float>
   private var canvas: Raster<Look>
   private var weights: Raster<Float>
   private var random = SeededRandom(seed: 1)
 
-  /// - Parameter allowsPlain: Whether plain colour may be preferred to a copy, as on a painted wall.
+  /// - Parameter isFloor: On other faces, plain colour may be preferred to a copy.
   init(
-    covering gap: Mask, in looks: Raster<Look>, of material: Material, plain: Look,
-    allowsPlain: Bool
+    covering gap: Mask, in looks: Raster<Look>, of material: Material, plain: Look, isFloor: Bool
   ) {
-    func clear(_ mask: Mask) -> Mask { mask.zipped(with: gap) { $0 && !$1 } }
-    (self.looks, self.plain, self.allowsPlain, canvas) = (looks, plain, allowsPlain, looks)
-    anchors = clear(material.whole)
+    (self.looks, self.plain, allowsPlain, canvas) = (looks, plain, !isFloor, looks)
+    anchors = material.whole.intersection(gap.inverted)
     weights = anchors.map { $0 ? 1 : 0 }
-    let anywhere = SummedMask(clear(material.common))
-    (alongRows, alongColumns) = (
-      SummedMask(clear(material.alongRows)), SummedMask(clear(material.alongColumns))
-    )
+    lit = material.common.intersection(anchors)
+    let anywhere = SummedMask(lit)
+    alongRows = SummedMask(anchors)
     var (step, sources) = (0, [SIMD2<Int>]())
-    for size in Self.steps where sources.count < Self.leastSources {
+    let hasPattern = isFloor || plain.w > Self.paintGrain
+    for size in Self.steps where hasPattern && sources.count < Self.leastSources {
       (step, sources) = (size, [])
       looks.box.forEachCell {
         if anywhere.fills(CellBox(low: SIMD2($0, $1), high: SIMD2($0, $1) &+ 2 * size)) {
@@ -67,7 +75,9 @@ struct Quilt {
         }
       }
     }
-    if sources.count < Self.leastSources { (step, sources) = (Self.steps[0], []) }
+    if sources.count < Self.leastSources { (step, sources) = (Self.paintStep, []) }
+    isPaint = !isFloor && sources.isEmpty
+    uses = Raster(width: looks.width / step + 1, height: looks.height / step + 1, repeating: 0)
     (self.anywhere, self.step, self.sources) = (anywhere, step, sources)
     cover(gap)
   }
@@ -89,6 +99,9 @@ struct Quilt {
       urgencies.remove(at: next)
       choose(&patch)
       patches.append(patch)
+      if let block = patch.offset.map({ block(of: patch.box, copiedFrom: $0) }) {
+        uses[block.x, block.y] += 1
+      }
       patch.box.forEachCell { x, y in
         guard weights[x, y] == 0, gap[x, y] else { return }
         (canvas[x, y], weights[x, y]) = (look(of: patch, x, y) + patch.gain, Self.filledWeight)
@@ -97,6 +110,10 @@ struct Quilt {
         urgencies[other] = urgency(of: waiting[other].box)
       }
     }
+  }
+
+  private func block(of box: CellBox, copiedFrom offset: SIMD2<Int>) -> SIMD2<Int> {
+    (box.low &+ offset) / step
   }
 
   private static func overlap(_ first: Patch, _ second: Patch) -> Bool {
@@ -137,12 +154,19 @@ struct Quilt {
     var few = Array(samples.prefix(Self.mostSamples))
     var best = (offset: SIMD2<Int>?.none, fit: fit(few, offset: nil))
     defer { (patch.offset, patch.gain) = (best.offset, best.fit.gain) }
-    if allowsPlain, best.fit.variance < Self.plainVariance { return }
+    if (allowsPlain && best.fit.variance < Self.plainVariance) || (isPaint && patch.node.y > 0) {
+      return
+    }
     if !allowsPlain { best.fit.cost = .infinity }
+    let inherited = patches.filter { Self.overlap($0, patch) }.compactMap(\.offset)
     func consider(_ offset: SIMD2<Int>) {
-      let allowed = offset.y == 0 ? alongRows : offset.x == 0 ? alongColumns : anywhere
-      guard allowed.fills(box.shifted(by: offset)) else { return }
-      let fit = fit(few, offset: offset)
+      guard (offset.y == 0 ? alongRows : anywhere).fills(box.shifted(by: offset)),
+        !isPaint || offset.y == 0
+      else { return }
+      var fit = fit(few, offset: offset)
+      let block = block(of: box, copiedFrom: offset)
+      if !isPaint { fit.cost *= 1 + Self.reusePenalty * uses[block.x, block.y] }
+      if inherited.contains(offset) { fit.cost *= Self.continuingShare }
       if fit.cost < best.fit.cost { best = (offset, fit) }
     }
     // Whatever repeats in a room does so along its walls.
@@ -150,7 +174,6 @@ struct Quilt {
       for x in 0..<looks.width { consider(SIMD2(x - box.low.x, offset.y)) }
       for y in 0..<looks.height { consider(SIMD2(offset.x, y - box.low.y)) }
     }
-    let inherited = patches.filter { Self.overlap($0, patch) }.compactMap(\.offset)
     inherited.forEach(consider)
     slide(from: .zero)
     for _ in 0..<Self.randomTrials {

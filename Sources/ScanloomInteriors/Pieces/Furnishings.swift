@@ -8,23 +8,32 @@ struct Furnishings {
   private struct Group {
     var faces: [Int]
     var squareMeters: Float
+    /// That of its first segment, which the others were smaller than.
+    let look: Look
     var bounds: Bounds
     /// The columns of air that it lies in, and those next to them.
     var columns: Set<SIMD2<Int32>>, shadow: Set<SIMD2<Int32>>
     /// How far it stands out from the nearest face, at most.
     var prominenceMeters: Float
+    /// Whether it touches no face of the room.
+    var floats: Bool
   }
 
   /// What stands out less is a skirting board, a frame or a bump, and is drawn on its face.
   private static let leastProminenceMeters: Float = 0.07
   /// A segment with less surface is no thing of its own, and with still less a crumb.
-  private static let (leastThingSquareMeters, crumbSquareMeters): (Float, Float) = (0.2, 0.04)
+  private static let (leastThingSquareMeters, crumbSquareMeters): (Float, Float) = (0.2, 0.06)
   /// A small segment belongs to a larger one this near to it.
-  private static let fragmentReachMeters: Float = 0.15
+  private static let fragmentReachMeters: Float = 0.08
   private static let columnMeters: Float = 0.05
   /// A segment belongs to one that it lies over or under with this share of its footprint, unless
   /// this much height parts them, as it does a lamp from the table below it.
   private static let (stackedShare, widestStackGapMeters): (Float, Float) = (0.6, 0.35)
+  /// With less of its surface near the room's faces, a segment neither stands nor hangs.
+  private static let touchingShare: Float = 0.03
+  /// Of a shade only the near half may be scanned, and end this far short of its pole.
+  private static let widestOverhangMeters: Float = 0.1
+  private static let likenessWeight: Float = 2
   /// A roof slope or a soffit is at least this large, and a level one is above this height.
   private static let (leastSoffitSquareMeters, lowestSoffitMeters): (Float, Float) = (1.5, 2)
 
@@ -38,7 +47,9 @@ struct Furnishings {
     let loose = mesh.triangles.indices.filter { !isBuiltIn[$0] }
     let part = mesh.keeping(loose)
     let segmentation = Segmentation(of: part)
-    var groups: [Group?] = segmentation.segments.map { Self.group(of: $0, in: part, enclosure) }
+    var groups: [Group?] = zip(segmentation.segments, segmentation.looks).map {
+      Self.group(of: $0, look: $1, in: part, enclosure)
+    }
     var owners = Array(groups.indices)
     func owner(of segment: Int) -> Int {
       owners[segment] == segment ? segment : owner(of: owners[segment])
@@ -77,8 +88,12 @@ struct Furnishings {
           min: joined.bounds.min.lesser(group.bounds.min),
           max: joined.bounds.max.greater(group.bounds.max))
         joined.columns.formUnion(group.columns)
-        joined.shadow.formUnion(group.shadow)
+        // Crumbs cast none, or a table would gather every chair by way of them.
+        if group.squareMeters > Self.leastThingSquareMeters {
+          joined.shadow.formUnion(group.shadow)
+        }
         joined.prominenceMeters = max(joined.prominenceMeters, group.prominenceMeters)
+        joined.floats = joined.floats && group.floats
         (groups[host], groups[index], owners[index], hasMerged) = (joined, nil, host, true)
       }
     }
@@ -90,21 +105,29 @@ struct Furnishings {
     builtIn = mesh.triangles.indices.filter { isBuiltIn[$0] }
   }
 
-  /// The group that covers the most of this one's footprint, if that is enough.
+  /// Of the groups that cover enough of this one's footprint, the most like it: leaves that hang
+  /// over a sofa are still the plant's.
   private static func stackedHost(of index: Int, among groups: [Group?]) -> Int? {
     guard let group = groups[index] else { return nil }
-    var (host, most): (Int?, Int) = (nil, Int(stackedShare * Float(group.columns.count)))
+    var (host, best, isStacked): (Int?, Float, Bool) = (nil, 0, false)
     for case (let other, let candidate?) in groups.enumerated() where other != index {
       let gap = (candidate.bounds.min - group.bounds.max).greater(
         group.bounds.min - candidate.bounds.max)
-      guard gap.y < widestStackGapMeters, max(gap.x, gap.z) < columnMeters else { continue }
-      let covered = group.columns.count(where: candidate.shadow.contains)
-      if covered > most { (host, most) = (other, covered) }
+      guard gap.y < widestStackGapMeters, max(gap.x, gap.z) < widestOverhangMeters else { continue }
+      let share =
+        Float(group.columns.count(where: candidate.shadow.contains)) / Float(group.columns.count)
+      let score = max(share, 0.01) * exp(-likenessWeight * (group.look - candidate.look).size)
+      // A shade rests on its pole, however little of it that covers.
+      let isBorne = group.floats && candidate.bounds.max.y < group.bounds.min.y + columnMeters
+      isStacked = isStacked || isBorne || share > stackedShare
+      if isBorne || share > stackedShare / 3, score > best { (host, best) = (other, score) }
     }
-    return host
+    return isStacked ? host : nil
   }
 
-  private static func group(of faces: [Int], in mesh: Mesh, _ enclosure: Enclosure) -> Group {
+  private static func group(of faces: [Int], look: Look, in mesh: Mesh, _ enclosure: Enclosure)
+    -> Group
+  {
     var (bounds, columns) = (Bounds.empty, Set<SIMD2<Int32>>())
     for face in faces {
       mesh.forEachPoint(on: face, spacingMeters: columnMeters / 2) {
@@ -112,14 +135,17 @@ struct Furnishings {
         columns.insert(SIMD2<Int32>(Vector2($0.x, $0.z) / columnMeters, rounding: .down))
       }
     }
+    let depths = faces.spread(2000).map {
+      enclosure.nearestFace(to: mesh.centroid(of: $0)).depthMeters
+    }
     let around = (0..<9).map { SIMD2<Int32>($0 % 3 - 1, $0 / 3 - 1) }
     return Group(
       faces: faces, squareMeters: faces.reduce(0) { $0 + mesh.areaSquareMeters(of: $1) },
-      bounds: bounds, columns: columns,
+      look: look, bounds: bounds, columns: columns,
       shadow: Set(columns.flatMap { column in around.map { column &+ $0 } }),
-      prominenceMeters: faces.spread(2000).map {
-        enclosure.nearestFace(to: mesh.centroid(of: $0)).depthMeters
-      }.max() ?? 0)
+      prominenceMeters: depths.max() ?? 0,
+      floats: Float(depths.count { $0 < leastProminenceMeters }) < touchingShare
+        * Float(depths.count))
   }
 
   private static func builtInFaces(of mesh: Mesh, in enclosure: Enclosure) -> [Bool] {

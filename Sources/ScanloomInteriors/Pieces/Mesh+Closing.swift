@@ -17,43 +17,56 @@ extension Mesh {
     var mesh = self
     let rims = rims()
     var nearFaces = [Int?](repeating: nil, count: positions.count)
+    var isCarried = [Bool](repeating: false, count: positions.count)
     for vertex in rims.joined() {
       let place = positions[vertex]
       let (face, gap) = enclosure.nearestFace(to: place, isBeyondSkin: true)
       if gap < Self.hiddenGapMeters { nearFaces[vertex] = face }
       guard gap < Self.cutGapMeters else { continue }
       let faceFromPlan = enclosure.reliefs[face].face.faceFromPlan
+      isCarried[vertex] = true
       // It stops short, so that the two surfaces do not flicker.
       let travel = (faceFromPlan * place).z - Panel.standOffMeters
       mesh.positions[vertex] = place - faceFromPlan.rotation.transposed.z * travel
     }
-    let tree = TriangleTree(mesh)
-    var lids: [SIMD3<Int>] = []
+    var (outlines, free) = ([Int: [[Int]]](), [[Int]]())
     var pending = rims.map { (rim: $0, done: Set<Int>()) }
+    func outward(_ face: Int) -> Vector3 {
+      -enclosure.reliefs[face].face.faceFromPlan.rotation.transposed.z
+    }
+    // A rim may run along the floor and up a wall. Each face takes its part, and leaves the rest.
     while let (rim, done) = pending.popLast() {
       guard rim.count > 2 else { continue }
       let candidates = Set(rim.compactMap { nearFaces[$0] }).subtracting(done).sorted().map {
         face in
-        let outward = -enclosure.reliefs[face].face.faceFromPlan.rotation.transposed.z
         let places = rim.indices.filter { nearFaces[rim[$0]] == face }
         return (
-          face: face, places: places, outward: outward,
-          area: mesh.areaVector(of: places.map { rim[$0] }).dot(outward)
+          face: face, places: places,
+          area: abs(mesh.areaVector(of: places.map { rim[$0] }).dot(outward(face)))
         )
       }
-      guard let widest = candidates.max(by: { $0.area < $1.area }), widest.area > 0 else {
-        if rim.count <= Self.longestFreeRim {
-          lids += mesh.lid(over: rim, facing: mesh.areaVector(of: rim), clearOf: tree)
-        }
+      guard let widest = candidates.max(by: { $0.area < $1.area }), widest.area > 0,
+        widest.places.count > 2
+      else {
+        free.append(rim)
         continue
       }
-      lids += mesh.lid(over: widest.places.map { rim[$0] }, facing: widest.outward, clearOf: tree)
+      outlines[widest.face, default: []].append(widest.places.map { rim[$0] })
       for (from, to) in zip(
         widest.places, widest.places.dropFirst() + [widest.places[0] + rim.count])
       {
         pending.append(((from...to).map { rim[$0 % rim.count] }, done.union([widest.face])))
       }
     }
+    let tree = TriangleTree(mesh)
+    var lids = outlines.keys.sorted().flatMap { face in
+      EarClipping.triangulate(
+        loops: outlines[face] ?? [], of: mesh.positions, normal: outward(face)
+      ).filter { corners in
+        (0..<3).allSatisfy { isCarried[corners[$0]] } || mesh.isLid(corners, over: tree)
+      }
+    }
+    for rim in free where rim.count <= Self.longestFreeRim { lids += mesh.lid(over: rim, of: tree) }
     mesh.addPlain(lids.map { Triangle(truncatingIfNeeded: $0) })
     return mesh
   }
@@ -100,23 +113,29 @@ extension Mesh {
     }
   }
 
-  /// None if most of it would lie on the scanned surface, as under a table top seen only from above.
-  private func lid(over rim: [Int], facing normal: Vector3, clearOf scanned: TriangleTree)
-    -> [SIMD3<Int>]
-  {
-    let smallSquareMeters: Float = 0.01
-    guard rim.count > 2 else { return [] }
+  /// Whether a new face has the thing's inside behind it, and open air before it. The underside of
+  /// a table top that was seen only from above has no inside.
+  private func isLid(_ face: SIMD3<Int>, over scanned: TriangleTree) -> Bool {
+    let normal = areaNormal(of: Triangle(truncatingIfNeeded: face)).normalized
+    let middle = (positions[face.x] + positions[face.y] + positions[face.z]) / 3
+    guard normal != .zero, let behind = scanned.firstHit(from: middle, along: -normal) else {
+      return false
+    }
+    return behind.distance > Self.leastHollowMeters
+      && areaNormal(of: triangles[behind.triangle]).dot(normal) < 0
+  }
+
+  /// The faces across a rim that lies along no face of the room; none unless nearly all are lids.
+  private func lid(over rim: [Int], of scanned: TriangleTree) -> [SIMD3<Int>] {
+    let (smallSquareMeters, leastShare): (Float, Float) = (0.01, 0.8)
     let faces = EarClipping.triangulate(
-      loops: [Array(rim.indices)], of: rim.map { positions[$0] }, normal: normal
+      loops: [Array(rim.indices)], of: rim.map { positions[$0] }, normal: areaVector(of: rim)
     )
     .map { SIMD3(rim[$0.x], rim[$0.y], rim[$0.z]) }
-    var (whole, hollow): (Float, Float) = (0, 0)
-    for face in faces {
-      let area = areaNormal(of: Triangle(truncatingIfNeeded: face)).length / 2
-      let middle = (positions[face.x] + positions[face.y] + positions[face.z]) / 3
-      whole += area
-      if scanned.nearest(to: middle, within: Self.leastHollowMeters) == nil { hollow += area }
-    }
-    return whole < smallSquareMeters || 2 * hollow > whole ? faces : []
+    let areas = faces.map { areaNormal(of: Triangle(truncatingIfNeeded: $0)).length / 2 }
+    let whole = areas.reduce(0, +)
+    let sound = zip(faces, areas).reduce(0) { $0 + (isLid($1.0, over: scanned) ? $1.1 : 0) }
+    let isFlat = areaVector(of: rim).length > leastShare * whole
+    return whole < smallSquareMeters || (isFlat && sound > leastShare * whole) ? faces : []
   }
 }

@@ -7,10 +7,16 @@ struct Panel {
   /// Things stand this far from the faces that they were on.
   static let standOffMeters: Float = 0.002
   /// The step must be this high, and this many times the face's roughness.
-  private static let (leastStepMeters, stepPerRoughness): (Float, Float) = (0.008, 3)
-  private static let shortestSideMeters: Float = 0.2
-  /// The share of the rectangle that must be raised, where it was seen.
-  private static let leastFullness: Float = 0.85
+  private static let (leastStepMeters, stepPerRoughness): (Float, Float) = (0.006, 3)
+  private static let (shortestSideMeters, lowestHangingMeters): (Float, Float) = (0.25, 0.3)
+  /// What is smaller on a floor is the foot of a lamp or a table.
+  static let shortestRugMeters: Float = 0.7
+  /// How far the frame of a door or a window may stand out.
+  private static let trimMeters: Float = 0.022
+  /// The share of the rectangle that must be flat, where it was seen.
+  private static let leastFullness: Float = 0.8
+  /// What is thicker is cut out as it was scanned.
+  private static let thickestMeters: Float = 0.062
   /// The step is measured this many cells to either side of the edge, which fusion rounds.
   private static let stepReach = 3
 
@@ -19,8 +25,7 @@ struct Panel {
   let low, high: Vector2
   let thicknessMeters: Float
 
-  /// - Parameter hidden: The cells behind other things.
-  static func all(on relief: Relief, hidden: Mask) -> [Panel] {
+  static func all(on relief: Relief) -> [Panel] {
     let (grid, face) = (relief.grid, relief.face)
     guard face.kind != .ceiling else { return [] }
     let least = max(leastStepMeters, stepPerRoughness * relief.roughnessMeters)
@@ -28,35 +33,47 @@ struct Panel {
     let level = relief.depths.zipped(with: inside) { $1 ? $0 : .nan }.pixels.filter(\.isFinite)
       .roughQuantile(0.3)
     let rises = Raster<Float>(width: grid.width, height: grid.height) { x, y in
-      guard inside[x, y], !hidden[x, y], relief.depths[x, y].isFinite else { return .nan }
+      guard inside[x, y], relief.depths[x, y].isFinite else { return .nan }
       return relief.depths[x, y]
-        - min(relief.ownLevel(atColumn: Float(x), row: Float(y)), level + least)
+        - min(
+          relief.ownLevel(atColumn: Float(x), row: Float(y)), level + 2 * relief.roughnessMeters)
     }
-    // Opening it parts a picture from the frames and skirting boards that it touches.
-    let raised = rises.map { $0 > least }.shrunk(byMeters: 0.05).grown(byMeters: 0.06)
-    return raised.islands().compactMap { island in
-      let (columns, rows) = (island.map { $0 % grid.width }, island.map { $0 / grid.width })
-      let box = CellBox(
-        low: SIMD2(columns.min() ?? 0, rows.min() ?? 0),
-        high: SIMD2(columns.max() ?? 0, rows.max() ?? 0) &+ 1)
-      return Panel(
-        in: box, of: rises, leastStepMeters: least, grid: grid, mustBeClear: face.kind == .wall)
+    var panels: [Panel] = []
+    // The higher step, and opening the mask, part a picture from the frames that it touches.
+    for step in [max(least, trimMeters), least] {
+      let raised = rises.map { $0 > step }.shrunk(byMeters: 0.05).grown(byMeters: 0.06)
+      panels += raised.islands().map(raised.box(around:))
+        .filter { box in panels.allSatisfy { $0.cells.clamped(to: box).area == 0 } }
+        .compactMap {
+          Panel(in: $0, of: rises, leastStepMeters: least, grid: grid, isOnWall: face.kind == .wall)
+        }
     }
+    return panels
   }
 
-  /// On a wall, what reaches the floor or a corner is a door or a pier.
+  init(cells: CellBox, on grid: FaceGrid, thicknessMeters: Float) {
+    (self.cells, self.thicknessMeters) = (cells, thicknessMeters)
+    (low, high) = (
+      grid.start + Vector2(cells.low) * FaceGrid.cellMeters,
+      grid.start + Vector2(cells.high) * FaceGrid.cellMeters
+    )
+  }
+
+  /// On a wall, what comes down to the floor is a door or a pier.
   private init?(
     in box: CellBox, of rises: Raster<Float>, leastStepMeters least: Float, grid: FaceGrid,
-    mustBeClear: Bool
+    isOnWall: Bool
   ) {
     let reach = Self.stepReach
     guard Float(box.size.min()) >= FaceGrid.cells(Self.shortestSideMeters),
-      !mustBeClear
-        || box.widened(by: reach + 1).clamped(to: rises.box).area == box.widened(by: reach + 1).area
+      isOnWall
+        ? Float(box.low.y) > FaceGrid.cells(Self.lowestHangingMeters)
+        : Float(box.size.max()) > FaceGrid.cells(Self.shortestRugMeters)
     else { return nil }
     let seen = rises.values(in: box.widened(by: -reach)).filter(\.isFinite)
-    guard Float(seen.count { $0 > least }) > Self.leastFullness * Float(seen.count),
-      let top = seen.median
+    guard let top = seen.median, top < Self.thickestMeters,
+      3 * seen.count > box.widened(by: -reach).area,
+      Float(seen.count { abs($0 - top) < least }) > Self.leastFullness * Float(seen.count)
     else { return nil }
     var (edges, steps) = ([Vector2(box.low), Vector2(box.high)], [Float]())
     for axis in 0..<2 {

@@ -9,20 +9,25 @@ import ScanloomMeshEditing
 struct Segmentation {
   /// Two regions are one if their border is this long beside the side of a square as large as the
   /// smaller. A patch of an unbroken surface reaches about 1.
-  private static let leastBorderShare: Float = 0.3
+  private static let leastBorderShare: Float = 0.2
+  /// It must be up to this many times as long between regions that differ in look by 1 or more.
+  private static let unlikeFactor: Float = 4
   /// A border along a groove counts for this much: things meet in grooves.
   private static let grooveWeight: Float = 0.35
+  /// A border across flat surface, where the normal changes by less than this, counts for more.
+  private static let (flatTurn, flatWeight): (Float, Float) = (0.1, 2)
   private static let (firstSquareMeters, growth): (Float, Float) = (1e-4, 1.7)
 
-  struct Contact {
+  private struct Contact {
     var first, second: Int
     var meters: Float
   }
 
   /// The faces of each segment.
   private(set) var segments: [[Int]] = []
-  /// The borders that are left between segments.
-  private(set) var contacts: [Contact] = []
+  /// The mean look of each segment.
+  private(set) var looks: [Look] = []
+  private var contacts: [Contact] = []
 
   init(of mesh: Mesh) {
     let edges = EdgeAdjacency(mesh)
@@ -34,28 +39,33 @@ struct Segmentation {
         mesh.areaNormal(of: mesh.triangles[first]).normalized
         - mesh.areaNormal(of: mesh.triangles[second]).normalized
       let isGroove = turn.dot(mesh.centroid(of: second) - mesh.centroid(of: first)) > 0
-      let weight = isGroove ? max(1 - turn.length, Self.grooveWeight) : 1
+      let weight =
+        turn.length < Self.flatTurn
+        ? Self.flatWeight : isGroove ? max(1 - turn.length, Self.grooveWeight) : 1
       let length = (mesh.positions[Int(ends.from)] - mesh.positions[Int(ends.to)]).length
       contacts.append(Contact(first: first, second: second, meters: weight * length))
     }
     var regions = DisjointSets(count: mesh.triangles.count)
-    var areas = mesh.triangles.indices.map(mesh.areaSquareMeters)
+    var areas = mesh.triangles.indices.map { max(mesh.areaSquareMeters(of: $0), 1e-10) }
+    var looks = mesh.triangles.indices.map {
+      Look(levels: mesh.color(ofTriangle: $0, at: Vector3(repeating: 1 / 3)).levels) * areas[$0]
+    }
     let total = areas.reduce(0, +)
     var limit = Self.firstSquareMeters
-    while merge(&regions, areas: &areas, smallerThan: limit) || limit < total {
+    while merge(&regions, areas: &areas, looks: &looks, smallerThan: limit) || limit < total {
       limit *= Self.growth
     }
+    let rootOfFace = areas.indices.map { regions.root(of: $0) }
     let (ofFace, count) = regions.numbered()
     segments = Array(repeating: [], count: count)
     for (face, segment) in ofFace.enumerated() { segments[Int(segment)].append(face) }
-    contacts = contacts.map {
-      Contact(first: Int(ofFace[$0.first]), second: Int(ofFace[$0.second]), meters: $0.meters)
-    }
+    self.looks = segments.map { looks[rootOfFace[$0[0]]] / areas[rootOfFace[$0[0]]] }
   }
 
-  /// One round, in which no region both takes and is taken. Returns whether any two were joined.
+  /// `looks` are summed by area. One round, in which no region both takes and is taken. Returns whether any two were joined.
   private mutating func merge(
-    _ regions: inout DisjointSets, areas: inout [Float], smallerThan limit: Float
+    _ regions: inout DisjointSets, areas: inout [Float], looks: inout [Look],
+    smallerThan limit: Float
   )
     -> Bool
   {
@@ -71,12 +81,16 @@ struct Segmentation {
     var isTaken = [Bool](repeating: false, count: areas.count)
     var hasGrown = isTaken
     for (region, (other, meters)) in best.enumerated() where other >= 0 && areas[region] < limit {
+      let unlikeness = (looks[region] / areas[region] - looks[other] / areas[other]).size.clamped(
+        to: 0...1)
+      let share = Self.leastBorderShare * (1 + (Self.unlikeFactor - 1) * unlikeness)
       guard !hasGrown[region], !isTaken[other],
-        meters > Self.leastBorderShare * min(areas[region], areas[other]).squareRoot()
+        meters > share * min(areas[region], areas[other]).squareRoot()
       else { continue }
       let area = areas[regions.root(of: region)] + areas[regions.root(of: other)]
+      let look = looks[regions.root(of: region)] + looks[regions.root(of: other)]
       regions.join(region, other)
-      areas[regions.root(of: region)] = area
+      (areas[regions.root(of: region)], looks[regions.root(of: region)]) = (area, look)
       (isTaken[region], hasGrown[other]) = (true, true)
     }
     guard isTaken.contains(true) else { return false }

@@ -2,11 +2,12 @@ import ScanloomCore
 import ScanloomRooms
 
 extension Enclosure {
-  /// What lies this far outside every room is kept as it was scanned, if it has floor.
+  /// What lies this far outside every room is kept as it was scanned, if it has floor well beyond.
   private static let outsideMeters: Float = 0.12
   private static let leastOutsideFloorSquareMeters = 0.3
   /// A backdrop is made of squares of this many cells.
   private static let backdropCells = 5
+  private static let backdropDepthMeters: Float = 0.03
 
   /// The hall that was glimpsed through a door, and the like. What has no floor is left out: it is
   /// the false depth beyond glass, or a niche, which is drawn on its wall.
@@ -17,7 +18,9 @@ extension Enclosure {
     let floors = pieces.sums(over: outside.triangles) { [outside] face -> Double in
       let (normal, height) = (outside.areaNormal(of: face), outside.positions[Int(face.x)].y)
       let isFloor = normal.normalized.y > 0.9 && levels.contains { abs($0 - height) < 0.3 }
-      return isFloor ? Double(normal.length) / 2 : 0
+      let (a, b, c) = outside.corners(of: face)
+      let isClear = nearestFace(to: (a + b + c) / 3).depthMeters < Relief.flattenedDepths.lowerBound
+      return isFloor && isClear ? Double(normal.length) / 2 : 0
     }
     outside.remove(pieces) { floors[$0] < Self.leastOutsideFloorSquareMeters }
     return outside
@@ -42,7 +45,7 @@ extension Enclosure {
       joining: reliefs.filter(\.face.isSeen).map { relief in
         let (grid, face, side) = (relief.grid, relief.face, Self.backdropCells)
         var inside = grid.mask(of: face.loops)
-        for recess in face.recesses where recess.isShut {
+        for recess in relief.shutRecesses {
           inside.set(grid.cells(from: recess.low, to: recess.high), to: true)
         }
         let bare = SummedMask(inside.zipped(with: relief.depths) { $0 && !$1.isFinite })
@@ -62,5 +65,4 @@ extension Enclosure {
       })
   }
 
-  private static let backdropDepthMeters: Float = 0.03
 }

@@ -51,7 +51,7 @@ struct Enclosure {
           surroundings: Bounds(min: box.min - Self.reachMeters, max: highest + Self.reachMeters)))
     }
     self.plan = plan
-    reliefs = Parallel.map(faces.count) { Relief(of: faces[$0], in: scan) }
+    reliefs = Parallel.map(faces.count) { Relief(of: faces[$0], in: scan, samples: samples) }
   }
 
   /// How far a room's floor lies above its storey's: the lowest level that covers much of it.

@@ -7,7 +7,7 @@ typealias Vector2 = SIMD2<Float>
 struct FaceGrid {
   static let cellMeters: Float = 0.02
   /// A floor's picture reaches under the doors.
-  private static let floorMarginMeters: Float = 0.26
+  static let floorMarginMeters: Float = 0.26
 
   let faceFromPlan: Pose
   /// The outer corner of the first cell, in the face's axes.

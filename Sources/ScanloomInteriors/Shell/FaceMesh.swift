@@ -85,7 +85,9 @@ extension FaceMesh {
         around: Array(corners[1...] + corners[..<1]), isClosed: recess.low.y > 0, from: 0,
         to: -recess.depthMeters,
         paintOffsetMeters: 0.03)
-      if recess.isShut { add([corners], atDepth: -recess.depthMeters) }
+    }
+    for recess in relief.shutRecesses {
+      add([Self.corners(recess.low, recess.high)], atDepth: -recess.depthMeters)
     }
     for wall in others.map(\.face) where face.kind == .floor {
       let floorFromWall = face.faceFromPlan * wall.faceFromPlan.inverse

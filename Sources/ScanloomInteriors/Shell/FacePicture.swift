@@ -40,19 +40,4 @@ struct FacePicture {
     }
     (self.scale, self.texels, self.isSeen) = (scale, texels, isSeen)
   }
-
-  /// The median colour of some cells; nil if there are none.
-  func usualColor(of cells: Mask) -> RGBA? {
-    let colors = cells.pixels.indices.filter { cells.pixels[$0] }.spread(2000).map {
-      texels[$0 % cells.width * scale, $0 / cells.width * scale]
-    }
-    return colors.sorted { $0.levels.sum() < $1.levels.sum() }.dropFirst(colors.count * 2 / 5)
-      .prefix((colors.count + 4) / 5).meanColor
-  }
-}
-
-extension Collection<RGBA> {
-  var meanColor: RGBA? {
-    isEmpty ? nil : RGBA(levels: reduce(Vector3.zero) { $0 + $1.levels } / Float(count))
-  }
 }

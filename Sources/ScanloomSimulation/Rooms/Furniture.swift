@@ -1,14 +1,26 @@
 import ScanloomCore
 
+/// The true place and size of a piece of furniture.
+package struct FurnitureBox: Sendable {
+  package let worldFromBox: Pose
+  let solids: [Solid]
+
+  package var bounds: Bounds { SimulatedScene(solids: solids).surfaceMesh().bounds }
+}
+
 /// A piece of furniture. It stands on y = 0, is centred on x = 0, has its back at z = 0 and faces +z.
 struct Furniture {
   var solids: [Solid] = []
   var lamps: [Lamp] = []
+  var boxes: [FurnitureBox] = []
 
   var bounds: Bounds { Bounds(of: solids.flatMap { [$0.bounds.min, $0.bounds.max] }) }
 
   func moved(by pose: Pose) -> Furniture {
     var moved = Furniture(solids: solids.map { $0.moved(by: pose) }, lamps: lamps)
+    moved.boxes = boxes.map {
+      FurnitureBox(worldFromBox: pose * $0.worldFromBox, solids: $0.solids)
+    }
     for index in lamps.indices { moved.lamps[index].center = pose * lamps[index].center }
     return moved
   }
@@ -19,6 +31,7 @@ struct Furniture {
     let placed = piece.moved(by: Pose(rotation: turn, translation: place))
     solids += placed.solids
     lamps += placed.lamps
+    boxes += placed.boxes
   }
 
   mutating func box(_ from: Vector3, _ to: Vector3, _ paint: Paint, rounded radius: Float = 0) {

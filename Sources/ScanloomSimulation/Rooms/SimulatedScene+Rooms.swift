@@ -53,6 +53,7 @@ extension SimulatedScene {
     self.init(
       solids: contents.solids, lamps: contents.lamps + Self.ceilingLamps(in: layout), layout: layout
     )
+    furniture = contents.boxes
   }
 
   /// A furnished `FlatLayout.generated`.
@@ -106,6 +107,7 @@ extension SimulatedScene {
         guard staysInside && isFree else { continue }
         taken.append(bounds)
         result.add(placed)
+        result.boxes.append(FurnitureBox(worldFromBox: pose, solids: piece.solids))
         break
       }
     }

@@ -16,6 +16,8 @@ package struct SimulatedScene: Sendable {
   package private(set) var solids: [Solid]
   /// The rooms, if the scene was built from a layout.
   package let layout: FlatLayout?
+  /// What a furnished layout was furnished with.
+  package internal(set) var furniture: [FurnitureBox] = []
   private(set) var tree: SolidTree
   private(set) var mirrors: [Mirror] = []
   private var lightMaps: LightMaps?
