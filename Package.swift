@@ -144,7 +144,10 @@ let package = Package(
     // Edge: pictures and pages
     module(
       "ScanloomViewer",
-      ["ScanloomCodecs", "ScanloomFormats", "ScanloomImaging", "ScanloomMeshEditing"]),
+      [
+        "ScanloomCodecs", "ScanloomFormats", "ScanloomImaging", "ScanloomInteriors",
+        "ScanloomMeshEditing", "ScanloomRooms",
+      ]),
     tests(of: "ScanloomViewer", ["ScanloomSimulation"]),
 
     // Front: the command

@@ -1,21 +1,28 @@
 import { takeBlocks } from "./data/blocks.js";
-import { counting, describeParts, unpackParts } from "./data/parts.js";
+import { counting, describeParts } from "./data/parts.js";
 import { beginPicture } from "./graphics/gpu.js";
-import { ModelView } from "./model/modelView.js";
+import { furnishModel, openModel } from "./model/opening.js";
 import { PlayerView } from "./player/playerView.js";
-import { causeOf, choice, choose, element, labelSliders } from "./ui/controls.js";
-import { followFiles } from "./ui/files.js";
+import { followDrops } from "./tools/furnisher.js";
+import {
+  causeOf, choice, choose, element, isNarrow, labelSliders, offer, onChoice,
+} from "./ui/controls.js";
 import { followGestures } from "./ui/gestures.js";
+import { followSaving } from "./ui/saving.js";
+import { followSheets, openSheet } from "./ui/sheets.js";
+
+/** @typedef {import("./model/modelView.js").ModelView} ModelView */
 
 /** After a stall, things move on by no more than this. */
 const LONGEST_STEP_SECONDS = 0.25;
 
 /**
- * Covers the page with a sentence.
+ * Goes back to the still picture, and says why.
  * @param {string} text
  */
 function giveUp(text) {
-  Object.assign(element("cover"), { textContent: text, hidden: false });
+  element("reason").textContent = text;
+  [element("still").hidden, element("app").hidden] = [false, true];
   document.body.setAttribute("aria-busy", "false");
 }
 
@@ -44,84 +51,79 @@ function animator(draw) {
   return ask;
 }
 
-/** @param {WebGL2RenderingContext} gl @param {number[][]} poses @param {() => void} changed */
-async function openModel(gl, poses, changed) {
-  /** @type {import("./data/parts.js").ModelBlock[]} */
-  const [block] = takeBlocks("scene");
-  if (!block) return null;
-  const { layout } = block.description;
-  const cells = layout.cutaway?.cells;
-  const cutCells = cells ? await block.table(cells, Uint32Array) : new Uint32Array(1);
-  const parts = await unpackParts(block);
-  const view = new ModelView(gl, { parts, layout, cutCells, poses }, changed);
-  for (const piece of takeBlocks("furniture")) {
-    view.place(piece.description.name, await unpackParts(piece));
-  }
-  return view;
+/**
+ * Leaves alone what is already right, which a screen reader would read again.
+ * @param {Element} target
+ * @param {string} text
+ */
+function say(target, text) {
+  if (target.textContent !== text) target.textContent = text;
 }
 
-function offerPlan() {
-  const [block] = takeBlocks("plan");
-  if (!block) return;
-  element("plan").setAttribute("src", `data:image/svg+xml;base64,${block.base64}`);
-  element("plan-switch").hidden = false;
-  // The plan covers the model, so choosing a view or the ruler puts it away.
-  const putAway = () => Object.assign(element("shows-plan"), { checked: false });
-  for (const control of document.querySelectorAll("[name=view], #measures")) {
-    control.addEventListener("click", putAway);
-  }
+/** Lays the page out for the view that is chosen, and returns whether that is the frame player. */
+function layOut() {
+  const { dataset } = document.body;
+  const [view, tab] = [choice("view"), choice("view") === "frames" ? "player" : "model"];
+  if (tab !== dataset.tab) openSheet(tab === "player" && !isNarrow() ? "menu" : "");
+  Object.assign(dataset, { view, tab });
+  return tab === "player";
 }
 
-/** @param {{ title: string, note?: string }} page @param {string[]} facts */
-function introduce({ title, note }, facts) {
-  document.title = `${title} · Scanloom`;
-  element("title").textContent = title;
-  element("summary").textContent = [note && "Thinned", ...facts].filter(Boolean).join(" · ");
-  Object.assign(element("note"), { textContent: note ?? "", hidden: !note });
-  element("cover").hidden = true;
-}
-
-/** @param {WebGL2RenderingContext} gl */
-async function openPage(gl) {
+/** @param {WebGL2RenderingContext} gl @param {HTMLElement} original */
+async function openPage(gl, original) {
   const page = takeBlocks("page")[0].description;
   const frames = takeBlocks("frame");
   /** @type {() => void} */
   let redraw = () => {};
   const changed = () => redraw();
-  const model = await openModel(gl, frames.map((frame) => frame.description.pose), changed);
+  followSheets();
+  const model = await openModel(gl, page, frames.map((frame) => frame.description.pose), changed);
   const player = page.player ? new PlayerView(gl, frames, page.player, changed) : null;
-  const shown = () =>
-    /** @type {ModelView | PlayerView} */ (choice("tab") === "player" ? player : model);
-  choose("tab", player ? "player" : "model");
-  element("tabs").hidden = !(player && model);
-  offerPlan();
+  offer({ "has-frames": Boolean(player), "has-model": Boolean(model) });
+  if (!model) offer({ "has-room": false, "has-plan": false });
+  choose("view", model ? "orbit" : "frames");
+  const counts =
+    [model && describeParts(model.scene.parts), player && counting(frames.length, "frame")];
+  element("counts").textContent = counts.filter(Boolean).join(" · ");
+  element("note").textContent = page.note ?? "";
+  layOut();
+  [element("still").hidden, element("app").hidden] = [true, false];
+  if (model) await furnishModel(model);
+  if (model) followSaving(model, original);
   gl.enable(gl.DEPTH_TEST);
   redraw = animator((seconds) => {
-    Object.assign(document.body.dataset, { tab: choice("tab"), view: choice("view") });
+    const shown = /** @type {ModelView | PlayerView} */ (layOut() ? player : model);
+    const title = model?.design.state.title ?? page.title;
+    for (const heading of document.querySelectorAll("head title, #title")) say(heading, title);
+    say(element("summary"), model?.summary ?? counting(frames.length, "frame"));
+    if (shown === player) beginPicture(gl);
+    if (shown === player && model) model.drawn = "";
+    const isMoving = shown.draw(seconds);
+    say(element("hint"), shown.hint);
     labelSliders();
-    beginPicture(gl);
-    const isMoving = shown().draw(seconds);
-    element("hint").textContent = shown().hint;
     return isMoving;
   });
-  const gestureTarget = () => (player && shown() === player ? player.camera : shown());
+  const gestureTarget = () => (choice("view") === "frames" ? player?.camera : model);
   followGestures(element("stage"), /** @type {() => ModelView} */ (gestureTarget), changed);
-  followFiles(model, page.title, changed);
-  for (const type of ["input", "click"]) addEventListener(type, changed);
-  new ResizeObserver(changed).observe(element("canvas"));
-  introduce(page,
-    [player ? counting(frames.length, "frame") : "", model ? describeParts(model.parts) : ""]);
+  followDrops(model?.furnisher);
+  onChoice("view", layOut);
+  for (const type of ["input", "change", "click", "keydown", "keyup", "focusout"]) {
+    addEventListener(type, changed);
+  }
+  new ResizeObserver(changed).observe(element("stage"));
   changed();
 }
 
 function start() {
+  const original = /** @type {HTMLElement} */ (document.documentElement.cloneNode(true));
+  element("reason").textContent = "Opening…";
   const canvas = /** @type {HTMLCanvasElement} */ (element("canvas"));
   const gl = canvas.getContext("webgl2");
   if (!gl) return giveUp("This page needs WebGL2, which this browser lacks or has turned off.");
   if (!("DecompressionStream" in window)) return giveUp("This browser is too old for this page.");
   canvas.addEventListener("webglcontextlost", () =>
     giveUp("The browser took back its graphics memory. Reload the page to go on."));
-  openPage(gl).catch((error) => giveUp(`This page cannot be shown: ${causeOf(error)}`));
+  openPage(gl, original).catch((error) => giveUp(`This page cannot be shown: ${causeOf(error)}`));
 }
 
 start();

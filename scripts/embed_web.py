@@ -37,20 +37,21 @@ def script() -> str:
     return text
 
 
-def page_halves() -> list[str]:
-    """The page before and after its data, without indentation and blank lines."""
+def page_parts() -> list[str]:
+    """The page around its title and its data, without indentation and blank lines."""
     page = (WEB / "page.html").read_text()
     page = page.replace("<!-- style -->", f"<style>\n{(WEB / 'page.css').read_text()}</style>")
     page = page.replace("<!-- script -->", f'<script type="module">\n{script()}</script>')
     page = "".join(line.strip() + "\n" for line in page.splitlines() if line.strip())
-    return page.split("<!-- data -->\n")
+    return re.split("<!-- (?:title|data) -->\n", page)
 
 
 def main() -> None:
-    before, after = page_halves()
+    head, before, after = page_parts()
     swift = (
         "// swift-format-ignore-file\n// Made by scripts/embed_web.py from Web/. Edit that.\n\n"
-        f'enum PageTemplate {{\n  static let beforeData = ##"""\n{before}\n"""##\n\n'
+        f'enum PageTemplate {{\n  static let beforeTitle = ##"""\n{head}\n"""##\n\n'
+        f'  static let beforeData = ##"""\n{before}\n"""##\n\n'
         f'  static let afterData = ##"""\n{after}\n"""##\n}}\n'
     )
     if TARGET.exists() and TARGET.read_text() == swift:

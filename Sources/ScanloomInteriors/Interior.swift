@@ -22,6 +22,8 @@ public struct Interior: Sendable {
   public let shell: Mesh
   /// The things that were taken out.
   public let pieces: [Piece]
+  /// Where the plan lies in the scan, which may lean a little.
+  package let survey: RoomSurvey
 
   /// The shell with every piece in its place.
   public var furnished: Mesh { Mesh(joining: [shell] + pieces.map(\.mesh)) }

@@ -62,7 +62,8 @@ package struct Splitting {
       var plan = survey.plan
       try plan.setObjects(pieces.map(\.box))
       return Interior(
-        plan: plan, shell: inScan(Mesh(joining: faces + built).repacked()), pieces: pieces)
+        plan: plan, shell: inScan(Mesh(joining: faces + built).repacked()), pieces: pieces,
+        survey: survey)
     }
   }
 

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from browsing import CHROMIUM, SOFTWARE_WEBGL, Viewer
+from browsing import SOFTWARE_WEBGL, Viewer, find_chromium
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -74,7 +74,10 @@ def recording(demo, tmp_path):
 @pytest.fixture(scope="session")
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=SOFTWARE_WEBGL)
+        program = find_chromium(playwright.chromium.executable_path)
+        if program is None:
+            pytest.skip("the browser tests need Chromium: install it, or name it in CHROMIUM")
+        yield playwright.chromium.launch(executable_path=program, args=SOFTWARE_WEBGL)
 
 
 @pytest.fixture
@@ -83,10 +86,10 @@ def browse(chromium):
     viewers = []
 
     def open_page(path, script="", **options):
-        usual = {"viewport": {"width": 800, "height": 520}, "reduced_motion": "reduce"}
+        usual = {"viewport": {"width": 1000, "height": 520}, "reduced_motion": "reduce"}
         context = chromium.new_context(**usual | options)
         context.add_init_script(script)
-        viewers.append(Viewer(context, path))
+        viewers.append(Viewer(context, path, options.get("has_touch", False)))
         return viewers[-1]
 
     yield open_page

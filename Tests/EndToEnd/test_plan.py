@@ -1,5 +1,5 @@
-import base64
 import json
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -82,20 +82,18 @@ def test_the_viewer_shows_the_plan_of_a_room(scanloom, browse, demo, tmp_path, m
     if maker == "view":
         scanloom.run("view", demo / "room.glb", "-o", tmp_path / "room.html")
     viewer = browse((tmp_path if maker == "view" else demo) / "room.html")
-    assert not viewer.page.is_visible("#plan")
     viewer.click("Plan")
-    assert viewer.page.is_visible("#plan")
-    assert viewer.page.evaluate("document.getElementById('plan').naturalWidth") > 600
+    assert viewer.page.locator("#plan > *").first.bounding_box()["height"] > 200
     viewer.click("Top")
-    assert not viewer.page.is_visible("#plan")
+    assert viewer.page.locator("#plan > *").count() == 0
 
 
-def test_the_viewer_and_the_command_draw_one_plan(scanloom, browse, demo, tmp_path):
+def test_the_viewer_and_the_command_draw_one_plan(scanloom, demo, tmp_path):
     words = (demo / "recording", "--frames", "::3", "--refine", "off")
-    scanloom.run("plan", *words, "-o", tmp_path / "plan.svg")
+    scanloom.run("plan", *words, "-o", tmp_path / "plan.json")
     scanloom.run("view", *words, "-o", tmp_path / "room.html")
-    source = browse(tmp_path / "room.html").page.get_attribute("#plan", "src")
-    assert base64.b64decode(source.split(",")[1]) == (tmp_path / "plan.svg").read_bytes()
+    shown = json.loads(re.search(r'class="page">(.*)', (tmp_path / "room.html").read_text())[1])
+    assert shown["plan"]["rooms"] == json.loads((tmp_path / "plan.json").read_text())["rooms"]
 
 
 FEET_AS_GEO_KEYS = np.uint16([1, 1, 0, 2, 3076, 0, 1, 9003, 4099, 0, 1, 9003]).tobytes()

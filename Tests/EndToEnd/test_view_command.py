@@ -23,9 +23,9 @@ def test_names_stay_text(scanloom, browse, room, tmp_path):
     assert "</script>" in str(model)
     scanloom.run("view", model, "--place", model, "-o", tmp_path / "page.html")
     viewer = browse(tmp_path / "page.html")
-    assert viewer.text("title") == viewer.text("piece-name") == model.name
+    assert viewer.text("title") == viewer.page.text_content("#pieces span") == model.name
     viewer.drop("</script><img src=x>.stl", trimesh.creation.box().export(file_type="stl"))
-    assert viewer.page.locator("img:not(#plan)").count() == 0
+    assert viewer.page.locator("img:not(#picture, #drawing)").count() == 0
 
 
 @pytest.mark.parametrize("kind", ["point", "texture", "triangle", "frame"])
@@ -37,7 +37,7 @@ def test_a_large_input_is_thinned_and_the_page_says_so(scanloom, browse, demo, t
         source = demo / {"point": "cloud.ply", "texture": "room.glb", "frame": "recording"}[kind]
     page = tmp_path / "page.html"
     report = scanloom.json("view", source, "-o", page, "--max-size", 1)["page"]
-    assert 500_000 < page.stat().st_size == report["bytes"] <= 1_000_000
+    assert 400_000 < page.stat().st_size == report["bytes"] <= 1_000_000
     assert any(kind in loss for loss in report["thinned"])
     viewer = browse(page)
     assert viewer.text("note") == f"Thinned to fit 1 MB: {'; '.join(report['thinned'])}."
@@ -53,7 +53,9 @@ def test_up_turns_a_model_and_survey_coordinates_survive(scanloom, browse, tmp_p
     scanloom.run("view", tmp_path / "survey.obj", "--up", "z", "-o", tmp_path / "page.html")
     viewer = browse(tmp_path / "page.html")
     assert where(viewer.picture(), FLOOR).mean() > 0.05
-    assert viewer.save().bounds - [500_000, 0, 4_000_000] == pytest.approx(mesh.bounds, abs=1e-3)
+    assert viewer.save().bounds - [500_000, 0, 4_000_000] == pytest.approx(mesh.bounds, abs=5e-3)
+    viewer.click("Paint", "Navy")
+    assert len(viewer.saved_bounds()) == 5
 
 
 def test_the_browser_is_opened_only_without_an_output(scanloom, room, tmp_path):
@@ -83,6 +85,9 @@ def test_bad_usage_and_input_write_nothing(scanloom, room, tmp_path):
     assert not (tmp_path / "page.html").exists()
 
 
-def test_the_flats_page_is_under_20_mb(scanloom, shared_sample, tmp_path):
-    scanloom.run("view", shared_sample("recordings/simulated-flat"), "-o", tmp_path / "page.html")
-    assert (tmp_path / "page.html").stat().st_size < 20_000_000
+def test_the_lounges_page_is_under_15_mb_and_offline(scanloom, browse, shared_sample, tmp_path):
+    page = tmp_path / "page.html"
+    report = scanloom.json("view", shared_sample("recordings/hololens-lounge"), "-o", page)
+    assert page.stat().st_size < 15_000_000
+    viewer = browse(page, offline=True, viewport={"width": 400, "height": 400})
+    assert viewer.page.locator("#pieces li").count() == report["pieces"] >= 3

@@ -3,10 +3,24 @@
 import numpy as np
 import pytest
 import trimesh
-from browsing import BLUE, CYAN, FLOOR, GREEN, MAGENTA, RED, changed, panel, room_mesh, where
+from browsing import (
+    BLUE,
+    CYAN,
+    FLOOR,
+    GREEN,
+    MAGENTA,
+    PHONE,
+    RED,
+    block,
+    changed,
+    panel,
+    room_mesh,
+    where,
+)
 from PIL import Image
 
-PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+# A screen, from the wall at z 3 to within a metre of the other, and a small green box.
+THINGS = (block([0.95, 0, 1], [1.1, 1, 3], RED), block([2, 0, 0.4], [2.4, 0.3, 0.8], GREEN))
 
 
 def bench():
@@ -15,14 +29,10 @@ def bench():
     return mesh.apply_translation([7, 3, -2])
 
 
-def saved_by_size(viewer):
-    return sorted(viewer.save().dump(), key=lambda mesh: mesh.area)
-
-
 @pytest.fixture(scope="module")
 def pages(scanloom, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
-    room = room_mesh()
+    room = room_mesh(*THINGS)
     room.export(folder / "room.ply")
     bench().export(folder / "bench.glb")
     points, faces = trimesh.sample.sample_surface(room, 40_000, seed=1)
@@ -35,35 +45,46 @@ def pages(scanloom, tmp_path_factory):
     return folder
 
 
-def test_a_measured_wall_has_its_true_length(browse, pages):
-    viewer = browse(pages / "room.html")
-    ends = [viewer.find(RED), viewer.find(BLUE)]
-    viewer.click("Measure")
-    for end in ends:
-        viewer.page.mouse.click(*end)
-    viewer.settle()
-    assert viewer.number("length")[0] == pytest.approx(3.8, abs=0.025)
+def test_a_scan_without_a_floor_is_shown_plain_and_says_why(scanloom, browse, tmp_path):
+    ball = trimesh.creation.icosphere(3, radius=0.3)
+    ball.visual.vertex_colors = RED
+    ball.export(tmp_path / "ball.ply")
+    said = scanloom.run("view", tmp_path / "ball.ply", "-o", tmp_path / "page.html").stdout
+    assert "Showing the plain model" in said and "no floor" in said
+    viewer = browse(tmp_path / "page.html")
+    assert viewer.number("summary") == pytest.approx([60, 60, 60], abs=1)
+    assert not any(viewer.control(name).count() for name in ("Walk", "Plan", "Paint", "Empty room"))
+    viewer.click("Top", "Measure")
+    radius = np.sqrt(where(viewer.picture(), RED).sum() / np.pi)
+    viewer.tap(*(viewer.find(RED) + (share * radius, 0) for share in (-0.5, 0.5)))
+    assert viewer.number("measurements") == pytest.approx([0.3], abs=0.01)
+    viewer.click("Furnish")
+    assert "cannot be moved" in viewer.page.inner_text("#sheet")
+    viewer.click("Box")
+    bounds = viewer.saved_bounds()
+    assert bounds["ball.ply"] == pytest.approx(ball.bounds, abs=1e-3)
+    assert bounds["Box"][0, :2] == pytest.approx([0.4, -0.3], abs=0.01)
 
 
 @pytest.mark.parametrize("name", ["room", "cloud"])
 def test_the_dolls_house_and_top_view_open_the_room(browse, pages, name):
     viewer = browse(pages / f"{name}.html")
-    for view in ("Top", "Doll’s house"):
+    for view in ("Top", "3D"):
         viewer.click(view)
         picture = viewer.picture()
         assert not where(picture, MAGENTA).any()
         assert where(picture, FLOOR).mean() > 0.05
         assert where(picture, GREEN).any()
-    viewer.click("Orbit")
+    viewer.click("Menu", "Doll’s house")
     assert where(viewer.picture(), MAGENTA).mean() > 0.05
 
 
 def test_orbit_pan_zoom_and_reset(browse, pages):
     viewer = browse(pages / "room.html")
-    start, mark = viewer.picture(), viewer.find(GREEN)
+    start = viewer.picture()
     viewer.drag((200, 200), (230, 200))
-    assert viewer.find(GREEN)[0] > mark[0] + 10
-    viewer.click("Reset the view")
+    assert changed(start, viewer.picture()) > 0.03
+    viewer.click("Views", "Reset the view")
     assert changed(start, viewer.picture()) == 0
     viewer.click("Top")
     mark, area = viewer.find(GREEN), where(viewer.picture(), FLOOR).sum()
@@ -77,6 +98,7 @@ def test_colouring_and_wireframe(browse, pages):
     viewer = browse(pages / "room.html")
     photo = viewer.picture()
     floor, high = where(photo, FLOOR), where(photo, RED)
+    viewer.click("Menu")
     viewer.click("Wireframe")
     assert 0.002 < changed(photo, viewer.picture()) < 0.1
     viewer.click("Wireframe")
@@ -85,7 +107,7 @@ def test_colouring_and_wireframe(browse, pages):
     viewer.click("Height")
     picture = viewer.picture()
     assert picture[floor].mean(axis=0).argmax() == 2
-    assert picture[high].mean(axis=0).argmin() == 2
+    assert picture[high].mean(axis=0).argmax() == 1
     viewer.click("Clay")
     assert np.ptp(viewer.picture()[high], axis=-1).max() < 20
 
@@ -93,6 +115,7 @@ def test_colouring_and_wireframe(browse, pages):
 def test_point_size(browse, pages):
     viewer = browse(pages / "cloud.html")
     covered = where(viewer.picture(), FLOOR).sum()
+    viewer.click("Menu")
     viewer.set("point-size", 0.3)
     assert where(viewer.picture(), FLOOR).sum() < covered / 2
 
@@ -123,59 +146,54 @@ def test_walking_stops_at_walls(browse, pages, name):
     places = []
     for _ in range(6):
         viewer.scroll(-2000)
-        places.append(viewer.number("place"))
+        places.append(viewer.feet()[[0, 2]])
         viewer.drag((50, 200), (450, 200))
     for x, z in places:
         assert 0.15 < x < 3.85 and 0.15 < z < 2.85
-        assert abs(x - 1) > 0.14 or z < 1
+        assert abs(x - 1.025) > 0.2 or z < 1
     assert np.ptp(places, axis=0).min() > 1
 
 
-def test_keys_walk_up_to_a_partition_and_no_further(browse, pages):
-    viewer = browse(pages / "room.html")
+def test_a_held_key_walks_and_a_screen_stops_the_walker(browse, pages):
+    viewer = browse(pages / "cloud.html")
     viewer.click("Walk")
-    start = viewer.text("place")
-    viewer.page.keyboard.down("s")
-    viewer.page.locator("#place").filter(has_not_text=start).wait_for()
-    viewer.page.keyboard.up("s")
-    viewer.click("Reset the view")
-    assert viewer.text("place") == start
-    # Turn by the error of each short step until the way leads along -x, into the partition.
-    for _ in range(2):
-        before = np.array(viewer.number("place"))
-        viewer.scroll(-150)
-        dx, dz = viewer.number("place") - before
-        viewer.scroll(150)
-        turn = (np.pi / 2 - np.arctan2(-dx, -dz) + np.pi) % (2 * np.pi) - np.pi
-        viewer.drag((250, 200), (250 + turn / 0.004, 200))
-    viewer.scroll(-1500)
-    assert viewer.number("place")[0] == pytest.approx(1.2, abs=0.06)
+    viewer.tap(viewer.on_plan((2.5, 2), drawing="minimap"))
+    viewer.face((-1, 0))
+    start = viewer.feet()
+    viewer.page.keyboard.down("w")
+    viewer.page.wait_for_function("() => /x 1\\./.test(document.getElementById('place').textContent)")
+    viewer.page.keyboard.up("w")
+    viewer.scroll(-600)
+    assert viewer.feet() == pytest.approx([1.3, 0, start[2]], abs=0.12)
 
 
-def test_furniture_is_placed_moved_turned_and_saved(browse, pages):
+def test_given_furniture_stands_on_free_floor_and_keeps_its_proportions(browse, pages):
     viewer = browse(pages / "furnished.html")
+    assert viewer.page.is_disabled("#undo")
     viewer.click("Top")
-    mark = viewer.find(GREEN)
-    viewer.drag(viewer.find(CYAN), mark)
+    viewer.tap(viewer.find(CYAN))
+    assert not viewer.page.is_visible("#clash")
+    viewer.page.get_by_label("Height").fill("100")
     viewer.set("turn", 90)
-    piece, room = saved_by_size(viewer)
-    assert room.bounds == pytest.approx(room_mesh().bounds, abs=1e-3)
-    assert piece.bounds == pytest.approx(np.array([[3.3, 0, 2.1], [3.7, 0.5, 2.9]]), abs=0.03)
-    viewer.click("Remove")
+    low, high = viewer.saved_bounds()["bench.glb"]
+    assert [low[1], *sorted(high - low)] == pytest.approx([0, 0.8, 1, 1.6], abs=0.01)
+    viewer.click("Furnish", "bench.glb", "Copy", "Furnish", "Remove bench.glb")
+    assert where(viewer.picture(), CYAN).any()
+    viewer.click("Remove bench.glb")
     assert not where(viewer.picture(), CYAN).any()
 
 
 @pytest.mark.parametrize("kind", ["glb", "obj", "ply", "stl", "stl_ascii"])
 def test_a_dropped_model_in_millimetres_stands_where_it_fell(browse, pages, kind):
     viewer = browse(pages / "room.html")
-    viewer.click("Top")
+    viewer.click("Plan")
     scene = trimesh.Scene(bench()).scaled(1000)
     data = (scene if kind == "glb" else scene.to_mesh()).export(file_type=kind)
     name = f"bench.{kind[:3]}"
-    viewer.drop(name, data.encode() if isinstance(data, str) else data, viewer.find(GREEN))
-    piece = saved_by_size(viewer)[0]
-    assert piece.extents == pytest.approx([0.8, 0.5, 0.4], abs=1e-3)
-    assert piece.bounds.mean(axis=0) == pytest.approx([3.45, 0.25, 2.45], abs=0.08)
+    viewer.drop(name, data.encode() if isinstance(data, str) else data, viewer.on_plan((3, 2)))
+    low, high = viewer.saved_bounds()[name]
+    assert sorted(high - low) == pytest.approx([0.4, 0.5, 0.8], abs=1e-3)
+    assert (low + high) / 2 == pytest.approx([3, 0.25, 2], abs=0.02)
 
 
 def test_a_gltf_is_chosen_together_with_its_buffers(browse, pages, tmp_path):
@@ -184,7 +202,7 @@ def test_a_gltf_is_chosen_together_with_its_buffers(browse, pages, tmp_path):
         (tmp_path / name).write_bytes(data)
     viewer = browse(pages / "room.html")
     viewer.page.set_input_files("#chooser", [tmp_path / name for name in files])
-    viewer.page.wait_for_selector("#piece")
+    viewer.page.wait_for_selector("#piece-name")
     assert where(viewer.picture(), CYAN).mean() > 0.002
     assert not viewer.page.is_visible("#message")
 
@@ -207,20 +225,24 @@ def test_a_bad_dropped_file_gets_a_plain_message(browse, pages):
 
 def test_without_webgl2_the_page_says_so(browse, pages):
     viewer = browse(pages / "room.html", "HTMLCanvasElement.prototype.getContext = () => null")
-    assert viewer.page.is_visible("#cover")
-    assert "needs WebGL2" in viewer.text("cover")
+    assert viewer.page.is_visible("#picture")
+    assert "needs WebGL2" in viewer.text("reason")
 
 
-def test_a_phone_fits_the_page_and_pinches(browse, pages):
+def test_a_phone_pinches_the_room(browse, pages):
     viewer = browse(pages / "room.html", **PHONE)
-    assert viewer.page.evaluate("document.body.scrollWidth") == 360
-    assert viewer.page.locator("footer.model").bounding_box()["height"] < 70
     area = where(viewer.picture(), FLOOR).sum()
-    touch = viewer.page.context.new_cdp_session(viewer.page)
-    for kind, gaps in [("touchStart", [-100, 100]), ("touchMove", [-50, 50]), ("touchEnd", [])]:
-        points = [{"x": 180 + gap, "y": 300} for gap in gaps]
-        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    viewer.touch([(80, 300), (280, 300)], [(130, 300), (230, 300)])
     assert 0.15 < where(viewer.picture(), FLOOR).sum() / area < 0.35
-    assert not viewer.page.is_visible("#save")
-    viewer.page.tap("#settings")
-    assert viewer.page.is_visible("#save")
+
+
+def test_the_picture_is_drawn_only_when_it_changes(browse, pages):
+    counter = """const { clear } = WebGL2RenderingContext.prototype;
+        window.clears = 0;
+        WebGL2RenderingContext.prototype.clear = function (bits) { clears++; clear.call(this, bits); }"""
+    viewer = browse(pages / "room.html", counter)
+    before = viewer.page.evaluate("clears")
+    viewer.click("Furnish", "Views", "Menu")
+    assert viewer.page.evaluate("clears") == before
+    viewer.click("Clay")
+    assert viewer.page.evaluate("clears") == before + 1

@@ -19,6 +19,7 @@ def page(scanloom, demo, tmp_path_factory):
 @pytest.fixture
 def viewer(browse, page):
     viewer = browse(page)
+    viewer.click("Frames")
     viewer.set("scrubber", 4)
     return viewer
 
@@ -95,11 +96,12 @@ def test_playing_and_swaying_move_the_picture(viewer):
     viewer.page.locator("#clock").filter(has_not_text="Frame 4 ").wait_for()
 
 
-def test_the_accumulated_cloud_shows_the_cameras_path(viewer):
-    viewer.click("Cloud")
+def test_a_recording_opens_on_its_mesh_which_can_show_the_cameras_path(browse, page):
+    viewer = browse(page)
+    assert "triangles" in viewer.text("counts") and not viewer.page.is_visible("#scrubber")
     viewer.scroll(500)
     picture = viewer.picture()
-    assert (~where(picture, BACKGROUND)).mean() > 0.02
-    assert where(picture, PATH).any()
-    viewer.click("Camera’s path")
-    assert not where(viewer.picture(), PATH).any()
+    assert changed(picture, picture[:1, :1]) > 0.01
+    assert not where(picture, PATH).any()
+    viewer.click("Menu", "Camera’s path")
+    assert where(viewer.picture(), PATH).any()

@@ -9,8 +9,10 @@ import { decodeImage } from "./blocks.js";
  * @property {Float32Array} [uvs]
  * @property {Uint32Array} [indices] A cloud has none.
  * @property {PartImage} [image]
+ * @property {import("../room/dollsHouse.js").Section[]} [sections]
  *
- * @typedef {{ bytes: Uint8Array, type: string, bitmap: ImageBitmap, hasHoles: boolean }} PartImage
+ * @typedef {{ bytes: Uint8Array, type: string, bitmap: ImageBitmap | ImageData,
+ *   hasHoles: boolean }} PartImage
  * @typedef {import("./blocks.js").Table} Table
  *
  * @typedef {object} StoredPart
@@ -43,7 +45,12 @@ import { decodeImage } from "./blocks.js";
  * @property {number} bottomY
  * @property {number} topY
  *
- * @typedef {{ parts: StoredPart[], layout: Layout, name: string }} StoredModel
+ * @typedef {object} StoredModel
+ * @property {StoredPart[]} parts
+ * @property {Layout} layout The scene's.
+ * @property {string} name A piece's.
+ * @property {import("../design/design.js").Box} [home] Where a piece stood in the scan.
+ *
  * @typedef {import("./blocks.js").Block<StoredModel>} ModelBlock
  */
 

@@ -1,4 +1,8 @@
-import { clamp, dot, fromAxes, invertPose, minus, multiply, plus, transform } from "./math.js";
+import {
+  clamp, clipPolygon, dot, fromAxes, invertPose, minus, multiply, plus, transform,
+} from "./math.js";
+
+/** @typedef {{ left: number, right: number, top: number, bottom: number }} Margins */
 
 /** A camera at one moment, over a picture whose size is in CSS pixels. */
 export class Shot {
@@ -12,6 +16,7 @@ export class Shot {
     this.axes = axes;
     this.focal = focal;
     this.isFlat = isFlat;
+    this.near = near;
     this.width = width;
     this.height = height;
     const depthRows = isFlat
@@ -28,6 +33,29 @@ export class Shot {
   project(point) {
     const [x, y, , w] = transform(this.clipFromWorld, point);
     return w > 0 ? [((1 + x / w) * this.width) / 2, ((1 - y / w) * this.height) / 2] : null;
+  }
+
+  /**
+   * Where a polygon or a line appears, without what is behind the camera.
+   * @param {number[][]} corners
+   */
+  projectShape(corners) {
+    const inFront = this.isFlat
+      ? corners : clipPolygon(corners, (at) => this.depthOf(at) - this.near);
+    return inFront.map((corner) => this.project(corner) ?? [0, 0]);
+  }
+
+  /** @param {number[]} point */
+  depthOf(point) {
+    return dot(minus(this.eye, point), this.axes[2]);
+  }
+
+  /**
+   * The size of a pixel at a point.
+   * @param {number[]} point
+   */
+  metersPerPixel(point) {
+    return (2 * (this.isFlat ? 1 : this.depthOf(point))) / (this.focal * this.height);
   }
 
   /**
@@ -92,19 +120,32 @@ export class OrbitCamera {
   }
 
   /**
-   * Moves back from the target until the points just fit the picture.
+   * Comes as near as it can with all the points in the picture.
    * @param {number[][]} points
    * @param {{ width: number, height: number }} size
+   * @param {Margins} margins In pixels.
    */
-  frame(points, { width, height }) {
+  frame(points, { width, height }, margins) {
     const [right, up, back] = this.axes;
-    const gain = 1.1 * this.focal * Math.min(width, height);
-    this.distance = points.reduce((distance, point) => {
-      const offset = minus(point, this.target);
-      const wide = Math.abs(dot(offset, right)) / width;
-      const high = Math.abs(dot(offset, up)) / height;
-      return Math.max(distance, gain * Math.max(wide, high) + (this.isTop ? 0 : dot(offset, back)));
-    }, this.span / 4);
+    const slope = (/** @type {number} */ pixels, /** @type {number} */ margin) =>
+      Math.max(pixels - 2 * margin, pixels / 10) / (this.focal * Math.min(width, height));
+    const offsets = points.map((point) => minus(point, this.target));
+    /** The planes through two opposite edges of the picture each rest on a point. */
+    const wedge = (/** @type {number[]} */ axis, /** @type {number[]} */ slopes) => {
+      const reaches = [1, -1].map((way, edge) => offsets.reduce((most, offset) => Math.max(most,
+        way * dot(offset, axis) + (this.isTop ? 0 : slopes[edge] * dot(offset, back))), -Infinity));
+      const distance = (reaches[0] + reaches[1]) / (slopes[0] + slopes[1]);
+      return { axis, slopes, reaches, distance };
+    };
+    const wedges = [
+      wedge(right, [slope(width, margins.right), slope(width, margins.left)]),
+      wedge(up, [slope(height, margins.top), slope(height, margins.bottom)]),
+    ];
+    this.distance = Math.max(this.span / 4, ...wedges.map(({ distance }) => distance));
+    for (const { axis, slopes, reaches } of points.length > 0 ? wedges : []) {
+      const shift = (reaches[0] - reaches[1] + (slopes[1] - slopes[0]) * this.distance) / 2;
+      this.target = plus(this.target, axis, shift);
+    }
   }
 
   /** @param {number} dx @param {number} dy */
@@ -121,8 +162,15 @@ export class OrbitCamera {
     this.target = plus(across, up, dy * this.metersPerPixel);
   }
 
-  /** @param {number} factor */
-  zoom(factor) {
-    this.distance = clamp(this.distance * factor, this.span / 500, this.span * 20);
+  /**
+   * @param {number} factor
+   * @param {number[]} [offCenter] In pixels: the place that stays still in a view from the top.
+   */
+  zoom(factor, offCenter = [0, 0]) {
+    const before = this.distance;
+    this.distance = clamp(before * factor, this.span / 500, this.span * 20);
+    const growth = this.distance / before;
+    if (this.isTop) this.pan(offCenter[0] * (growth - 1), offCenter[1] * (growth - 1));
+    this.metersPerPixel *= growth;
   }
 }

@@ -75,3 +75,91 @@ export function invertPose(pose) {
   const rows = [0, 1, 2].map((row) => [x[row], y[row], z[row]]);
   return fromAxes(rows, [-dot(x, place), -dot(y, place), -dot(z, place)]);
 }
+
+/** @param {number[]} vector */
+export function unitOf(vector) {
+  return plus([0, 0, 0], vector, 1 / (Math.hypot(...vector) || 1));
+}
+
+/** @param {number[]} point @param {number} y */
+export function atHeight([x, , z], y) {
+  return [x, y, z];
+}
+
+/** @param {number[][]} points */
+export function meanOf(points) {
+  return points.reduce((sum, point) => plus(sum, point, 1 / points.length), [0, 0, 0]);
+}
+
+/**
+ * The same direction, from -π to π.
+ * @param {number} radians
+ */
+export function wrapAngle(radians) {
+  return radians - 2 * Math.PI * Math.round(radians / (2 * Math.PI));
+}
+
+/**
+ * The direction nearest to `radians` that is square with another.
+ * @param {number} other
+ * @param {number} radians
+ */
+export function squaredTo(other, radians) {
+  return radians + wrapAngle(4 * (other - radians)) / 4;
+}
+
+/**
+ * A polygon's normal, as long as its area.
+ * @param {number[][]} corners
+ */
+export function areaVector(corners) {
+  const spokes = corners.map((corner) => minus(corner, corners[0]));
+  return spokes.slice(1).reduce((sum, spoke, at) => plus(sum, cross(spokes[at], spoke), 0.5),
+    [0, 0, 0]);
+}
+
+/**
+ * The part of a polygon on which a linear function is not negative.
+ * @param {number[][]} corners
+ * @param {(corner: number[]) => number} height
+ */
+export function clipPolygon(corners, height) {
+  return corners.flatMap((corner, index) => {
+    const next = corners[(index + 1) % corners.length];
+    const [here, there] = [height(corner), height(next)];
+    const kept = here >= 0 ? [corner] : [];
+    if (here * there >= 0) return kept;
+    return [...kept, plus(corner, minus(next, corner), here / (here - there))];
+  });
+}
+
+/**
+ * Whether an outline, seen from above, goes round a point.
+ * @param {number[][]} outline
+ * @param {number[]} point
+ */
+export function encloses(outline, [x, , z]) {
+  let isInside = false;
+  for (let at = 0, before = outline.length - 1; at < outline.length; before = at++) {
+    const a = outline[at];
+    const b = outline[before];
+    if (a[2] > z === b[2] > z) continue;
+    if (x < a[0] + ((z - a[2]) / (b[2] - a[2])) * (b[0] - a[0])) isInside = !isInside;
+  }
+  return isInside;
+}
+
+/**
+ * The first of the items with the lowest cost, unless every cost is infinite.
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => number} cost
+ */
+export function cheapest(items, cost) {
+  let [best, least] = [-1, Infinity];
+  items.forEach((item, index) => {
+    const value = cost(item);
+    if (value < least) [best, least] = [index, value];
+  });
+  return best < 0 ? undefined : items[best];
+}

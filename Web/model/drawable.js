@@ -1,14 +1,14 @@
 import { isTiled } from "../data/parts.js";
 import { newTexture, uploadPicture } from "../graphics/gpu.js";
 
+/** @typedef {(section: import("../room/dollsHouse.js").Belonging) => boolean} SectionFilter */
+
 /** A part in the GPU's memory. */
 export class Drawable {
   /** @param {WebGL2RenderingContext} gl @param {import("../data/parts.js").Part} part */
   constructor(gl, part) {
     this.gl = gl;
     this.part = part;
-    /** @type {(WebGLBuffer | null)[]} */
-    this.buffers = [];
     this.vertices = gl.createVertexArray();
     gl.bindVertexArray(this.vertices);
     [part.positions, part.normals, part.colors, part.uvs].forEach((values, location) => {
@@ -30,11 +30,10 @@ export class Drawable {
     const buffer = this.gl.createBuffer();
     this.gl.bindBuffer(target, buffer);
     this.gl.bufferData(target, values, this.gl.STATIC_DRAW);
-    this.buffers.push(buffer);
     return buffer;
   }
 
-  /** @param {ImageBitmap} bitmap @param {boolean} repeats */
+  /** @param {ImageBitmap | ImageData} bitmap @param {boolean} repeats */
   uploadImage(bitmap, repeats) {
     const { gl } = this;
     const texture = newTexture(gl, true, repeats ? gl.REPEAT : gl.CLAMP_TO_EDGE);
@@ -43,15 +42,17 @@ export class Drawable {
     return uploadPicture(gl, texture, bitmap);
   }
 
-  draw() {
+  /** @param {SectionFilter} [shows] */
+  draw(shows) {
     const { gl, part } = this;
     gl.bindVertexArray(this.vertices);
     if (!part.indices) return gl.drawArrays(gl.POINTS, 0, part.positions.length / 3);
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, this.triangles ?? null);
-    gl.drawElements(gl.TRIANGLES, part.indices.length, gl.UNSIGNED_INT, 0);
+    this.drawRuns(gl.TRIANGLES, 1, shows);
   }
 
-  drawEdges() {
+  /** @param {SectionFilter} [shows] */
+  drawEdges(shows) {
     const { gl } = this;
     const { indices } = this.part;
     if (!indices) return;
@@ -63,12 +64,16 @@ export class Drawable {
       this.edges = this.upload(gl.ELEMENT_ARRAY_BUFFER, ends);
     }
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, this.edges);
-    gl.drawElements(gl.LINES, 2 * indices.length, gl.UNSIGNED_INT, 0);
+    this.drawRuns(gl.LINES, 2, shows);
   }
 
-  dispose() {
-    for (const buffer of this.buffers) this.gl.deleteBuffer(buffer);
-    this.gl.deleteVertexArray(this.vertices);
-    this.gl.deleteTexture(this.texture ?? null);
+  /** @param {number} mode @param {number} indicesPerCorner @param {SectionFilter} [shows] */
+  drawRuns(mode, indicesPerCorner, shows) {
+    const { gl, part: { sections, indices } } = this;
+    const whole = [{ start: 0, count: indices?.length ?? 0 }];
+    for (const { start, count } of shows && sections ? sections.filter(shows) : whole) {
+      const byteOffset = 4 * start * indicesPerCorner;
+      gl.drawElements(mode, count * indicesPerCorner, gl.UNSIGNED_INT, byteOffset);
+    }
   }
 }

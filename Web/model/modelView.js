@@ -1,93 +1,86 @@
-import { vectorAt } from "../data/parts.js";
-import { OrbitCamera } from "../graphics/camera.js";
-import { drawUnder } from "../graphics/gpu.js";
-import { distanceBetween, midpoint, plus } from "../graphics/math.js";
+import { counting } from "../data/parts.js";
+import { Pen } from "../drawing/pen.js";
+import { drawMinimap, drawPlan } from "../drawing/plan.js";
+import { beginPicture, drawUnder } from "../graphics/gpu.js";
+import { atHeight, minus, plus, unitOf } from "../graphics/math.js";
+import { Furnisher } from "../tools/furnisher.js";
+import { Mover } from "../tools/mover.js";
+import { Painter } from "../tools/painter.js";
+import { PieceCard } from "../tools/pieceCard.js";
+import { Ruler } from "../tools/ruler.js";
+import { Viewpoints } from "../tools/viewpoints.js";
 import {
-  choice, choose, element, elements, input, isTouchScreen, onChoice,
+  choice, element, input, isForControl, isTouchScreen, isTyping, onClick, refill,
 } from "../ui/controls.js";
-import { Drawable } from "./drawable.js";
-import { Furniture } from "./furniture.js";
-import { pathPart } from "./path.js";
-import { Piece } from "./piece.js";
-import { ModelRenderer } from "./renderer.js";
-import { Ruler } from "./ruler.js";
-import { Walker } from "./walker.js";
+import { placeOf } from "../ui/gestures.js";
+import { openSheet, sheetName } from "../ui/sheets.js";
+import { areaText, lengthText, sizeText } from "../ui/units.js";
+import { Ground } from "../walk/ground.js";
+import { Cameras } from "./cameras.js";
 
-/**
- * @typedef {import("../data/parts.js").Part} Part
- * @typedef {import("../data/parts.js").Layout} Layout
- */
+const KEY_DRAG_PIXELS = 30;
+const KEY_DRAGS = new Map(Object.entries(
+  { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }));
+const KEY_ZOOM = 1.2;
 
-/** A cloud or mesh, with the ways to look at it, measure it and furnish it. */
+/** The scan with its design: passes input to the tools and the cameras, and draws it all. */
 export class ModelView {
   /**
-   * @param {WebGL2RenderingContext} gl
-   * @param {{ parts: Part[], layout: Layout, cutCells: Uint32Array, poses: number[][] }} scene
+   * @param {import("./scene.js").Scene} scene
+   * @param {import("../design/design.js").Design} design
+   * @param {string} drawing The address of a plan's picture, for a page without its rooms.
    * @param {() => void} changed
    */
-  constructor(gl, { parts, layout, cutCells, poses }, changed) {
-    this.gl = gl;
-    this.parts = parts;
-    this.layout = layout;
-    this.span = distanceBetween(layout.min, layout.max) || 1;
-    this.renderer = new ModelRenderer(gl, layout, cutCells);
-    this.drawables = parts.map((part) => new Drawable(gl, part));
-    this.path = poses.length > 0 ? [new Drawable(gl, pathPart(poses, this.span))] : [];
-    this.furniture = new Furniture(parts, layout, changed);
-    this.orbit = new OrbitCamera(this.span, 3);
-    this.walker = new Walker((point) => this.furniture.clearance(point), changed);
-    this.ruler = new Ruler();
-    this.needsFraming = true;
-    this.offerControls();
-    onChoice("view", () => (this.needsFraming = true));
-    element("reset").addEventListener("click", () => (this.needsFraming = true));
-    input("measures").addEventListener("input", () => (this.ruler.ends = []));
+  constructor(scene, design, drawing, changed) {
+    this.scene = scene;
+    this.design = design;
+    this.drawing = drawing;
+    this.changed = changed;
+    this.ground = new Ground(scene, design);
+    this.cameras = new Cameras(scene, design, this.ground);
+    this.mover = new Mover(this);
+    this.furnisher = new Furnisher(this);
+    this.card = new PieceCard(this);
+    this.painter = new Painter(this);
+    this.ruler = new Ruler(this);
+    this.viewpoints = new Viewpoints(this);
+    /** All that the canvas shows, as text, so that it is drawn only when that changes. */
+    this.drawn = "";
+    /** The views in which the user has done something, and needs no more hints. */
+    this.learnt = new Set();
+    onClick("undo", () => design.travel(-1));
+    onClick("redo", () => design.travel(1));
+    element("minimap").addEventListener("click", (event) => this.tapMinimap(placeOf(event)));
+    addEventListener("keydown", (event) => {
+      if (choice("view") !== "frames" && this.key(event)) event.preventDefault();
+    });
+    // A key that is held down makes one step to undo.
+    addEventListener("keyup", (event) => isTyping(event) || this.mover.grip || design.commit());
   }
 
-  /** Hides the controls that do not apply to this model. */
-  offerControls() {
-    const isMesh = Boolean(this.parts[0].indices);
-    const applies = {
-      room: Boolean(this.layout.cutaway), mesh: isMesh, cloud: !isMesh, path: this.path.length > 0,
-      colored: this.parts.some((part) => part.colors || part.image),
-    };
-    for (const [name, isOffered] of Object.entries(applies)) {
-      for (const control of elements(`label.${name}`)) control.hidden = !isOffered;
-    }
-    choose("view", applies.room ? "dollhouse" : "orbit");
-    choose("coloring", applies.colored ? "photo" : "clay");
-  }
-
-  get camera() {
-    return choice("view") === "walk" ? this.walker : this.orbit;
-  }
-
-  get shot() {
-    return this.camera.shot(element("stage").getBoundingClientRect());
-  }
-
-  /**
-   * The scene, and then each piece.
-   * @returns {import("./renderer.js").Item[]}
-   */
-  get items() {
-    const scene = {
-      drawables: this.drawables, coloring: choice("coloring"),
-      pointMeters: 1.9 * this.layout.pointSpacing * input("point-size").valueAsNumber,
-      cuts: Boolean(this.layout.cutaway) && ["dollhouse", "top"].includes(choice("view")),
-      showsEdges: input("wireframe").checked,
-    };
-    return [scene, ...this.furniture.pieces.map((piece) => piece.item)];
+  get isWalking() {
+    return choice("view") === "walk";
   }
 
   get hint() {
-    if (input("measures").checked) return `${isTouchScreen ? "Tap" : "Click"} two points`;
-    if (this.camera === this.walker) {
-      return `Drag to look round${isTouchScreen ? "" : " · W A S D or arrows to walk"}`;
+    const tool = { measure: this.ruler, paint: this.painter, piece: this.mover }[sheetName()];
+    if (tool || sheetName() || this.learnt.has(choice("view"))) return tool?.hint ?? "";
+    const [tap, zoom] = isTouchScreen ? ["Tap", "pinch to zoom"] : ["Click", "scroll to zoom"];
+    if (this.isWalking) return `${tap} the floor to go there · drag to look round`;
+    const drag = this.cameras.current === this.cameras.top ? "pan" : "turn";
+    if (this.design.pieces.length > 0) return `${tap} a piece to move it · drag to ${drag}`;
+    return `Drag to ${drag} · ${zoom}`;
+  }
+
+  get summary() {
+    const { building, layout: { min, max }, isRoom } = this.scene;
+    if (building) {
+      const { rooms } = building;
+      const area = areaText(rooms.reduce((sum, room) => sum + room.area, 0));
+      return rooms.length > 1 ? `${area} · ${counting(rooms.length, "room")}` : area;
     }
-    const zoom = isTouchScreen ? "pinch to zoom" : "scroll to zoom";
-    if (this.orbit.isTop) return `Drag to pan · ${zoom}`;
-    return `Drag to turn · ${isTouchScreen ? "two fingers" : "right-drag"} to pan · ${zoom}`;
+    const size = minus(max, min);
+    return isRoom ? `${lengthText(size[1])} high` : sizeText(size);
   }
 
   /**
@@ -95,112 +88,161 @@ export class ModelView {
    * @param {number} seconds Since the last time.
    */
   draw(seconds) {
-    const box = element("stage").getBoundingClientRect();
-    if (this.needsFraming) this.frame(box);
-    const isWalking = this.camera === this.walker;
-    const isMoving = isWalking && this.walker.advance(seconds);
-    const { shot, items, furniture } = this;
-    if (input("shows-path").checked && !isWalking) {
-      items.push({ drawables: this.path, coloring: "photo", pointMeters: this.span / 600 });
-    }
-    drawUnder(this.gl, box);
-    this.renderer.draw(items, shot);
-    for (const piece of furniture.pieces) {
-      const isSelected = piece === furniture.selected;
-      this.renderer.drawShadow(piece.worldFromFootprint, piece.halfSize, isSelected, shot);
-    }
-    this.ruler.draw(shot);
-    const [x, , z] = plus(this.walker.feet, this.layout.origin);
-    element("place").textContent = `x ${x.toFixed(2)} m, z ${z.toFixed(2)} m`;
+    const { cameras, design, mover, ruler } = this;
+    if (sheetName() === "piece" && !mover.selected) openSheet("");
+    if (sheetName() !== "measure") ruler.leave();
+    cameras.fit();
+    const isMoving = this.isWalking && cameras.walker.advance(seconds);
+    if (this.isWalking) input("storey").value = String(this.scene.storeyOf(cameras.walker.feet));
+    this.showControls();
+    const { look } = cameras;
+    const { pieces, isEmptied, paints } = design.state;
+    const settings = [...document.querySelectorAll("input")]
+      .filter((control) => control.closest("[data-sheet=menu] .model"))
+      .map(({ checked, value }) => [checked, value]);
+    const picture = JSON.stringify([look, pieces, isEmptied, paints, settings, devicePixelRatio]);
+    const plan = new Pen(element("plan"), look.shot);
+    if (choice("view") === "plan") this.drawPlan(plan);
+    else if (picture !== this.drawn) this.drawScene();
+    if (choice("view") !== "plan") this.drawn = picture;
+    const marks = new Pen(element("marks"), look.shot);
+    ruler.drawKept(marks);
+    mover.draw(marks);
+    if (sheetName() === "measure") ruler.draw(marks);
+    if (sheetName() === "paint") this.painter.draw(marks);
+    if (this.isWalking) this.drawWalk(marks);
     return isMoving;
   }
 
-  /**
-   * Puts the camera where the chosen view starts.
-   * @param {DOMRect} box
-   */
-  frame(box) {
-    const { orbit, layout, furniture } = this;
-    this.needsFraming = false;
-    if (this.camera === this.walker) {
-      return this.walker.standAt(furniture.floorMap.best((point) => furniture.clearance(point)));
+  drawScene() {
+    const { scene, scene: { gl } } = this;
+    beginPicture(gl);
+    drawUnder(gl, element("stage").getBoundingClientRect());
+    scene.draw(this.design, this.cameras.look);
+  }
+
+  /** @param {Pen} pen */
+  drawPlan(pen) {
+    if (this.scene.building) return drawPlan(pen, this, this.cameras.storey, true);
+    const { min, max } = this.scene.layout;
+    const middle = plus(min, minus(max, min), 0.5);
+    const [x, y] = pen.shot.project(middle) ?? [0, 0];
+    const side = this.scene.span / pen.shot.metersPerPixel(middle);
+    const square = { x: x - side / 2, y: y - side / 2, width: side, height: side };
+    pen.add("image", { href: this.drawing, ...square });
+  }
+
+  /** @param {Pen} marks */
+  drawWalk(marks) {
+    const { feet, route } = this.cameras.walker;
+    const goal = route[route.length - 1];
+    const ring = Array.from({ length: goal ? 24 : 0 }, (_, at) =>
+      plus(goal, [Math.cos((at * Math.PI) / 12), 0, Math.sin((at * Math.PI) / 12)], 0.18));
+    marks.shapes([ring], { stroke: "#fff", "stroke-width": 3, fill: "#fff", "fill-opacity": 0.25 });
+    const [x, y, z] = plus(feet, this.scene.layout.origin).map((meters) => meters.toFixed(2));
+    element("place").textContent = `Standing at x ${x}, y ${y}, z ${z} m`;
+    if (this.scene.building) drawMinimap(new Pen(element("minimap"), this.minimapShot), this);
+  }
+
+  get minimapShot() {
+    return this.cameras.mapShot(element("minimap").getBoundingClientRect(), 10);
+  }
+
+  showControls() {
+    const { design, mover: { selected } } = this;
+    input("undo").disabled = !design.canTravel(-1);
+    input("redo").disabled = !design.canTravel(1);
+    refill(input("new-title"), design.state.title);
+    for (const tool of [this.furnisher, this.painter, this.ruler, this.viewpoints]) {
+      tool.showControls();
     }
-    orbit.isTop = choice("view") === "top";
-    orbit.azimuth = orbit.isTop ? layout.wallAzimuth : layout.azimuth;
-    orbit.elevation = layout.elevation;
-    orbit.target = midpoint(layout.min, layout.max);
-    const pieces = furniture.pieces.flatMap(({ place, halfSize: [x, z], heightMeters }) =>
-      [plus(place, [x, heightMeters, z]), plus(place, [-x, 0, -z]), plus(place, [x, 0, -z])]);
-    const points = [...this.samplePoints(), ...pieces];
-    orbit.frame(points, box);
-    if (!orbit.isTop || box.width >= box.height) return;
-    // On an upright screen, a long flat may fit far better turned.
-    const { azimuth, distance } = orbit;
-    orbit.azimuth += Math.PI / 2;
-    orbit.frame(points, box);
-    if (orbit.distance > 0.8 * distance) Object.assign(orbit, { azimuth, distance });
+    if (selected && !this.mover.grip) this.card.show(selected);
   }
 
-  /** Some thousands of the scene's vertices, without strays. */
-  samplePoints() {
-    const { min, max } = this.layout;
-    const slack = this.span / 20;
-    return this.parts.flatMap(({ positions }) => {
-      const step = Math.ceil(positions.length / 3 / 4000);
-      const length = Math.floor(positions.length / 3 / step);
-      return Array.from({ length }, (_, index) => vectorAt(positions, index * step));
-    }).filter((point) => point.every((v, axis) => v > min[axis] - slack && v < max[axis] + slack));
+  /** @param {number} x @param {number} y */
+  pick(x, y) {
+    const { scene, cameras: { look } } = this;
+    return scene.renderer.pick(scene.items(this.design, look), look.shot, x, y);
   }
 
-  /**
-   * Adds furniture near a pixel, or else where the camera looks.
-   * @param {string} name
-   * @param {Part[]} parts
-   * @param {number[]} [pixel]
-   */
-  place(name, parts, pixel) {
-    const { floorY, min, max, cutaway } = this.layout;
-    const { feet, azimuth } = this.walker;
-    const [x, , z] = this.camera === this.walker
-      ? plus(feet, [Math.sin(azimuth), 0, Math.cos(azimuth)], -2) : midpoint(min, max);
-    const pointed = pixel && this.shot.pointOnLevel(pixel[0], pixel[1], floorY);
-    this.furniture.add(new Piece(this.gl, name, parts), pointed ?? [x, floorY, z]);
-    if (!cutaway) this.needsFraming = true;
+  /** Whether the plan is a mere picture, on which nothing can be pointed at. */
+  get isPicture() {
+    return choice("view") === "plan" && !this.scene.building;
   }
 
   /** @param {number} x @param {number} y */
   press(x, y) {
-    const { furniture } = this;
-    const canGrip = furniture.pieces.length > 0 && !input("measures").checked;
-    const hit = canGrip ? this.renderer.pick(this.items, this.shot, x, y) : null;
-    furniture.grip = hit && hit.item > 0 ? hit.point : null;
-    if (hit && furniture.grip) furniture.select(furniture.pieces[hit.item - 1]);
+    if (!["measure", "paint"].includes(sheetName()) && !this.isPicture) this.mover.press(x, y);
   }
 
   /** @param {number} x @param {number} y */
   tap(x, y) {
-    if (input("measures").checked) {
-      const hit = this.renderer.pick(this.items, this.shot, x, y);
-      if (hit) this.ruler.add(hit.point);
-    } else if (!this.furniture.grip) {
-      this.furniture.select(null);
-    }
+    this.learnt.add(choice("view"));
+    if (this.isPicture) return;
+    if (sheetName() === "measure") return this.ruler.tap(x, y);
+    if (sheetName() === "paint") return this.painter.tap(x, y);
+    if (this.mover.tap(x, y) || !this.isWalking) return;
+    const { walker, look: { shot } } = this.cameras;
+    const point = this.pick(x, y)?.point ?? shot.pointOnLevel(x, y, walker.feet[1]);
+    if (!point) return;
+    const ground = this.ground.terrain.groundAt(point, 0.3);
+    // A tap on a wall leads to the floor before it.
+    const before = plus(point, unitOf(atHeight(minus(shot.eye, point), 0)), 0.6);
+    const isFloor = ground !== null && this.ground.clearance(atHeight(point, ground)) > 0.05;
+    walker.goTo(isFloor ? atHeight(point, ground) : atHeight(before, walker.feet[1]));
+  }
+
+  /** @param {number[]} pixel */
+  tapMinimap([x, y]) {
+    const goal = this.minimapShot.pointOnLevel(x, y, this.scene.floorY(this.cameras.storey));
+    if (goal) this.cameras.walker.goTo(goal);
+  }
+
+  /** @param {number} x @param {number} y */
+  hover(x, y) {
+    return sheetName() === "measure" && !this.isPicture && this.ruler.hover(x, y);
   }
 
   /** @param {number} dx @param {number} dy @param {number} x @param {number} y */
   drag(dx, dy, x, y) {
-    const { grip } = this.furniture;
-    if (grip) this.furniture.dragTo(this.shot.pointOnLevel(x, y, grip[1]));
-    else this.camera.drag(dx, dy);
+    this.ruler.aim = null;
+    if (!this.mover.drag(x, y)) this.cameras.take().drag(dx, dy);
+  }
+
+  release() {
+    this.mover.release();
   }
 
   /** @param {number} dx @param {number} dy */
   pan(dx, dy) {
-    this.camera.pan(dx, dy);
+    this.cameras.take().pan(dx, dy);
   }
 
-  /** @param {number} factor */
-  zoom(factor) {
-    this.camera.zoom(factor);
+  /** @param {number} factor @param {number[]} [offCenter] */
+  zoom(factor, offCenter) {
+    this.cameras.take().zoom(factor, offCenter);
+  }
+
+  /**
+   * Returns whether the key did something.
+   * @param {KeyboardEvent} event
+   */
+  key(event) {
+    const { key, shiftKey } = event;
+    const letter = key.toLowerCase();
+    if ((event.ctrlKey || event.metaKey) && !isTyping(event) && ["z", "y"].includes(letter)) {
+      if (!this.mover.grip) this.design.travel(shiftKey || letter === "y" ? 1 : -1);
+      return true;
+    }
+    if (key !== "Escape" && isForControl(event)) return false;
+    if (sheetName() === "measure" ? this.ruler.key(event) : this.mover.key(event)) return true;
+    if (key === "Escape") openSheet("");
+    if (this.isWalking && this.cameras.walker.hold(event)) return true;
+    const zoom = { "+": 1 / KEY_ZOOM, "=": 1 / KEY_ZOOM, "-": KEY_ZOOM }[key];
+    const way = KEY_DRAGS.get(key);
+    const [dx, dy] = (way ?? []).map((sign) => sign * KEY_DRAG_PIXELS);
+    if (zoom) this.zoom(zoom);
+    if (way) this.cameras.take()[shiftKey ? "pan" : "drag"](dx, dy);
+    return Boolean(zoom || way);
   }
 }

@@ -15,7 +15,13 @@ import {
  * @property {string} coloring One of COLORINGS.
  * @property {number} pointMeters
  * @property {number[]} [worldFromModel]
- * @property {boolean} [cuts] Whether to leave out a room's ceiling and near walls.
+ * @property {boolean} [cuts] Whether to leave out what the layout's cutaway marks.
+ * @property {number} [topY] Where the cutaway ends, if lower than the layout says.
+ * @property {import("./drawable.js").SectionFilter} [shows]
+ * @property {boolean} [hidesBacks]
+ * @property {number[]} [paint] Shares of red, green and blue that multiply its colours.
+ * @property {boolean} [clashes]
+ * @property {import("../design/design.js").Piece} [piece] Whose it is.
  * @property {boolean} [showsEdges]
  */
 
@@ -62,24 +68,25 @@ export class ModelRenderer {
       this.drawItem(painter, item, shot, pixelRatio());
       if (!item.showsEdges) continue;
       painter.use({ coloring: COLORINGS.indexOf("wire"), hasHoles: false });
-      this.blended(() => item.drawables.forEach((drawable) => drawable.drawEdges()));
+      this.blended(() => item.drawables.forEach((drawable) => drawable.drawEdges(item.shows)));
     }
     gl.disable(gl.CULL_FACE);
   }
 
   /**
-   * @param {number[]} worldFromFootprint
-   * @param {number[]} halfSize
-   * @param {boolean} isSelected
+   * @param {number[]} worldFromBox
+   * @param {number[]} size
+   * @param {number} darkness
    * @param {Shot} shot
    */
-  drawShadow(worldFromFootprint, halfSize, isSelected, shot) {
-    const clipFromFootprint = multiply(shot.clipFromWorld, worldFromFootprint);
-    this.blended(() => this.shadow.run({ clipFromFootprint, halfSize, isSelected }));
+  drawShadow(worldFromBox, [width, , depth], darkness, shot) {
+    const clipFromBox = multiply(shot.clipFromWorld, worldFromBox);
+    const halfSize = [width / 2, depth / 2];
+    this.blended(() => this.shadow.run({ clipFromBox, halfSize, darkness }));
   }
 
   /**
-   * The visible point nearest to a pixel, and the index of its item.
+   * The visible point nearest to a pixel, and its item.
    * @param {Item[]} items
    * @param {Shot} shot
    * @param {number} x
@@ -105,19 +112,20 @@ export class ModelRenderer {
       .filter((pixel) => words[4 * pixel + 3] > 0).sort((a, b) => offCenter(a) - offCenter(b));
     if (nearest === undefined) return null;
     const point = [...new Float32Array(words.buffer, 16 * nearest, 3)];
-    return { point, item: words[4 * nearest + 3] - 1 };
+    return { point, item: items[words[4 * nearest + 3] - 1] };
   }
 
   /** @param {Program} program @param {Item} item @param {Shot} shot @param {number} ratio */
   drawItem(program, item, shot, ratio) {
     const { gl } = this;
-    const hidesBacks = Boolean(item.cuts) && this.layout.isOriented && !shot.isFlat;
+    const hidesBacks = Boolean(item.hidesBacks);
     if (hidesBacks) gl.enable(gl.CULL_FACE);
     else gl.disable(gl.CULL_FACE);
     program.use({
-      ...this.cutUniforms(shot), cuts: Boolean(item.cuts), clipFromWorld: shot.clipFromWorld,
+      ...this.cutUniforms(item, shot), cuts: Boolean(item.cuts), clipFromWorld: shot.clipFromWorld,
       eye: shot.isFlat ? [...shot.axes[2], 0] : [...shot.eye, 1],
-      worldFromModel: item.worldFromModel ?? IDENTITY,
+      worldFromModel: item.worldFromModel ?? IDENTITY, paint: [...(item.paint ?? [1, 1, 1]), 1],
+      clashes: Boolean(item.clashes),
       pointPixels: (item.pointMeters * shot.focal * shot.height * ratio) / 2,
     });
     if (item.showsEdges) gl.enable(gl.POLYGON_OFFSET_FILL);
@@ -129,22 +137,22 @@ export class ModelRenderer {
         isPoints: !indices, hidesBacks: hidesBacks && !indices, hasImage: Boolean(image),
         image: drawable.texture ?? this.blank, hasHoles: image?.hasHoles ?? false,
       });
-      drawable.draw();
+      drawable.draw(item.shows);
     }
     gl.disable(gl.POLYGON_OFFSET_FILL);
     // Edges have no faces to cull, so their normals decide.
     program.use({ hidesBacks });
   }
 
-  /** @param {Shot} shot @returns {Uniforms} */
-  cutUniforms({ axes: [, , back], isFlat }) {
+  /** @param {Item} item @param {Shot} shot @returns {Uniforms} */
+  cutUniforms({ topY = Infinity }, { axes: [, , back], isFlat }) {
     const { cutCells, layout: { cutaway } } = this;
     if (!cutaway) return { cutCells };
     const turns = Math.atan2(back[0], back[2]) / (2 * Math.PI) + 1;
     const direction = Math.round(turns * cutaway.directions) % cutaway.directions;
     return {
-      cutCells, gridFromWorld: cutaway.gridFromModel, cutHeights: [cutaway.bottomY, cutaway.topY],
-      cutBit: isFlat ? 0 : 1 << direction,
+      cutCells, gridFromWorld: cutaway.gridFromModel, cutBit: isFlat ? 0 : 1 << direction,
+      cutHeights: [cutaway.bottomY, Math.min(cutaway.topY, topY)],
     };
   }
 

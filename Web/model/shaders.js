@@ -55,7 +55,8 @@ vec3 visibleColor() {
 export const MODEL_FRAGMENT_SHADER = `${VISIBILITY_SHADER}
 uniform int coloring;
 uniform vec2 heights;
-uniform vec4 lamp;
+uniform vec4 lamp, paint;
+uniform bool clashes;
 out vec4 pixel;
 
 vec3 heightColor(float share) {
@@ -67,7 +68,7 @@ vec3 heightColor(float share) {
 
 void main() {
   vec3 ofFace = cross(dFdx(place), dFdy(place));
-  vec3 color = visibleColor();
+  vec3 color = visibleColor() * paint.rgb;
   vec3 normal = dot(facing, facing) > 0.0 ? facing : ofFace;
   normal = dot(normal, normal) > 0.0 ? normalize(normal) : toEye();
   if (dot(normal, toEye()) < 0.0 && (isPoints || dot(normal, ofFace) < 0.0)) normal = -normal;
@@ -76,6 +77,7 @@ void main() {
   if (coloring == 2) color = vec3(0.886, 0.867, 0.831) * light;
   if (coloring == 3) color = heightColor((place.y - heights.x) / heights.y) * (0.35 + 0.7 * light);
   if (coloring == 4) color = normal * 0.5 + 0.5;
+  if (clashes) color = mix(color, vec3(0.95, 0.16, 0.1), 0.5);
   pixel = coloring == 5 ? vec4(0.02, 0.04, 0.08, 0.3) : vec4(color, 1);
 }`;
 
@@ -87,25 +89,23 @@ void main() {
   pixel = uvec4(floatBitsToUint(place), identity);
 }`;
 
-/** A soft shadow under a piece of furniture, with an outline if it is selected. */
+/** A soft shadow under a piece of furniture. */
 export const SHADOW_VERTEX_SHADER = `
-uniform mat4 clipFromFootprint;
+uniform mat4 clipFromBox;
 uniform vec2 halfSize;
 out vec2 place;
 void main() {
   place = (vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0) * (halfSize + 0.12);
-  gl_Position = clipFromFootprint * vec4(place.x, 0.02, place.y, 1);
+  gl_Position = clipFromBox * vec4(place.x, 0.008, place.y, 1);
 }`;
 
 export const SHADOW_FRAGMENT_SHADER = `
 uniform vec2 halfSize;
-uniform bool isSelected;
+uniform float darkness;
 in vec2 place;
 out vec4 pixel;
 void main() {
   vec2 beyond = abs(place) - halfSize + 0.05;
   float outside = length(max(beyond, 0.0)) + min(max(beyond.x, beyond.y), 0.0) - 0.05;
-  pixel = vec4(0, 0, 0, 0.4 * (1.0 - smoothstep(-0.1, 0.1, outside)));
-  float outline = 1.0 - smoothstep(0.008, 0.014, abs(outside - 0.08));
-  if (isSelected) pixel = mix(pixel, vec4(0.37, 0.7, 1, 1), outline);
+  pixel = vec4(0, 0, 0, darkness * (1.0 - smoothstep(-0.2, 0.12, outside)));
 }`;

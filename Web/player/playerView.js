@@ -58,10 +58,9 @@ export class PlayerView {
     }
     addEventListener("keydown", (event) => {
       if (document.body.dataset.tab !== "player" || isForControl(event)) return;
-      if (document.activeElement?.matches("[type=radio]")) return;
       const step = Number(event.code === "ArrowRight") - Number(event.code === "ArrowLeft");
       if (step !== 0) this.seek(input("scrubber").valueAsNumber + step);
-      if (event.code === "Space" && event.target === document.body) input("plays").click();
+      if (event.code === "Space") input("plays").click();
       this.changed();
     });
   }

@@ -2,18 +2,19 @@ import Scanloom
 
 struct ViewCommand: Command {
   let name = "view"
-  let summary = "Show a recording, cloud or mesh in the browser, as one HTML file"
+  let summary = "Walk through, measure and refurnish a scan in the browser, as one HTML file"
   let operands = ["INPUT"]
   let options =
     [
       Option.output("PAGE", help: "Write this .html file instead of opening the browser"),
+      Option("title", value: "TEXT", help: "Head the page with this (default: the input's name)"),
       Option("place", value: "MODEL", help: "Stand this model on the floor (may be repeated)"),
       Option("max-size", value: "MB", help: "Thin the page to this many megabytes (default: 20)"),
       .up, .refine,
     ] + RecordingInput.options.filter { $0.name != "keep-axes" }
   let examples = [
     "scanloom view MyScan",
-    "scanloom view room.glb -o room.html",
+    "scanloom view MyScan -o lounge.html --title '12 Mill Lane'",
     "scanloom view room.glb --place chair.glb",
   ]
 
@@ -28,7 +29,7 @@ struct ViewCommand: Command {
       try OutputFile.checkWritable(url)
     }
     var page = ViewerPage(
-      title: arguments.input.standardizedFileURL.lastPathComponent,
+      title: arguments.string("title") ?? arguments.input.standardizedFileURL.lastPathComponent,
       maxBytes: megabytes.map { Int(($0 * 1000).rounded()) * 1000 } ?? ViewerPage.defaultMaxBytes,
       reporter: console.reporter)
     for url in arguments.files("place") {
@@ -40,10 +41,9 @@ struct ViewCommand: Command {
       try showRecording(on: &page, arguments, console: console)
     } else {
       let model = try Model(contentsInMetersOf: arguments.input, reporter: console.reporter)
-      let up = try up ?? arguments.upOfLAS(model)
+      let up = try up ?? arguments.upOfLAS(model) ?? Vector3(0, 1, 0)
       try ScanloomError.naming(arguments.input.path) {
-        addPlan(of: model, up: up, to: &page, console: console)
-        try page.show(model, up: up ?? Vector3(0, 1, 0))
+        try show(model, up: up, on: &page, console: console)
       }
       console.record(model)
     }
@@ -59,10 +59,34 @@ struct ViewCommand: Command {
     }
   }
 
-  /// A model that is not a room has no plan, which is no fault here.
-  private func addPlan(of model: Model, up: Vector3?, to page: inout ViewerPage, console: Console) {
-    let plan = console.reporter.timing(.plan) { try? model.floorPlan(up: up) }
-    if let plan { page.addPlan(svg: plan.svg()) }
+  private func show(_ model: Model, up: Vector3, on page: inout ViewerPage, console: Console) throws
+  {
+    let reporter = console.reporter
+    if let mesh = model.mesh, !mesh.triangles.isEmpty {
+      if let interior = try room(console, { try mesh.interior(up: up, reporter: reporter) }) {
+        return try show(interior, on: &page, console: console)
+      }
+    } else if try room(console, { try page.showRooms(of: model.points, up: up) }) != nil {
+      return
+    }
+    try page.show(model, up: up)
+  }
+
+  private func show(_ interior: Interior, on page: inout ViewerPage, console: Console) throws {
+    console.say("Found \(interior.pieces.count.counting("piece")) that can be moved")
+    console.record("pieces", JSON(interior.pieces.count))
+    try page.show(interior)
+  }
+
+  /// What is found of a room. A scan that has none is still worth showing, so that is only said.
+  private func room<Found>(_ console: Console, _ find: () throws -> Found) throws -> Found? {
+    do {
+      return try find()
+    } catch let error as ScanloomError {
+      console.say("Showing the plain model, since no room was found in it: \(error.withFlags)")
+      console.record("no_room", JSON(error.withFlags))
+      return nil
+    }
   }
 
   private func showRecording(on page: inout ViewerPage, _ arguments: Arguments, console: Console)
@@ -70,15 +94,22 @@ struct ViewCommand: Command {
   {
     let options = try ReconstructionOptions(arguments)
     let input = try RecordingInput(arguments, console: console)
-    let scan = try input.prepare(for: [], options)
-    var cloud: PointCloud?
+    let scan = try input.prepare(for: .interior, options)
+    let (interior, plain): (Interior?, Mesh?)
     do {
-      cloud = try input.make(from: scan, verb: "Merged", scan.cloud)
-      if let plan = try? scan.floorPlan() { page.addPlan(svg: plan.svg()) }
+      (interior, plain) = try input.make(from: scan, verb: "Fused") {
+        let interior = try room(console) { try scan.interior() }
+        return (interior, interior == nil ? try scan.texturedMesh() : nil)
+      }
     } catch let error as ScanloomError {
-      // The frames are how one finds out why a recording gives no cloud.
-      console.warn("the page has no accumulated cloud: \(error.withFlags)")
+      // The frames are how one finds out why a recording gives no model.
+      console.warn("the page has the frames but no model: \(error.withFlags)")
+      return try input.naming { try page.show(scan.frames, limits: input.limits) }
     }
-    try input.naming { try page.show(scan.frames, cloud: cloud, limits: input.limits) }
+    try input.naming {
+      try page.addFrames(of: scan.frames, limits: input.limits)
+      if let interior { try show(interior, on: &page, console: console) }
+      if let plain { try page.show(.mesh(plain)) }
+    }
   }
 }

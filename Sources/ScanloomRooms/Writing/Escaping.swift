@@ -11,7 +11,7 @@ extension String {
   }
 
   /// By scalars, since a quote with an accent on it is one character but still ends a quotation.
-  func replacingScalars(_ replacements: [Unicode.Scalar: String]) -> String {
+  package func replacingScalars(_ replacements: [Unicode.Scalar: String]) -> String {
     unicodeScalars.map { replacements[$0] ?? String($0) }.joined()
   }
 }

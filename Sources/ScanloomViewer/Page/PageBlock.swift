@@ -4,7 +4,7 @@ import ScanloomCore
 /// One thing in a page, such as a frame or a model: a description, and the bytes that it points to.
 /// Web/data/blocks.js reads it.
 struct PageBlock {
-  enum Kind: String { case page, scene, furniture, frame, plan }
+  enum Kind: String { case page, scene, piece, furniture, frame }
 
   let kind: Kind
   var description: JSON = [:]

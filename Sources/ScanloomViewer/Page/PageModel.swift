@@ -10,16 +10,15 @@ struct PageModel {
   /// The number of points, if it is shown as a cloud.
   private(set) var pointCount: Int?
 
-  private let subject: Subject
+  private let bounds: Bounds
   private let maxBytes: Int
   private let reporter: Reporter
 
-  init(
-    _ model: Model, of subject: Subject, as kind: PageBlock.Kind, maxBytes: Int, reporter: Reporter
-  )
+  /// `bounds` sets how finely positions are kept.
+  init(_ model: Model, bounds: Bounds, as kind: PageBlock.Kind, maxBytes: Int, reporter: Reporter)
     throws
   {
-    (self.subject, self.maxBytes, self.reporter) = (subject, maxBytes, reporter)
+    (self.bounds, self.maxBytes, self.reporter) = (bounds, maxBytes, reporter)
     block = PageBlock(kind)
     if let mesh = model.mesh, !mesh.triangles.isEmpty {
       try fit(mesh)
@@ -39,7 +38,7 @@ struct PageModel {
     var cloud = whole.selecting(alongCurve(chosen, of: whole.positions))
     if cloud.normals.isEmpty {
       var samples = cloud.positions.map { SurfaceSample(position: $0, normal: .zero) }
-      samples.estimateNormals(facing: subject.bounds.center)
+      samples.estimateNormals(facing: bounds.center)
       cloud.normals = samples.map(\.normal)
     }
     let ordered = cloud
@@ -119,8 +118,8 @@ struct PageModel {
   }
 
   private mutating func addGeometry(of mesh: Mesh) throws -> JSON {
-    let (count, center) = (mesh.positions.count, subject.bounds.center.widened)
-    let span = Double(subject.bounds.size.max())
+    let (count, center) = (mesh.positions.count, bounds.center.widened)
+    let span = Double(bounds.size.max())
     // A power of two keeps round coordinates exact.
     let step = (span > 0 && span.isFinite ? span : 1).binade / 16384
     let offset: SIMD3<Double> = (center / step).rounded(.down) * step
@@ -150,7 +149,7 @@ struct PageModel {
 
   /// The indices in Morton order, in which neighbours differ little and every nth is an even sample.
   private func alongCurve(_ indices: [Int], of positions: [Vector3]) -> [Int] {
-    let (corner, scale) = (subject.bounds.min, 1023 / subject.bounds.size.max())
+    let (corner, scale) = (bounds.min, 1023 / bounds.size.max())
     let keys = Parallel.map(indices.count, size: 16384) { place -> UInt64 in
       let cell: Vector3 = (positions[indices[place]] - corner) * scale
       return UInt64(cell.mortonCode(lastCell: 1023)) << 32 | UInt64(place)
