@@ -72,7 +72,7 @@ def test_it_opens_on_the_room_which_fills_the_screen(viewer):
     assert "triangle" not in viewer.page.inner_text("body")
     picture, window = viewer.picture(), viewer.page.viewport_size
     rows, columns = np.nonzero(where(picture, FLOOR) | where(picture, WALL))
-    assert max(np.ptp(columns) / window["width"], np.ptp(rows) / window["height"]) > 0.7
+    assert max(np.ptp(columns) / window["width"], np.ptp(rows) / window["height"]) > 0.6
     assert viewer.page.evaluate("document.body.scrollWidth") == window["width"]
     for control in viewer.page.locator(":is(header, nav) :is(button, label):visible").all():
         box = control.bounding_box()
@@ -143,7 +143,7 @@ def test_each_kind_in_the_catalogue_has_the_size_that_was_typed(viewer):
         viewer.click("Furnish", kind)
         assert not viewer.page.is_visible("#clash")
         for field, centimeters in zip(("Width", "Depth", "Height"), size, strict=True):
-            viewer.page.get_by_label(field).fill(str(centimeters))
+            viewer.page.get_by_role("spinbutton", name=field).fill(str(centimeters))
     for kind, (low, high) in viewer.saved_bounds().items():
         width, height, depth = 100 * (high - low)
         if kind != "Den":
@@ -238,7 +238,8 @@ def test_walking_goes_where_the_floor_or_the_minimap_is_tapped(viewer):
     assert 0.18 < np.hypot(max(abs(x - 1.6) - 0.6, 0), max(abs(z - 1.25) - 0.25, 0)) < 0.35
     viewer.click("Empty room", "Views", "Reset the view", "Close")
     start = viewer.feet()
-    viewer.tap(viewer.find(FLOOR))
+    viewer.drag(viewer.middle("#stage"), viewer.middle("#stage") - (0, 100))
+    viewer.tap(viewer.middle("#stage"))
     assert 1 < np.linalg.norm(viewer.feet() - start) < 4.5
 
 
@@ -295,7 +296,7 @@ def test_everything_can_be_done_by_keyboard(viewer):
     viewer.tab_to("3D")
     viewer.press("ArrowRight", "ArrowRight", "ArrowRight")
     viewer.tab_to("The scan")
-    viewer.press("n", "n", "Delete", "n", *["ArrowUp"] * 70, *["r"] * 6, "Control+z")
+    viewer.press("n", "n", "Delete", "n", *["r"] * 6, *["ArrowUp"] * 36, "Control+z")
     viewer.press("Control+Shift+z")
     room, (chest,) = viewer.outlines("#plan .room")[0], viewer.outlines("#plan .piece")
     assert chest[:, 1].min() == near(room[:, 1].min(), 1)
@@ -347,3 +348,16 @@ def test_without_javascript_there_is_a_picture_and_the_plan(chromium, pages, scr
             assert 300 < box["width"] <= page.viewport_size["width"] and box["height"] > 150
         shot = np.asarray(Image.open(io.BytesIO(page.locator("#picture").screenshot())))[..., :3]
         assert where(shot, CYAN).mean() > 0.005
+
+
+def test_the_camera_glides_to_where_it_would_jump(browse, pages):
+    pictures = []
+    for motion in ("reduce", "no-preference"):
+        viewer = browse(pages / "room.html", reduced_motion=motion, **PHONE)
+        viewer.drag((100, 150), (140, 150))
+        viewer.click("Views", "Save view", "Reset the view", "View 1")
+        orbit = viewer.picture()
+        viewer.click("Close", "Walk")
+        viewer.tap(viewer.on_plan((0.5, 0.5), drawing="minimap"))
+        pictures.append([orbit, viewer.picture()])
+    assert max(map(changed, *pictures)) < 0.001

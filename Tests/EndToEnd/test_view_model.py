@@ -173,7 +173,7 @@ def test_given_furniture_stands_on_free_floor_and_keeps_its_proportions(browse, 
     viewer.click("Top")
     viewer.tap(viewer.find(CYAN))
     assert not viewer.page.is_visible("#clash")
-    viewer.page.get_by_label("Height").fill("100")
+    viewer.page.get_by_role("spinbutton", name="Height").fill("100")
     viewer.set("turn", 90)
     low, high = viewer.saved_bounds()["bench.glb"]
     assert [low[1], *sorted(high - low)] == pytest.approx([0, 0.8, 1, 1.6], abs=0.01)

@@ -1,5 +1,5 @@
 import {
-  clamp, clipPolygon, dot, fromAxes, invertPose, minus, multiply, plus, transform,
+  clamp, clipPolygon, dot, fromAxes, invertPose, minus, multiply, plus, transform, wrapAngle,
 } from "./math.js";
 
 /** @typedef {{ left: number, right: number, top: number, bottom: number }} Margins */
@@ -117,6 +117,21 @@ export class OrbitCamera {
       eye: plus(this.target, axes[2], distance), axes, isFlat: isTop,
       focal: isTop ? focal / distance : focal, near: distance / 50, far: distance + 8 * this.span,
     }, size);
+  }
+
+  /**
+   * A camera on the way to another, which starts and stops gently.
+   * @param {OrbitCamera} other
+   * @param {number} share Of the time.
+   */
+  towards(other, share) {
+    const eased = share * share * (3 - 2 * share);
+    return Object.assign(new OrbitCamera(this.span, this.focal), {
+      isTop: this.isTop, target: plus(this.target, minus(other.target, this.target), eased),
+      azimuth: this.azimuth + wrapAngle(other.azimuth - this.azimuth) * eased,
+      elevation: this.elevation + (other.elevation - this.elevation) * eased,
+      distance: this.distance * (other.distance / this.distance) ** eased,
+    });
   }
 
   /**

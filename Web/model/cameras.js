@@ -1,6 +1,6 @@
 import { OrbitCamera } from "../graphics/camera.js";
 import { cheapest, clamp, midpoint } from "../graphics/math.js";
-import { choice, choose, element, input, isNarrow } from "../ui/controls.js";
+import { choice, choose, element, input, isNarrow, mayMove } from "../ui/controls.js";
 import { sheetName } from "../ui/sheets.js";
 import { Walker } from "../walk/walker.js";
 
@@ -13,6 +13,7 @@ import { Walker } from "../walk/walker.js";
  * @property {any} [camera] None where the view is as it starts.
  */
 
+const GLIDE_SECONDS = 0.5;
 const ORBIT_FOCAL = 2.6;
 /** From where a room is seen: on an upright screen more steeply, which makes it taller. */
 const ROOM_ANGLES = {
@@ -22,7 +23,7 @@ const ROOM_ANGLES = {
  * In pixels, at the sides, the top and the bottom. The controls float over a wide picture, and
  * stand beside a narrow one.
  */
-const MARGINS = { wide: [24, 64, 76], narrow: [8, 12, 40], forLengths: 22, forSheet: 320 };
+const MARGINS = { wide: [24, 68, 88], narrow: [8, 12, 40], forLengths: 24, forSheet: 320 };
 const NO_MARGINS = { left: 0, right: 0, top: 0, bottom: 0 };
 
 /** The camera of each view. The top view and the plan share one. */
@@ -44,6 +45,11 @@ export class Cameras {
      * @type {Map<OrbitCamera | Walker, string>}
      */
     this.fitted = new Map();
+    /**
+     * An orbit that is on its way to where it now stands.
+     * @type {{ from: OrbitCamera, share: number } | null}
+     */
+    this.glide = null;
     input("storey").addEventListener("input", () => this.fitted.clear());
   }
 
@@ -67,12 +73,35 @@ export class Cameras {
     this.fit();
     const isOpen = this.scene.isRoom && current !== this.walker
       && (current === this.top || input("cuts").checked);
-    return { shot: current.shot(size), storey, isOpen };
+    const { glide } = this;
+    const isGliding = glide && current instanceof OrbitCamera && current.isTop === glide.from.isTop;
+    const camera = isGliding ? glide.from.towards(current, glide.share) : current;
+    return { shot: camera.shot(size), storey, isOpen };
+  }
+
+  /** Has the picture follow the camera smoothly from where it is now. */
+  startGlide() {
+    const { current } = this;
+    const glides = current instanceof OrbitCamera && mayMove();
+    this.glide = glides ? { from: current.towards(current, 0), share: 0 } : null;
+  }
+
+  /**
+   * Returns whether the camera still moves.
+   * @param {number} seconds
+   */
+  advance(seconds) {
+    const { glide, walker } = this;
+    this.fit();
+    if (glide) glide.share += seconds / GLIDE_SECONDS;
+    if (glide && glide.share >= 1) this.glide = null;
+    return this.current === walker ? walker.advance(seconds) : Boolean(this.glide);
   }
 
   /** The current camera, which from now on stays where the user puts it. */
   take() {
     this.fit();
+    this.glide = null;
     this.fitted.set(this.current, "");
     return this.current;
   }
@@ -86,8 +115,9 @@ export class Cameras {
     const { current, walker, size, fitted } = this;
     // These tools need all of the scan in reach, so it makes way for their sheets.
     const makesWay = !isNarrow() && ["measure", "paint"].includes(sheetName());
-    const picture = current === walker ? "" : [size.width, size.height, makesWay].join();
+    const picture = current === walker ? "" : `${size.width},${size.height} ${makesWay}`;
     if (fitted.get(current) === "" || fitted.get(current) === picture) return;
+    if (fitted.get(current)?.startsWith(`${size.width},${size.height} `)) this.startGlide();
     fitted.set(current, picture);
     if (current instanceof Walker) return walker.standAt(walker.ground.bestStand(this.storey));
     const extra = current.isTop && this.scene.building ? MARGINS.forLengths : 0;

@@ -91,8 +91,7 @@ export class ModelView {
     const { cameras, design, mover, ruler } = this;
     if (sheetName() === "piece" && !mover.selected) openSheet("");
     if (sheetName() !== "measure") ruler.leave();
-    cameras.fit();
-    const isMoving = this.isWalking && cameras.walker.advance(seconds);
+    const isMoving = cameras.advance(seconds);
     if (this.isWalking) input("storey").value = String(this.scene.storeyOf(cameras.walker.feet));
     this.showControls();
     const { look } = cameras;
@@ -177,7 +176,7 @@ export class ModelView {
 
   /** @param {number} x @param {number} y */
   tap(x, y) {
-    this.learnt.add(choice("view"));
+    for (const view of this.isWalking ? ["walk"] : ["orbit", "top", "plan"]) this.learnt.add(view);
     if (this.isPicture) return;
     if (sheetName() === "measure") return this.ruler.tap(x, y);
     if (sheetName() === "paint") return this.painter.tap(x, y);
@@ -206,6 +205,7 @@ export class ModelView {
   /** @param {number} dx @param {number} dy @param {number} x @param {number} y */
   drag(dx, dy, x, y) {
     this.ruler.aim = null;
+    if (!this.isWalking && this.design.pieces.length === 0) this.learnt.add(choice("view"));
     if (!this.mover.drag(x, y)) this.cameras.take().drag(dx, dy);
   }
 

@@ -66,9 +66,27 @@ export class Scene {
     return this.building?.storeyAt(point[1]) ?? 0;
   }
 
+  /**
+   * The height of a point above the floor of its room.
+   * @param {number[]} point
+   */
+  aboveFloor(point) {
+    const rise = this.building?.roomAt(point)?.riseMeters ?? 0;
+    return point[1] - this.floorY(this.storeyOf(point)) - rise;
+  }
+
+  /**
+   * A point raised or lowered to a height above the floor of its room.
+   * @param {number[]} point
+   * @param {number} meters
+   */
+  overFloor(point, meters) {
+    return plus(point, [0, meters - this.aboveFloor(point), 0]);
+  }
+
   /** @param {Piece} piece */
   isHanging({ place }) {
-    return place[1] - this.floorY(this.storeyOf(place)) > HANGING_METERS;
+    return this.aboveFloor(place) > HANGING_METERS;
   }
 
   /**

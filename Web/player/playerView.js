@@ -1,6 +1,7 @@
 import { OrbitCamera } from "../graphics/camera.js";
 import {
-  causeOf, choice, choose, element, elements, input, isForControl, isTouchScreen, onChoice, tell,
+  causeOf, choice, choose, element, elements, input, isForControl, isTouchScreen, mayMove,
+  onChoice, tell,
 } from "../ui/controls.js";
 import { FrameLoader } from "./frameLoader.js";
 import { FrameRenderer } from "./frameRenderer.js";
@@ -38,9 +39,8 @@ export class PlayerView {
   }
 
   offerControls() {
-    const mayMove = !matchMedia("(prefers-reduced-motion: reduce)").matches;
-    input("plays").checked = mayMove && this.frames.length > 1;
-    input("sways").checked = mayMove;
+    input("plays").checked = mayMove() && this.frames.length > 1;
+    input("sways").checked = mayMove();
     input("scrubber").max = String(this.frames.length - 1);
     choose("level", this.limits.minConfidence);
     element("panels").style.setProperty("--aspect", String(this.aspect));

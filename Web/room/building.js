@@ -6,12 +6,13 @@ import {
  * The floor plan, in the scene's coordinates. Its points lie on their floor.
  *
  * @typedef {{ name: string, floorY: number, topY: number }} Storey
- * @typedef {{ outline: number[][], storey: number }} Step
+ * @typedef {{ outline: number[][], storey: number, height: number }} Step
  *
  * @typedef {object} Room
  * @property {string} name
  * @property {number} storey
  * @property {number} area
+ * @property {number} riseMeters Of its floor, above its storey's.
  * @property {number[][]} outline
  * @property {number[][][]} islands
  *
@@ -69,7 +70,7 @@ export class Building {
     /** @type {Step[]} */
     this.steps = (plan.stairs ?? []).flatMap((/** @type {any} */ { storey, steps }) =>
       steps.map((/** @type {any} */ step) =>
-        ({ storey, outline: this.onFloor(step.outline, storey) })));
+        ({ storey, height: step.height, outline: this.onFloor(step.outline, storey) })));
   }
 
   /** @param {number[][]} planPoints @param {number} storey */
@@ -82,7 +83,7 @@ export class Building {
   readRoom({ name, area, storey = 0, outline, islands = [], walls, ceiling_height: height }) {
     /** @type {Room} */
     const room = {
-      name, area, storey, outline: this.onFloor(outline, storey),
+      name, area, storey, riseMeters: 0, outline: this.onFloor(outline, storey),
       islands: islands.map((/** @type {number[][]} */ island) => this.onFloor(island, storey)),
     };
     for (const loop of [room.outline, ...room.islands]) {

@@ -27,18 +27,23 @@ const [CUT_COLOR, END_COLOR] = [[66, 68, 74], [112, 113, 117]];
 
 /**
  * Gives the parts their sections, and returns the walls that have a face in them. Those take its
- * height, which the plan lacks where no ceiling was scanned.
+ * height, and their rooms the level of its foot, which the plan may lack.
  * @param {Part[]} parts
  * @param {Building} building
  */
 export function sortByWalls(parts, building) {
   for (const part of parts) sortIntoSections(part, building);
-  return building.walls.filter((wall) => {
-    const top = faceTriangles(parts, wall).flatMap(({ corners }) => corners)
-      .reduce((highest, [, up]) => Math.max(highest, up), 0);
-    wall.height = top || wall.height;
-    return top > 0;
+  const feet = new Map();
+  const faced = building.walls.filter((wall) => {
+    const heights = faceTriangles(parts, wall).flatMap(({ corners }) => corners.map(([, up]) => up))
+      .sort((a, b) => a - b);
+    if (heights.length === 0) return false;
+    wall.height = heights[heights.length - 1];
+    if (wall.room) feet.set(wall.room, Math.min(heights[0], feet.get(wall.room) ?? Infinity));
+    return true;
   });
+  for (const [room, up] of feet) room.riseMeters = Math.abs(up) > FLOOR_SLACK_METERS ? up : 0;
+  return faced;
 }
 
 /**
@@ -128,7 +133,9 @@ export function cutEdges(walls) {
   /** @param {Wall} wall @param {Role} role @param {number[][]} spans @param {number} meters */
   const addBlocks = (wall, role, spans, meters) => {
     const start = indices.length;
-    for (const band of spans.map((span) => wallBand(wall, span))) {
+    for (const span of spans) {
+      // Set back a little, so that no edge shows through the corner between two faces.
+      const band = wallBand(wall, span).map((corner) => plus(corner, wall.normal, -0.006));
       const top = band.map((corner) => plus(corner, [0, meters, 0]));
       addFace(top, CUT_COLOR);
       // A whole wall's two faces are the scan's own.
@@ -143,7 +150,7 @@ export function cutEdges(walls) {
     const doorways = wall.openings.filter(({ bottom }) => bottom < STUB_METERS);
     const gaps = doorways.map(({ from, to }) => [from, to]);
     addBlocks(wall, "cap", [[0, wall.length]], wall.height);
-    addBlocks(wall, "stub", spansWithout(wall, gaps), STUB_METERS);
+    addBlocks(wall, "stub", spansWithout(wall, gaps), STUB_METERS + (wall.room?.riseMeters ?? 0));
   }
   return {
     positions: new Float32Array(positions), colors: new Uint8Array(colors),

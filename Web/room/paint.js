@@ -13,7 +13,7 @@ import { faceTriangles } from "./dollsHouse.js";
 const COAT_METERS = 0.003;
 const LIGHT_CELL_METERS = 0.3;
 /** How much of the scanned wall's light and shade shows in the paint, and within what range. */
-const LIGHT = { contrast: 0.3, usual: 0.93, least: 0.74 };
+const LIGHT = { contrast: 0.14, usual: 0.95, least: 0.84 };
 const THUMBNAIL_PIXELS = 512;
 
 /** @type {WeakMap<object, Uint8ClampedArray>} */
@@ -74,7 +74,7 @@ function lightImage(triangles, wall) {
     const up = ((Math.floor(cell / width) + 0.5) / height) * wall.height;
     let [sum, weights] = [1e-4 * usual, 1e-4];
     for (const { place, level, area } of samples) {
-      const weight = area * Math.exp(-3 * ((place[0] - along) ** 2 + (place[1] - up) ** 2));
+      const weight = area * Math.exp(-((place[0] - along) ** 2) - (place[1] - up) ** 2);
       [sum, weights] = [sum + weight * level, weights + weight];
     }
     // Shading by direction keeps the corner between two walls of one colour.

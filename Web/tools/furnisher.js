@@ -91,7 +91,8 @@ export class Furnisher {
       ? plus(walker.feet, cameraAxes(walker.azimuth, 0)[2], -2 - facts.size[2] / 2)
       : shot.pointOnLevel(shot.width / 2, shot.height / 2, floorY);
     const pointed = pixel && shot.pointOnLevel(pixel[0], pixel[1], floorY);
-    const place = atHeight(pointed ?? seen ?? midpoint(scene.layout.min, scene.layout.max), floorY);
+    const aim = pointed ?? seen ?? midpoint(scene.layout.min, scene.layout.max);
+    const place = scene.overFloor(atHeight(aim, floorY), 0);
     const turn = scene.isRoom ? squaredTo(scene.wallAzimuth, current.azimuth) : 0;
     this.stand({ ...facts, place, turn });
     if (!scene.isRoom) cameras.reset();
@@ -118,7 +119,7 @@ export class Furnisher {
       return { place: [x, layout.floorY, midpoint(layout.min, layout.max)[2]], turn, size };
     }
     const places = [place, ...ground.lattice(scene.storeyOf(place), 0.1, 8000)]
-      .map((other) => atHeight(other, place[1]))
+      .map((other) => scene.overFloor(other, scene.aboveFloor(place)))
       .sort((a, b) => distanceBetween(a, place) - distanceBetween(b, place));
     const boxes = [turn, turn + Math.PI / 2].flatMap((angle) =>
       places.map((other) => ({ place: other, turn: angle, size })));

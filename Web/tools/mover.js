@@ -137,12 +137,13 @@ export class Mover {
 
   /** @param {Piece} piece @param {number[]} wanted */
   moveTo(piece, wanted) {
-    const { building, isRoom, layout: { min, max } } = this.view.scene;
+    const { scene, scene: { building, isRoom, layout: { min, max } } } = this.view;
     const place = wanted.map((value, axis) => {
       if (axis === 1) return piece.place[1];
       return isRoom ? clamp(value, min[axis] - 1, max[axis] + 1) : value;
     });
-    piece.place = building ? slidPlace(piece, place, building) : place;
+    const slid = building ? slidPlace(piece, place, building) : place;
+    piece.place = scene.overFloor(slid, scene.aboveFloor(piece.place));
   }
 
   /** @param {Piece} piece @param {number} radians */

@@ -7,7 +7,10 @@ export class Viewpoints {
     this.view = view;
     onClick("keep-view", () => this.keep());
     input("view-name").addEventListener("keydown", ({ key }) => key === "Enter" && this.keep());
-    onClick("reset", () => view.cameras.reset());
+    onClick("reset", () => {
+      view.cameras.startGlide();
+      view.cameras.reset();
+    });
   }
 
   keep() {
@@ -23,7 +26,10 @@ export class Viewpoints {
     const { design, cameras } = this.view;
     const names = design.state.viewpoints.map(({ name }) => name);
     const visit = (/** @type {string} */ name, /** @type {number} */ index) => {
-      const onclick = () => (cameras.outlook = design.state.viewpoints[index]);
+      const onclick = () => {
+        cameras.startGlide();
+        cameras.outlook = design.state.viewpoints[index];
+      };
       return make("button", { onclick }, make("span", {}, name));
     };
     fillList("viewpoints", names, visit);

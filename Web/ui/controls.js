@@ -154,6 +154,10 @@ export function refill(field, value) {
   if (field !== document.activeElement) Object.assign(field, { value });
 }
 
+export function mayMove() {
+  return !matchMedia("(prefers-reduced-motion: reduce)").matches;
+}
+
 /** Whether the page is laid out for a phone. */
 export function isNarrow() {
   return matchMedia("(max-width: 720px)").matches;

@@ -1,5 +1,5 @@
 // One sheet of controls is open at a time, and it decides what a tap on the scan does.
-import { element, elements, onClick } from "./controls.js";
+import { element, elements, isTyping, onClick } from "./controls.js";
 
 /** The open sheet's name; empty if there is none. */
 export function sheetName() {
@@ -37,6 +37,8 @@ export function followSheets() {
   onClick("close", () => openSheet(""));
   // After a click on a view, the arrow keys should move in it, and not on to the next.
   element("views").addEventListener("pointerup", () => setTimeout(() => element("stage").focus()));
-  addEventListener("keydown", () => document.body.classList.add("uses-keys"), true);
+  addEventListener("keydown", (event) => {
+    if (!isTyping(event) || event.key === "Tab") document.body.classList.add("uses-keys");
+  }, true);
   addEventListener("pointerdown", () => document.body.classList.remove("uses-keys"), true);
 }

@@ -24,7 +24,13 @@ export class Ground {
 
   /** Made on first use, since it visits every triangle. */
   get terrain() {
-    if (!this.madeTerrain) this.madeTerrain = new Terrain(this.scene.parts, this.scene.layout);
+    if (this.madeTerrain) return this.madeTerrain;
+    const { parts, layout, building } = this.scene;
+    this.madeTerrain = new Terrain(parts, layout);
+    // The plan's treads bridge those that the mesh lacks.
+    for (const { outline, height } of building?.steps ?? []) {
+      this.madeTerrain.addGround(outline.map((corner) => plus(corner, [0, height, 0])));
+    }
     return this.madeTerrain;
   }
 

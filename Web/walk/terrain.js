@@ -132,17 +132,23 @@ export class Terrain {
       this.addPoint(vectorAt(positions, row), Math.abs(normals?.[3 * row + 1] ?? 1) > 0.8);
     }
     for (let at = 0; indices && at < indices.length; at += 3) {
-      this.addTriangle([0, 1, 2].map((corner) => vectorAt(positions, indices[at + corner])));
+      const corners = [0, 1, 2].map((corner) => vectorAt(positions, indices[at + corner]));
+      this.addTriangle(corners, unitOf(areaVector(corners))[1] > 0.7);
     }
+  }
+
+  /** @param {number[][]} outline A convex one. */
+  addGround(outline) {
+    outline.slice(2).forEach((corner, at) =>
+      this.addTriangle([outline[0], outline[at + 1], corner], true));
   }
 
   /**
    * Samples a triangle more than once a cell.
    * @param {number[][]} corners
+   * @param {boolean} isGround
    */
-  addTriangle(corners) {
-    const [a, b, c] = corners;
-    const isGround = unitOf(areaVector(corners))[1] > 0.7;
+  addTriangle([a, b, c], isGround) {
     const [toB, toC] = [b, c].map((corner) =>
       Math.min(Math.ceil((1.6 * distanceBetween(a, corner)) / this.cellMeters) || 1, 4000));
     const point = [0, 0, 0];

@@ -1,5 +1,6 @@
 import { cameraAxes, Shot } from "../graphics/camera.js";
 import { clamp, distanceBetween, minus, plus } from "../graphics/math.js";
+import { mayMove } from "../ui/controls.js";
 import { EYE_METERS } from "./ground.js";
 
 const STRIDE_METERS = 0.02;
@@ -52,8 +53,7 @@ export class Walker {
     const meters = this.route.slice(1)
       .reduce((sum, place, at) => sum + distanceBetween(place, this.route[at]), 0);
     this.routeSpeed = Math.max(1.5 * METERS_PER_SECOND, meters / ROUTE_SECONDS);
-    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) return;
-    this.standAt({ ...this, feet: this.route[this.route.length - 1] });
+    if (!mayMove()) this.standAt({ ...this, feet: this.route[this.route.length - 1] });
   }
 
   /**

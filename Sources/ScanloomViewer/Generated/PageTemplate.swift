@@ -548,6 +548,9 @@ button.setAttribute("aria-pressed", String(button.getAttribute("value") === colo
 function refill(field, value) {
 if (field !== document.activeElement) Object.assign(field, { value });
 }
+function mayMove() {
+return !matchMedia("(prefers-reduced-motion: reduce)").matches;
+}
 function isNarrow() {
 return matchMedia("(max-width: 720px)").matches;
 }
@@ -1064,7 +1067,7 @@ return planPoints.map(([x, z]) => [x - origin[0], storeys[storey].floorY, z - or
 }
 readRoom({ name, area, storey = 0, outline, islands = [], walls, ceiling_height: height }) {
 const room = {
-name, area, storey, outline: this.onFloor(outline, storey),
+name, area, storey, riseMeters: 0, outline: this.onFloor(outline, storey),
 islands: islands.map(( island) => this.onFloor(island, storey)),
 };
 for (const loop of [room.outline, ...room.islands]) {
@@ -1235,6 +1238,15 @@ return new Shot({
 eye: plus(this.target, axes[2], distance), axes, isFlat: isTop,
 focal: isTop ? focal / distance : focal, near: distance / 50, far: distance + 8 * this.span,
 }, size);
+}
+towards(other, share) {
+const eased = share * share * (3 - 2 * share);
+return Object.assign(new OrbitCamera(this.span, this.focal), {
+isTop: this.isTop, target: plus(this.target, minus(other.target, this.target), eased),
+azimuth: this.azimuth + wrapAngle(other.azimuth - this.azimuth) * eased,
+elevation: this.elevation + (other.elevation - this.elevation) * eased,
+distance: this.distance * (other.distance / this.distance) ** eased,
+});
 }
 frame(points, { width, height }, margins) {
 const [right, up, back] = this.axes;
@@ -1695,12 +1707,17 @@ const STUB_METERS = 0.05;
 const [CUT_COLOR, END_COLOR] = [[66, 68, 74], [112, 113, 117]];
 function sortByWalls(parts, building) {
 for (const part of parts) sortIntoSections(part, building);
-return building.walls.filter((wall) => {
-const top = faceTriangles(parts, wall).flatMap(({ corners }) => corners)
-.reduce((highest, [, up]) => Math.max(highest, up), 0);
-wall.height = top || wall.height;
-return top > 0;
+const feet = new Map();
+const faced = building.walls.filter((wall) => {
+const heights = faceTriangles(parts, wall).flatMap(({ corners }) => corners.map(([, up]) => up))
+.sort((a, b) => a - b);
+if (heights.length === 0) return false;
+wall.height = heights[heights.length - 1];
+if (wall.room) feet.set(wall.room, Math.min(heights[0], feet.get(wall.room) ?? Infinity));
+return true;
 });
+for (const [room, up] of feet) room.riseMeters = Math.abs(up) > FLOOR_SLACK_METERS ? up : 0;
+return faced;
 }
 function sortIntoSections(part, building) {
 const { positions, indices } = part;
@@ -1760,7 +1777,8 @@ colors.push(...corners.flatMap(() => color));
 };
 const addBlocks = (wall, role, spans, meters) => {
 const start = indices.length;
-for (const band of spans.map((span) => wallBand(wall, span))) {
+for (const span of spans) {
+const band = wallBand(wall, span).map((corner) => plus(corner, wall.normal, -0.004));
 const top = band.map((corner) => plus(corner, [0, meters, 0]));
 addFace(top, CUT_COLOR);
 for (const side of role === "cap" ? [1, 3] : wall.isShared ? [] : [0, 1, 2, 3]) {
@@ -1774,7 +1792,7 @@ for (const wall of walls) {
 const doorways = wall.openings.filter(({ bottom }) => bottom < STUB_METERS);
 const gaps = doorways.map(({ from, to }) => [from, to]);
 addBlocks(wall, "cap", [[0, wall.length]], wall.height);
-addBlocks(wall, "stub", spansWithout(wall, gaps), STUB_METERS);
+addBlocks(wall, "stub", spansWithout(wall, gaps), STUB_METERS + (wall.room?.riseMeters ?? 0));
 }
 return {
 positions: new Float32Array(positions), colors: new Uint8Array(colors),
@@ -1793,7 +1811,7 @@ return isSeenFromBehind(wall, shot) === (role === "stub");
 }
 const COAT_METERS = 0.003;
 const LIGHT_CELL_METERS = 0.3;
-const LIGHT = { contrast: 0.3, usual: 0.93, least: 0.74 };
+const LIGHT = { contrast: 0.14, usual: 0.95, least: 0.84 };
 const THUMBNAIL_PIXELS = 512;
 const thumbnails = new WeakMap();
 function coatOf(parts, wall) {
@@ -1831,7 +1849,7 @@ const along = (((cell % width) + 0.5) / width) * wall.length;
 const up = ((Math.floor(cell / width) + 0.5) / height) * wall.height;
 let [sum, weights] = [1e-4 * usual, 1e-4];
 for (const { place, level, area } of samples) {
-const weight = area * Math.exp(-3 * ((place[0] - along) ** 2 + (place[1] - up) ** 2));
+const weight = area * Math.exp(-((place[0] - along) ** 2) - (place[1] - up) ** 2);
 [sum, weights] = [sum + weight * level, weights + weight];
 }
 const light = LIGHT.usual * (sum / weights / usual || 1) ** LIGHT.contrast;
@@ -2011,7 +2029,9 @@ if (sheetName()) element(name === "measure" ? "stage" : "sheet").focus();
 }
 onClick("close", () => openSheet(""));
 element("views").addEventListener("pointerup", () => setTimeout(() => element("stage").focus()));
-addEventListener("keydown", () => document.body.classList.add("uses-keys"), true);
+addEventListener("keydown", (event) => {
+if (!isTyping(event) || event.key === "Tab") document.body.classList.add("uses-keys");
+}, true);
 addEventListener("pointerdown", () => document.body.classList.remove("uses-keys"), true);
 }
 const [OAK, WALNUT, LINEN, STEEL] = ["#c9a273", "#6f4e37", "#f3f0e9", "#3b3d42"];
@@ -2308,7 +2328,8 @@ const seen = current === walker
 ? plus(walker.feet, cameraAxes(walker.azimuth, 0)[2], -2 - facts.size[2] / 2)
 : shot.pointOnLevel(shot.width / 2, shot.height / 2, floorY);
 const pointed = pixel && shot.pointOnLevel(pixel[0], pixel[1], floorY);
-const place = atHeight(pointed ?? seen ?? midpoint(scene.layout.min, scene.layout.max), floorY);
+const aim = pointed ?? seen ?? midpoint(scene.layout.min, scene.layout.max);
+const place = scene.overFloor(atHeight(aim, floorY), 0);
 const turn = scene.isRoom ? squaredTo(scene.wallAzimuth, current.azimuth) : 0;
 this.stand({ ...facts, place, turn });
 if (!scene.isRoom) cameras.reset();
@@ -2328,7 +2349,7 @@ const x = Math.max(layout.max[0], ...rights) + size[0] / 2 + 0.1;
 return { place: [x, layout.floorY, midpoint(layout.min, layout.max)[2]], turn, size };
 }
 const places = [place, ...ground.lattice(scene.storeyOf(place), 0.1, 8000)]
-.map((other) => atHeight(other, place[1]))
+.map((other) => scene.overFloor(other, scene.aboveFloor(place)))
 .sort((a, b) => distanceBetween(a, place) - distanceBetween(b, place));
 const boxes = [turn, turn + Math.PI / 2].flatMap((angle) =>
 places.map((other) => ({ place: other, turn: angle, size })));
@@ -2472,12 +2493,13 @@ if (!this.grip) this.select(this.pieceAt(x, y)?.piece);
 return Boolean(before || this.selected);
 }
 moveTo(piece, wanted) {
-const { building, isRoom, layout: { min, max } } = this.view.scene;
+const { scene, scene: { building, isRoom, layout: { min, max } } } = this.view;
 const place = wanted.map((value, axis) => {
 if (axis === 1) return piece.place[1];
 return isRoom ? clamp(value, min[axis] - 1, max[axis] + 1) : value;
 });
-piece.place = building ? slidPlace(piece, place, building) : place;
+const slid = building ? slidPlace(piece, place, building) : place;
+piece.place = scene.overFloor(slid, scene.aboveFloor(piece.place));
 }
 turnTo(piece, radians) {
 piece.turn = wrapAngle(radians);
@@ -2847,7 +2869,10 @@ constructor(view) {
 this.view = view;
 onClick("keep-view", () => this.keep());
 input("view-name").addEventListener("keydown", ({ key }) => key === "Enter" && this.keep());
-onClick("reset", () => view.cameras.reset());
+onClick("reset", () => {
+view.cameras.startGlide();
+view.cameras.reset();
+});
 }
 keep() {
 const { design, cameras } = this.view;
@@ -2861,7 +2886,10 @@ showControls() {
 const { design, cameras } = this.view;
 const names = design.state.viewpoints.map(({ name }) => name);
 const visit = ( name,  index) => {
-const onclick = () => (cameras.outlook = design.state.viewpoints[index]);
+const onclick = () => {
+cameras.startGlide();
+cameras.outlook = design.state.viewpoints[index];
+};
 return make("button", { onclick }, make("span", {}, name));
 };
 fillList("viewpoints", names, visit);
@@ -3194,8 +3222,7 @@ this.route = this.ground.route(this.feet, goal);
 const meters = this.route.slice(1)
 .reduce((sum, place, at) => sum + distanceBetween(place, this.route[at]), 0);
 this.routeSpeed = Math.max(1.5 * METERS_PER_SECOND, meters / ROUTE_SECONDS);
-if (!matchMedia("(prefers-reduced-motion: reduce)").matches) return;
-this.standAt({ ...this, feet: this.route[this.route.length - 1] });
+if (!mayMove()) this.standAt({ ...this, feet: this.route[this.route.length - 1] });
 }
 advance(seconds) {
 const height = this.feet[1];
@@ -3248,11 +3275,12 @@ zoom(factor) {
 this.walk(factor > 1 ? Math.PI : 0, 2 * Math.abs(Math.log(factor)));
 }
 }
+const GLIDE_SECONDS = 0.5;
 const ORBIT_FOCAL = 2.6;
 const ROOM_ANGLES = {
 wide: { elevation: 0.62, slant: 0.45 }, upright: { elevation: 0.95, slant: 0.2 },
 };
-const MARGINS = { wide: [24, 64, 76], narrow: [8, 12, 40], forLengths: 22, forSheet: 320 };
+const MARGINS = { wide: [24, 68, 88], narrow: [8, 12, 40], forLengths: 24, forSheet: 320 };
 const NO_MARGINS = { left: 0, right: 0, top: 0, bottom: 0 };
 class Cameras {
 constructor(scene, design, ground) {
@@ -3262,6 +3290,7 @@ this.orbit = new OrbitCamera(scene.span, ORBIT_FOCAL);
 this.top = Object.assign(new OrbitCamera(scene.span, ORBIT_FOCAL), { isTop: true });
 this.walker = new Walker(ground);
 this.fitted = new Map();
+this.glide = null;
 input("storey").addEventListener("input", () => this.fitted.clear());
 }
 get current() {
@@ -3280,10 +3309,26 @@ const { current, storey, size } = this;
 this.fit();
 const isOpen = this.scene.isRoom && current !== this.walker
 && (current === this.top || input("cuts").checked);
-return { shot: current.shot(size), storey, isOpen };
+const { glide } = this;
+const isGliding = glide && current instanceof OrbitCamera && current.isTop === glide.from.isTop;
+const camera = isGliding ? glide.from.towards(current, glide.share) : current;
+return { shot: camera.shot(size), storey, isOpen };
+}
+startGlide() {
+const { current } = this;
+const glides = current instanceof OrbitCamera && mayMove();
+this.glide = glides ? { from: current.towards(current, 0), share: 0 } : null;
+}
+advance(seconds) {
+const { glide, walker } = this;
+this.fit();
+if (glide) glide.share += seconds / GLIDE_SECONDS;
+if (glide && glide.share >= 1) this.glide = null;
+return this.current === walker ? walker.advance(seconds) : Boolean(this.glide);
 }
 take() {
 this.fit();
+this.glide = null;
 this.fitted.set(this.current, "");
 return this.current;
 }
@@ -3293,8 +3338,9 @@ this.fitted.delete(this.current);
 fit() {
 const { current, walker, size, fitted } = this;
 const makesWay = !isNarrow() && ["measure", "paint"].includes(sheetName());
-const picture = current === walker ? "" : [size.width, size.height, makesWay].join();
+const picture = current === walker ? "" : `${size.width},${size.height} ${makesWay}`;
 if (fitted.get(current) === "" || fitted.get(current) === picture) return;
+if (fitted.get(current)?.startsWith(`${size.width},${size.height} `)) this.startGlide();
 fitted.set(current, picture);
 if (current instanceof Walker) return walker.standAt(walker.ground.bestStand(this.storey));
 const extra = current.isTop && this.scene.building ? MARGINS.forLengths : 0;
@@ -3401,8 +3447,7 @@ draw(seconds) {
 const { cameras, design, mover, ruler } = this;
 if (sheetName() === "piece" && !mover.selected) openSheet("");
 if (sheetName() !== "measure") ruler.leave();
-cameras.fit();
-const isMoving = this.isWalking && cameras.walker.advance(seconds);
+const isMoving = cameras.advance(seconds);
 if (this.isWalking) input("storey").value = String(this.scene.storeyOf(cameras.walker.feet));
 this.showControls();
 const { look } = cameras;
@@ -3472,7 +3517,7 @@ press(x, y) {
 if (!["measure", "paint"].includes(sheetName()) && !this.isPicture) this.mover.press(x, y);
 }
 tap(x, y) {
-this.learnt.add(choice("view"));
+for (const view of this.isWalking ? ["walk"] : ["orbit", "top", "plan"]) this.learnt.add(view);
 if (this.isPicture) return;
 if (sheetName() === "measure") return this.ruler.tap(x, y);
 if (sheetName() === "paint") return this.painter.tap(x, y);
@@ -3494,6 +3539,7 @@ return sheetName() === "measure" && !this.isPicture && this.ruler.hover(x, y);
 }
 drag(dx, dy, x, y) {
 this.ruler.aim = null;
+if (!this.isWalking && this.design.pieces.length === 0) this.learnt.add(choice("view"));
 if (!this.mover.drag(x, y)) this.cameras.take().drag(dx, dy);
 }
 release() {
@@ -3872,8 +3918,15 @@ return this.building?.storeys[storey].floorY ?? this.layout.floorY;
 storeyOf(point) {
 return this.building?.storeyAt(point[1]) ?? 0;
 }
+aboveFloor(point) {
+const rise = this.building?.roomAt(point)?.riseMeters ?? 0;
+return point[1] - this.floorY(this.storeyOf(point)) - rise;
+}
+overFloor(point, meters) {
+return plus(point, [0, meters - this.aboveFloor(point), 0]);
+}
 isHanging({ place }) {
-return place[1] - this.floorY(this.storeyOf(place)) > HANGING_METERS;
+return this.aboveFloor(place) > HANGING_METERS;
 }
 coatsOf({ state: { paints } }) {
 return this.walls.filter(({ index }) => paints[index]).flatMap((wall) => {
@@ -4354,9 +4407,8 @@ this.offerControls();
 this.followControls();
 }
 offerControls() {
-const mayMove = !matchMedia("(prefers-reduced-motion: reduce)").matches;
-input("plays").checked = mayMove && this.frames.length > 1;
-input("sways").checked = mayMove;
+input("plays").checked = mayMove() && this.frames.length > 1;
+input("sways").checked = mayMove();
 input("scrubber").max = String(this.frames.length - 1);
 choose("level", this.limits.minConfidence);
 element("panels").style.setProperty("--aspect", String(this.aspect));

@@ -179,7 +179,7 @@ extension Model {
   /// Levelled as the plan is, so that its walls and floors lie on the plan's.
   fileprivate func onPlan(of survey: RoomSurvey) -> Model {
     var placed = turned(by: survey.planFromScan).mesh ?? Mesh(points)
-    placed.origin = survey.planOrigin
+    placed.origin = survey.onPlan(points.origin)
     return .mesh(placed)
   }
 
