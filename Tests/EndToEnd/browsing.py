@@ -13,7 +13,12 @@ from scipy.ndimage import distance_transform_edt
 
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
-SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+# Composing the page on the simulated GPU too would take three times as long.
+SOFTWARE_WEBGL = [
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--disable-gpu-compositing",
+]
 RED, GREEN, BLUE, MAGENTA, CYAN = (
     (255, 0, 0),
     (0, 255, 0),
@@ -127,16 +132,14 @@ class Viewer:
         return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
 
     def face(self, direction):
-        """Turns the walker to a direction (x, z), by the error of a short step."""
-        for _ in range(2):
-            start = self.feet()
-            self.scroll(-60)
-            dx, _, dz = self.feet() - start
-            self.scroll(60)
-            turn = np.angle(complex(*direction[::-1]) / complex(dz, dx))
-            middle = self.middle("#stage")
-            for _ in range(6 if abs(turn) > 0.2 else int(abs(turn) > 0.03)):
-                self.drag(middle, middle + (turn / 0.004 / (6 if abs(turn) > 0.2 else 1), 0))
+        """Turns the walker to a direction (x, z), going by the way that a short step leads."""
+        start, middle = self.feet(), self.middle("#stage")
+        self.scroll(-100)
+        dx, _, dz = self.feet() - start
+        self.scroll(100)
+        # The pointer is captured, so it may leave the window.
+        turn = np.angle(complex(*direction[::-1]) / complex(dz, dx))
+        self.drag(middle, middle + (turn / 0.004, 0))
 
     def feet(self):
         return np.array(self.number("place"))
@@ -158,7 +161,10 @@ class Viewer:
         """What is drawn under an element, without the controls on top of it."""
         self.settle()
         box = self.page.locator(f"#{name}").bounding_box()
-        shot = self.page.screenshot(clip=box, style="#app :is(header, nav, aside, #corner, #foot, #marks, p, span) { opacity: 0 }")
+        shot = self.page.screenshot(
+            clip=box,
+            style="#app :is(header, nav, aside, #corner, #foot, #marks, p, span) { opacity: 0 }",
+        )
         return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB")).astype(int)
 
     def find(self, color):
@@ -172,7 +178,9 @@ class Viewer:
         """A place on the page that lies deep within what has this colour."""
         depths = distance_transform_edt(where(self.picture(), color))
         box = self.page.locator("#stage").bounding_box()
-        return np.unravel_index(depths.argmax(), depths.shape)[::-1] + np.array([box["x"], box["y"]])
+        return np.unravel_index(depths.argmax(), depths.shape)[::-1] + np.array(
+            [box["x"], box["y"]]
+        )
 
     def drag(self, start, end, button="left"):
         if self.is_touched:

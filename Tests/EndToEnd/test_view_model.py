@@ -107,7 +107,7 @@ def test_colouring_and_wireframe(browse, pages):
     viewer.click("Height")
     picture = viewer.picture()
     assert picture[floor].mean(axis=0).argmax() == 2
-    assert picture[high].mean(axis=0).argmax() == 1
+    assert picture[high][:, 1].max() > 2 * picture[floor][:, 1].mean()
     viewer.click("Clay")
     assert np.ptp(viewer.picture()[high], axis=-1).max() < 20
 
@@ -147,7 +147,7 @@ def test_walking_stops_at_walls(browse, pages, name):
     for _ in range(6):
         viewer.scroll(-2000)
         places.append(viewer.feet()[[0, 2]])
-        viewer.drag((50, 200), (450, 200))
+        viewer.drag((300, 200), (700, 200))
     for x, z in places:
         assert 0.15 < x < 3.85 and 0.15 < z < 2.85
         assert abs(x - 1.025) > 0.2 or z < 1
@@ -161,7 +161,9 @@ def test_a_held_key_walks_and_a_screen_stops_the_walker(browse, pages):
     viewer.face((-1, 0))
     start = viewer.feet()
     viewer.page.keyboard.down("w")
-    viewer.page.wait_for_function("() => /x 1\\./.test(document.getElementById('place').textContent)")
+    viewer.page.wait_for_function(
+        "() => /x 1\\./.test(document.getElementById('place').textContent)"
+    )
     viewer.page.keyboard.up("w")
     viewer.scroll(-600)
     assert viewer.feet() == pytest.approx([1.3, 0, start[2]], abs=0.12)

@@ -43,14 +43,29 @@ export function reachOf(box, direction) {
 }
 
 /**
- * The level distance from a point to its footprint.
+ * The level distance from a point to the floor that it takes.
  * @param {Box} box
  * @param {number[]} point
  */
 export function distanceToBox(box, point) {
   const [[right, , front], offset] = [axesOf(box), minus(point, box.place)];
-  return Math.hypot(Math.max(Math.abs(dot(offset, right)) - box.size[0] / 2, 0),
-    Math.max(Math.abs(dot(offset, front)) - box.size[2] / 2, 0));
+  const [x, z, [width, , depth]] = [dot(offset, right), dot(offset, front), box.size];
+  const rectangles = box.cover ?? [[-width / 2, -depth / 2, width / 2, depth / 2]];
+  return Math.sqrt(rectangles.reduce((least, [x0, z0, x1, z1]) => Math.min(least,
+    Math.max(x0 - x, x - x1, 0) ** 2 + Math.max(z0 - z, z - z1, 0) ** 2), Infinity));
+}
+
+/**
+ * Plain boxes that together take the same floor.
+ * @param {Box} box
+ * @returns {Box[]}
+ */
+export function blocksOf(box) {
+  const [right, , front] = axesOf(box);
+  return box.cover?.map(([x0, z0, x1, z1]) => ({
+    place: plus(plus(box.place, right, (x0 + x1) / 2), front, (z0 + z1) / 2), turn: box.turn,
+    size: [x1 - x0, box.size[1], z1 - z0],
+  })) ?? [box];
 }
 
 /** @param {Box} box */
@@ -62,7 +77,13 @@ export function isRug({ size: [width, height, depth] }) {
 export function boxesOverlap(a, b) {
   const shared = Math.min(a.place[1] + a.size[1], b.place[1] + b.size[1])
     - Math.max(a.place[1], b.place[1]);
-  if (shared < TOUCH_METERS || isRug(a) || isRug(b)) return false;
+  if (shared < TOUCH_METERS || isRug(a) || isRug(b) || !footprintsOverlap(a, b)) return false;
+  const others = blocksOf(b);
+  return blocksOf(a).some((block) => others.some((other) => footprintsOverlap(block, other)));
+}
+
+/** @param {Box} a @param {Box} b */
+function footprintsOverlap(a, b) {
   const offset = minus(a.place, b.place);
   return [a, b].map(axesOf).flatMap(([right, , front]) => [right, front]).every((axis) =>
     Math.abs(dot(offset, axis)) < reachOf(a, axis) + reachOf(b, axis) - TOUCH_METERS);

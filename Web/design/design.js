@@ -1,6 +1,7 @@
 /**
  * An upright box. `place` is the middle of its underside, and `size` its width, height and depth.
- * @typedef {{ place: number[], turn: number, size: number[] }} Box
+ * `cover` is the floor that its thing takes, where that is far less.
+ * @typedef {{ place: number[], turn: number, size: number[], cover?: number[][] }} Box
  *
  * @typedef {object} PieceFacts
  * @property {number} id

@@ -1,6 +1,6 @@
 // How pieces meet walls and one another.
 import {
-  cheapest, distanceBetween, dot, midpoint, minus, plus, squaredTo,
+  cheapest, distanceBetween, dot, midpoint, minus, plus, squaredTo, wrapAngle,
 } from "../graphics/math.js";
 import { onWall } from "../room/building.js";
 import { axesOf, boxesOverlap, reachOf } from "./box.js";
@@ -98,6 +98,17 @@ export function slidPlace(box, wanted, building) {
     slid = next;
   }
   return slid.place;
+}
+
+/**
+ * The same box, with its back to the nearest wall.
+ * @param {Box} box
+ * @param {Building} building
+ */
+export function facingIntoRoom(box, building) {
+  const wall = building.wallNear(box.place, Infinity);
+  const facesWall = wall && dot(axesOf(box)[2], wall.normal) < -0.5;
+  return facesWall ? { ...box, turn: wrapAngle(box.turn + Math.PI) } : box;
 }
 
 /** @param {Box} box @param {Building} building */

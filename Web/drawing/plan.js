@@ -1,5 +1,5 @@
 // The floor plan, with the pieces where they stand now.
-import { distanceToBox, footprintOf, reachOf } from "../design/box.js";
+import { blocksOf, distanceToBox, footprintOf, reachOf } from "../design/box.js";
 import { isAtHome } from "../design/design.js";
 import { clashesOf } from "../design/placing.js";
 import { cameraAxes } from "../graphics/camera.js";
@@ -48,11 +48,15 @@ export function drawPlan(pen, { scene, design }, storey, hasWords) {
   for (const piece of pieces) {
     const clashes = !isAtHome(piece) && clashesOf(piece, design.pieces, building).length > 0;
     const isHanging = scene.isHanging(piece);
-    pen.shapes([footprintOf(piece)], {
-      fill: FILLS[clashes ? "clashing" : piece.home ? "scanned" : "added"], class: "piece",
-      "fill-opacity": isHanging ? 0.2 : 0.85, "stroke-dasharray": isHanging ? "3 3" : "none",
-      stroke: clashes ? INKS.alarm : INKS.faint, "stroke-width": hasWords ? 1 : 0.5,
+    const outlines = (isHanging ? [piece] : blocksOf(piece)).map(footprintOf);
+    const fill = FILLS[clashes ? "clashing" : piece.home ? "scanned" : "added"];
+    pen.shapes(outlines, {
+      class: "piece", stroke: clashes ? INKS.alarm : INKS.faint,
+      "stroke-width": (hasWords ? 1 : 0.5) * (isHanging ? 1 : 2),
+      "stroke-dasharray": isHanging ? "3 3" : "none",
     });
+    // The fill hides the lines between the blocks.
+    if (!isHanging || clashes) pen.shapes(outlines, { fill });
   }
   if (!hasWords) return;
   for (const room of rooms) nameRoom(pen, room, building, pieces);
@@ -130,6 +134,7 @@ function namePiece(pen, piece) {
   const along = piece.size[0] >= piece.size[2] ? right : front;
   const pixelMeters = pen.shot.metersPerPixel(piece.place);
   const [length, breadth] = [2 * reachOf(piece, along), Math.min(piece.size[0], piece.size[2])];
+  if (distanceToBox(piece, piece.place) > 0) return;
   if (length / pixelMeters < textWidth(piece.name, 11) + 4 || breadth / pixelMeters < 14) return;
   const pixel = pen.shot.project(piece.place) ?? [0, 0];
   pen.write(piece.name, pixel, 11, { fill: INKS.text }, readingAngle(pen, along));

@@ -9,7 +9,7 @@ import { Walker } from "../walk/walker.js";
  * @typedef {object} Outlook
  * @property {string} view
  * @property {number} storey
- * @property {number} aspect Of the picture in which it was taken.
+ * @property {number} aspect Of the window in which it was taken.
  * @property {any} [camera] None where the view is as it starts.
  */
 
@@ -23,7 +23,7 @@ const ROOM_ANGLES = {
  * In pixels, at the sides, the top and the bottom. The controls float over a wide picture, and
  * stand beside a narrow one.
  */
-const MARGINS = { wide: [24, 68, 88], narrow: [8, 12, 40], forLengths: 24, forSheet: 320 };
+const MARGINS = { wide: [24, 68, 100], narrow: [8, 12, 40], forLengths: 24, forSheet: 320 };
 const NO_MARGINS = { left: 0, right: 0, top: 0, bottom: 0 };
 
 /** The camera of each view. The top view and the plan share one. */
@@ -115,9 +115,10 @@ export class Cameras {
     const { current, walker, size, fitted } = this;
     // These tools need all of the scan in reach, so it makes way for their sheets.
     const makesWay = !isNarrow() && ["measure", "paint"].includes(sheetName());
-    const picture = current === walker ? "" : `${size.width},${size.height} ${makesWay}`;
+    const frame = [size.width, size.height, this.storey].join();
+    const picture = current === walker ? "" : `${frame} ${makesWay}`;
     if (fitted.get(current) === "" || fitted.get(current) === picture) return;
-    if (fitted.get(current)?.startsWith(`${size.width},${size.height} `)) this.startGlide();
+    if (fitted.get(current)?.startsWith(`${frame} `)) this.startGlide();
     fitted.set(current, picture);
     if (current instanceof Walker) return walker.standAt(walker.ground.bestStand(this.storey));
     const extra = current.isTop && this.scene.building ? MARGINS.forLengths : 0;
@@ -167,12 +168,12 @@ export class Cameras {
 
   /** @returns {Outlook} */
   get outlook() {
-    const { current, storey, size } = this;
+    const { current, storey } = this;
     const { azimuth, elevation } = current;
     const place = current instanceof Walker
       ? { feet: current.feet } : { target: current.target, distance: current.distance };
     const camera = this.fitted.get(current) === "" ? { azimuth, elevation, ...place } : undefined;
-    return { view: choice("view"), storey, aspect: size.width / size.height, camera };
+    return { view: choice("view"), storey, aspect: innerWidth / innerHeight, camera };
   }
 
   set outlook({ view, storey, aspect, camera }) {

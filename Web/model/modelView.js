@@ -10,7 +10,7 @@ import { PieceCard } from "../tools/pieceCard.js";
 import { Ruler } from "../tools/ruler.js";
 import { Viewpoints } from "../tools/viewpoints.js";
 import {
-  choice, element, input, isForControl, isTouchScreen, isTyping, onClick, refill,
+  choice, element, elements, input, isForControl, isTouchScreen, isTyping, onClick, refill,
 } from "../ui/controls.js";
 import { placeOf } from "../ui/gestures.js";
 import { openSheet, sheetName } from "../ui/sheets.js";
@@ -58,6 +58,10 @@ export class ModelView {
     addEventListener("keyup", (event) => isTyping(event) || this.mover.grip || design.commit());
   }
 
+  get look() {
+    return { ...this.cameras.look, keptId: this.mover.selected?.id };
+  }
+
   get isWalking() {
     return choice("view") === "walk";
   }
@@ -94,10 +98,9 @@ export class ModelView {
     const isMoving = cameras.advance(seconds);
     if (this.isWalking) input("storey").value = String(this.scene.storeyOf(cameras.walker.feet));
     this.showControls();
-    const { look } = cameras;
+    const { look } = this;
     const { pieces, isEmptied, paints } = design.state;
-    const settings = [...document.querySelectorAll("input")]
-      .filter((control) => control.closest("[data-sheet=menu] .model"))
+    const settings = /** @type {HTMLInputElement[]} */ (elements("section > .model input"))
       .map(({ checked, value }) => [checked, value]);
     const picture = JSON.stringify([look, pieces, isEmptied, paints, settings, devicePixelRatio]);
     const plan = new Pen(element("plan"), look.shot);
@@ -117,7 +120,7 @@ export class ModelView {
     const { scene, scene: { gl } } = this;
     beginPicture(gl);
     drawUnder(gl, element("stage").getBoundingClientRect());
-    scene.draw(this.design, this.cameras.look);
+    scene.draw(this.design, this.look);
   }
 
   /** @param {Pen} pen */
@@ -160,7 +163,7 @@ export class ModelView {
 
   /** @param {number} x @param {number} y */
   pick(x, y) {
-    const { scene, cameras: { look } } = this;
+    const { scene, look } = this;
     return scene.renderer.pick(scene.items(this.design, look), look.shot, x, y);
   }
 

@@ -1,6 +1,8 @@
 import { decodeBase64, takeBlocks } from "../data/blocks.js";
 import { unpackParts } from "../data/parts.js";
+import { coverOf } from "../design/cover.js";
 import { Design } from "../design/design.js";
+import { facingIntoRoom } from "../design/placing.js";
 import { readGltf } from "../files/gltfReader.js";
 import { Building } from "../room/building.js";
 import { choose, element, make, offer } from "../ui/controls.js";
@@ -42,10 +44,12 @@ async function addScannedPieces({ scene, design }) {
   /** @type {ModelBlock[]} */
   const blocks = takeBlocks("piece");
   const unpacked = await Promise.all(blocks.map(unpackParts));
-  blocks.forEach(({ description: { name, home } }, index) => {
-    const shape = `scanned-${index + 1}`;
+  blocks.forEach(({ description: { name, home: found } }, index) => {
+    if (!found || !scene.building) return;
+    const [shape, home] = [`scanned-${index + 1}`, facingIntoRoom(found, scene.building)];
     scene.shapes.add(shape, unpacked[index], home);
-    if (home) design.addPiece({ name: name || `Piece ${index + 1}`, shape, home, ...home });
+    const cover = coverOf(unpacked[index], home);
+    design.addPiece({ name: name || `Piece ${index + 1}`, shape, home, ...home, cover });
   });
   return blocks.length;
 }

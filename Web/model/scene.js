@@ -19,12 +19,16 @@ import { ModelRenderer } from "./renderer.js";
  * @typedef {import("../room/building.js").Wall} Wall
  * @typedef {import("./renderer.js").Item} Item
  *
- * How the scene is looked at. `isOpen` takes away the ceiling, the near walls and higher storeys.
- * @typedef {{ shot: import("../graphics/camera.js").Shot, storey: number, isOpen: boolean }} Look
+ * How the scene is looked at. `isOpen` takes away the ceiling, the near walls and higher storeys,
+ * with the pieces on them but for the one of `keptId`.
+ * @typedef {{ shot: import("../graphics/camera.js").Shot, storey: number, isOpen: boolean,
+ *   keptId?: number }} Look
  */
 
 /** A piece whose underside is higher than this hangs on a wall or from the ceiling. */
 const HANGING_METERS = 0.3;
+/** A scanned piece that is this tall, and this near to a wall, would hide the room behind it. */
+const [TALL_METERS, AGAINST_WALL_METERS] = [1.4, 0.25];
 const SHADOW_DARKNESS = { scanned: 0.25, added: 0.42 };
 
 /** The scan, and how a design is drawn in it. */
@@ -96,7 +100,7 @@ export class Scene {
   coatsOf({ state: { paints } }) {
     return this.walls.filter(({ index }) => paints[index]).flatMap((wall) => {
       if (!this.coats.has(wall)) {
-        const part = coatOf(this.parts, wall);
+        const part = coatOf(this.parts, wall, this.wallAzimuth);
         this.coats.set(wall, part && new Drawable(this.gl, part));
       }
       const drawable = this.coats.get(wall);
@@ -109,15 +113,16 @@ export class Scene {
    * @param {Design} design
    * @param {Look} look
    */
-  shownPieces(design, { shot, storey, isOpen }) {
+  shownPieces(design, { shot, storey, isOpen, keptId }) {
     return design.pieces.filter((piece) => {
       const ownStorey = this.storeyOf(piece.place);
       if (!isOpen) return true;
       if (ownStorey !== storey) return ownStorey < storey && !shot.isFlat;
-      if (!isAtHome(piece) || !this.isHanging(piece)) return true;
-      const wall = this.building?.wallNear(piece.place, 1);
-      if (!wall || !isSeenFromBehind(wall, shot)) return true;
-      return distanceToWall(wall, piece.place) - reachOf(piece, wall.normal) > HANGING_METERS;
+      const isTall = this.aboveFloor(piece.place) + piece.size[1] > TALL_METERS;
+      if (piece.id === keptId || !isAtHome(piece)) return true;
+      if (!isTall && !this.isHanging(piece)) return true;
+      return !this.building?.wallsOn(ownStorey).some((wall) => isSeenFromBehind(wall, shot)
+        && distanceToWall(wall, piece.place) - reachOf(piece, wall.normal) < AGAINST_WALL_METERS);
     });
   }
 

@@ -13,7 +13,9 @@ import { faceTriangles } from "./dollsHouse.js";
 const COAT_METERS = 0.003;
 const LIGHT_CELL_METERS = 0.3;
 /** How much of the scanned wall's light and shade shows in the paint, and within what range. */
-const LIGHT = { contrast: 0.14, usual: 0.95, least: 0.84 };
+const LIGHT = { contrast: 0.14, usual: 0.97, least: 0.84 };
+/** Shade on side walls and along edges keeps the corners of a room that is all one colour. */
+const SHADE = { side: 0.09, edge: 0.07, edgeMeters: 0.25 };
 const THUMBNAIL_PIXELS = 512;
 
 /** @type {WeakMap<object, Uint8ClampedArray>} */
@@ -24,9 +26,10 @@ const thumbnails = new WeakMap();
  * and is to be multiplied by the paint.
  * @param {Part[]} parts
  * @param {Wall} wall
+ * @param {number} azimuth The direction of the walls that get the most light.
  * @returns {Part | null}
  */
-export function coatOf(parts, wall) {
+export function coatOf(parts, wall, azimuth) {
   const triangles = faceTriangles(parts, wall);
   const patches = wall.openings.reduce(
     (polygons, opening) => polygons.flatMap((polygon) => around(opening, polygon)),
@@ -39,7 +42,7 @@ export function coatOf(parts, wall) {
   const uvs = corners.flatMap(([along, up]) => [along / wall.length, up / wall.height]);
   return {
     positions: new Float32Array(lifted), uvs: new Float32Array(uvs).map((uv) => clamp(uv, 0, 1)),
-    indices: new Uint32Array(indices), image: lightImage(triangles, wall),
+    indices: new Uint32Array(indices), image: lightImage(triangles, wall, azimuth),
   };
 }
 
@@ -60,15 +63,17 @@ function around({ from, to, bottom, top }, polygon) {
  * The wall's brightness, so blurred that its old pattern is gone.
  * @param {FaceTriangles} triangles
  * @param {Wall} wall
+ * @param {number} azimuth
  * @returns {import("../data/parts.js").PartImage}
  */
-function lightImage(triangles, wall) {
+function lightImage(triangles, wall, azimuth) {
   const [width, height] = [wall.length, wall.height].map((meters) =>
-    Math.ceil(meters / LIGHT_CELL_METERS) || 1);
+    Math.ceil((2 * meters) / LIGHT_CELL_METERS) || 1);
   const samples = lightSamples(triangles);
   const usual = samples.reduce((sum, { level, area }) => sum + level * area, 0)
     / samples.reduce((sum, { area }) => sum + area, 0);
   const picture = new ImageData(width, height);
+  const turn = Math.atan2(wall.normal[0], wall.normal[2]) - azimuth;
   for (let cell = 0; cell < width * height; cell++) {
     const along = (((cell % width) + 0.5) / width) * wall.length;
     const up = ((Math.floor(cell / width) + 0.5) / height) * wall.height;
@@ -77,9 +82,11 @@ function lightImage(triangles, wall) {
       const weight = area * Math.exp(-((place[0] - along) ** 2) - (place[1] - up) ** 2);
       [sum, weights] = [sum + weight * level, weights + weight];
     }
-    // Shading by direction keeps the corner between two walls of one colour.
     const light = LIGHT.usual * (sum / weights / usual || 1) ** LIGHT.contrast;
-    const level = 255 * clamp(light, LIGHT.least, 1) * (1 - 0.07 * Math.abs(wall.normal[0]));
+    const shade = [along, wall.length - along, up, wall.height - up].reduce(
+      (sum, meters) => sum + SHADE.edge * Math.exp(-meters / SHADE.edgeMeters),
+      SHADE.side * Math.sin(turn) ** 2);
+    const level = 255 * clamp(light, LIGHT.least, 1) * (1 - shade);
     picture.data.set([level, level, level, 255], 4 * cell);
   }
   const context = scratchCanvas(width, height);

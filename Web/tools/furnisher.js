@@ -75,8 +75,8 @@ export class Furnisher {
   }
 
   /** @param {Piece} piece */
-  copy({ name, shape, size, color, place, turn }) {
-    this.stand({ name, shape, size, color, place, turn });
+  copy({ name, shape, size, color, cover, place, turn }) {
+    this.stand({ name, shape, size, color, cover, place, turn });
   }
 
   /**

@@ -90,7 +90,7 @@ padding: 6px;
 :is(#actions, #dock) button { background: none; }
 :is(#actions, #dock) [aria-expanded="true"] { background: #e4edfc; color: var(--accent); }
 #corner { position: absolute; top: 86px; left: var(--gap); display: grid; gap: 8px; justify-items: start; }
-#corner select { width: auto; border: 0; }
+#corner select { width: auto; min-width: 110px; border: 0; }
 #minimap { width: 190px; height: 160px; cursor: pointer; }
 #foot {
 position: absolute; inset: auto var(--gap) 80px; display: grid; gap: 8px; justify-items: center;
@@ -236,7 +236,8 @@ border-radius: 16px 16px 0 0; box-shadow: 0 -4px 18px #00000014;
 #corner { top: var(--gap); }
 #minimap { width: 120px; height: 120px; }
 #foot { bottom: var(--gap); }
-#message { top: var(--gap); }
+#message, body[data-tab="player"] #foot { top: var(--gap); bottom: auto; }
+body:not([data-sheet=""]) #viewpoints { display: none; }
 main { flex-direction: column; }
 #panels { flex-direction: row; gap: 6px; }
 #panels button:not([aria-pressed="true"]) { width: min((100vw - 28px) / 3, 18vh * var(--aspect)); }
@@ -770,46 +771,6 @@ const [x, y, width, height] =
 gl.bindFramebuffer(gl.FRAMEBUFFER, null);
 gl.viewport(x, y, width, height);
 }
-class Design {
-constructor(state) {
-this.state = state;
-this.history = [JSON.stringify(state)];
-this.position = 0;
-}
-static fresh(title, pieces) {
-return new Design(
-{ title, pieces, isEmptied: false, paints: {}, measurements: [], viewpoints: [] });
-}
-get pieces() {
-const { pieces, isEmptied } = this.state;
-return pieces.filter((piece) => !piece.isRemoved && !(isEmptied && piece.home));
-}
-addPiece(facts) {
-const piece = { ...facts, id: Math.max(0, ...this.state.pieces.map(({ id }) => id)) + 1 };
-this.state.pieces.push(piece);
-return piece;
-}
-commit() {
-const text = JSON.stringify(this.state);
-if (text === this.history[this.position]) return;
-this.history.splice(++this.position, Infinity, text);
-}
-forgetHistory() {
-[this.history, this.position] = [[JSON.stringify(this.state)], 0];
-}
-canTravel(steps) {
-return this.position + steps in this.history;
-}
-travel(steps) {
-this.commit();
-if (!this.canTravel(steps)) return;
-this.position += steps;
-this.state = JSON.parse(this.history[this.position]);
-}
-}
-function isAtHome({ home, place, turn }) {
-return home?.turn === turn && home.place.every((value, axis) => value === place[axis]);
-}
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
 function clamp(value, low, high) {
 return Math.min(Math.max(value, low), high);
@@ -897,6 +858,478 @@ const value = cost(item);
 if (value < least) [best, least] = [index, value];
 });
 return best < 0 ? undefined : items[best];
+}
+class Shot {
+constructor({ eye, axes, focal, near, far, isFlat = false }, { width, height }) {
+this.eye = eye;
+this.axes = axes;
+this.focal = focal;
+this.isFlat = isFlat;
+this.near = near;
+this.width = width;
+this.height = height;
+const depthRows = isFlat
+? [0, 0, -1 / far, 0, 0, 0, 0, 1]
+: [0, 0, (far + near) / (near - far), -1, 0, 0, (2 * far * near) / (near - far), 0];
+const projection = [(focal * height) / width, 0, 0, 0, 0, focal, 0, 0, ...depthRows];
+this.clipFromWorld = multiply(projection, invertPose(fromAxes(axes, eye)));
+}
+project(point) {
+const [x, y, , w] = transform(this.clipFromWorld, point);
+return w > 0 ? [((1 + x / w) * this.width) / 2, ((1 - y / w) * this.height) / 2] : null;
+}
+projectShape(corners) {
+const inFront = this.isFlat
+? corners : clipPolygon(corners, (at) => this.depthOf(at) - this.near);
+return inFront.map((corner) => this.project(corner) ?? [0, 0]);
+}
+depthOf(point) {
+return dot(minus(this.eye, point), this.axes[2]);
+}
+metersPerPixel(point) {
+return (2 * (this.isFlat ? 1 : this.depthOf(point))) / (this.focal * this.height);
+}
+pointOnLevel(x, y, planeY) {
+const [right, up, back] = this.axes;
+const unit = 2 / (this.height * this.focal);
+const across = plus([0, 0, 0], right, (x - this.width / 2) * unit);
+const aside = plus(across, up, (this.height / 2 - y) * unit);
+const start = this.isFlat ? plus(this.eye, aside) : this.eye;
+const ray = minus(this.isFlat ? [0, 0, 0] : aside, back);
+const reach = (planeY - start[1]) / ray[1];
+return Number.isFinite(reach) && (reach > 0 || this.isFlat) ? plus(start, ray, reach) : null;
+}
+}
+function cameraAxes(azimuth, elevation) {
+const [sinA, cosA] = [Math.sin(azimuth), Math.cos(azimuth)];
+const [sinE, cosE] = [Math.sin(elevation), Math.cos(elevation)];
+return [[cosA, 0, -sinA], [-sinA * sinE, cosE, -cosA * sinE], [sinA * cosE, sinE, cosA * cosE]];
+}
+class OrbitCamera {
+constructor(span, focal) {
+this.span = span;
+this.focal = focal;
+this.target = [0, 0, 0];
+this.azimuth = 0;
+this.elevation = 0;
+this.distance = span;
+this.isTop = false;
+this.metersPerPixel = 0;
+}
+get axes() {
+return cameraAxes(this.azimuth, this.isTop ? Math.PI / 2 : this.elevation);
+}
+shot(size, [swayAzimuth, swayElevation] = [0, 0]) {
+const { distance, isTop } = this;
+const focal = this.focal * Math.min(size.width / size.height, 1);
+const axes = isTop
+? this.axes : cameraAxes(this.azimuth + swayAzimuth, this.elevation + swayElevation);
+this.metersPerPixel = (2 * distance) / (focal * size.height);
+return new Shot({
+eye: plus(this.target, axes[2], distance), axes, isFlat: isTop,
+focal: isTop ? focal / distance : focal, near: distance / 50, far: distance + 8 * this.span,
+}, size);
+}
+towards(other, share) {
+const eased = share * share * (3 - 2 * share);
+return Object.assign(new OrbitCamera(this.span, this.focal), {
+isTop: this.isTop, target: plus(this.target, minus(other.target, this.target), eased),
+azimuth: this.azimuth + wrapAngle(other.azimuth - this.azimuth) * eased,
+elevation: this.elevation + (other.elevation - this.elevation) * eased,
+distance: this.distance * (other.distance / this.distance) ** eased,
+});
+}
+frame(points, { width, height }, margins) {
+const [right, up, back] = this.axes;
+const slope = ( pixels,  margin) =>
+Math.max(pixels - 2 * margin, pixels / 10) / (this.focal * Math.min(width, height));
+const offsets = points.map((point) => minus(point, this.target));
+const wedge = ( axis,  slopes) => {
+const reaches = [1, -1].map((way, edge) => offsets.reduce((most, offset) => Math.max(most,
+way * dot(offset, axis) + (this.isTop ? 0 : slopes[edge] * dot(offset, back))), -Infinity));
+const distance = (reaches[0] + reaches[1]) / (slopes[0] + slopes[1]);
+return { axis, slopes, reaches, distance };
+};
+const wedges = [
+wedge(right, [slope(width, margins.right), slope(width, margins.left)]),
+wedge(up, [slope(height, margins.top), slope(height, margins.bottom)]),
+];
+this.distance = Math.max(this.span / 4, ...wedges.map(({ distance }) => distance));
+for (const { axis, slopes, reaches } of points.length > 0 ? wedges : []) {
+const shift = (reaches[0] - reaches[1] + (slopes[1] - slopes[0]) * this.distance) / 2;
+this.target = plus(this.target, axis, shift);
+}
+}
+drag(dx, dy) {
+if (this.isTop) return this.pan(dx, dy);
+this.azimuth -= dx * 0.006;
+this.elevation = clamp(this.elevation + dy * 0.006, -1.55, 1.55);
+}
+pan(dx, dy) {
+const [right, up] = this.axes;
+const across = plus(this.target, right, -dx * this.metersPerPixel);
+this.target = plus(across, up, dy * this.metersPerPixel);
+}
+zoom(factor, offCenter = [0, 0]) {
+const before = this.distance;
+this.distance = clamp(before * factor, this.span / 500, this.span * 20);
+const growth = this.distance / before;
+if (this.isTop) this.pan(offCenter[0] * (growth - 1), offCenter[1] * (growth - 1));
+this.metersPerPixel *= growth;
+}
+}
+const RUG_METERS = 0.1;
+const TOUCH_METERS = 0.02;
+function axesOf({ turn }) {
+return cameraAxes(turn, 0);
+}
+function worldFromBox(box) {
+return fromAxes(axesOf(box), box.place);
+}
+function footprintOf(box) {
+const [[right, , front], [width, , depth]] = [axesOf(box), box.size];
+return [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([x, z]) =>
+plus(plus(box.place, right, (x * width) / 2), front, (z * depth) / 2));
+}
+function reachOf(box, direction) {
+const [[right, , front], [width, , depth]] = [axesOf(box), box.size];
+return (Math.abs(dot(right, direction)) * width + Math.abs(dot(front, direction)) * depth) / 2;
+}
+function distanceToBox(box, point) {
+const [[right, , front], offset] = [axesOf(box), minus(point, box.place)];
+const [x, z, [width, , depth]] = [dot(offset, right), dot(offset, front), box.size];
+const rectangles = box.cover ?? [[-width / 2, -depth / 2, width / 2, depth / 2]];
+return Math.sqrt(rectangles.reduce((least, [x0, z0, x1, z1]) => Math.min(least,
+Math.max(x0 - x, x - x1, 0) ** 2 + Math.max(z0 - z, z - z1, 0) ** 2), Infinity));
+}
+function blocksOf(box) {
+const [right, , front] = axesOf(box);
+return box.cover?.map(([x0, z0, x1, z1]) => ({
+place: plus(plus(box.place, right, (x0 + x1) / 2), front, (z0 + z1) / 2), turn: box.turn,
+size: [x1 - x0, box.size[1], z1 - z0],
+})) ?? [box];
+}
+function isRug({ size: [width, height, depth] }) {
+return height < RUG_METERS && Math.min(width, depth) > 3 * height;
+}
+function boxesOverlap(a, b) {
+const shared = Math.min(a.place[1] + a.size[1], b.place[1] + b.size[1])
+- Math.max(a.place[1], b.place[1]);
+if (shared < TOUCH_METERS || isRug(a) || isRug(b) || !footprintsOverlap(a, b)) return false;
+const others = blocksOf(b);
+return blocksOf(a).some((block) => others.some((other) => footprintsOverlap(block, other)));
+}
+function footprintsOverlap(a, b) {
+const offset = minus(a.place, b.place);
+return [a, b].map(axesOf).flatMap(([right, , front]) => [right, front]).every((axis) =>
+Math.abs(dot(offset, axis)) < reachOf(a, axis) + reachOf(b, axis) - TOUCH_METERS);
+}
+const COVER_CELL_METERS = 0.1;
+const [LEAST_COVER_SQUARE_METERS, MOST_COVER_SHARE] = [1, 0.7];
+function coverOf(parts, box) {
+const [width, , depth] = box.size;
+if (width * depth < LEAST_COVER_SQUARE_METERS) return undefined;
+const [columns, rows] = [width, depth].map((meters) => Math.ceil(meters / COVER_CELL_METERS));
+const isTaken = Array.from({ length: rows }, () => Array(columns).fill(false));
+const boxFromWorld = invertPose(worldFromBox(box));
+const cell = ( share,  count) =>
+clamp(Math.floor((share + 0.5) * count), 0, count - 1);
+for (const { positions, indices } of parts) {
+for (let at = 0; indices && at < indices.length; at += 3) {
+const corners = [0, 1, 2].map((corner) =>
+transform(boxFromWorld, vectorAt(positions, indices[at + corner])));
+for (const [x, , z] of pointsOver(corners)) {
+isTaken[cell(z / depth, rows)][cell(x / width, columns)] = true;
+}
+}
+}
+const count = isTaken.flat().filter(Boolean).length;
+if (count === 0 || count > MOST_COVER_SHARE * columns * rows) return undefined;
+return rectanglesOf(isTaken).map((edges) => edges.map((edge, side) =>
+Number((side % 2 ? (edge / rows - 0.5) * depth : (edge / columns - 0.5) * width).toFixed(3))));
+}
+function pointsOver([a, b, c]) {
+const longest = Math.max(distanceBetween(a, b), distanceBetween(a, c));
+const steps = Math.ceil((1.5 * longest) / COVER_CELL_METERS) || 1;
+const points = [];
+for (let i = 0; i <= steps; i++) {
+for (let j = 0; i + j <= steps; j++) {
+points.push(plus(plus(a, minus(b, a), i / steps), minus(c, a), j / steps));
+}
+}
+return points;
+}
+function rectanglesOf(isTaken) {
+const rectangles = [];
+isTaken.forEach((cells, row) => {
+for (let left = cells.indexOf(true), right; left >= 0; left = cells.indexOf(true, right)) {
+right = [...cells, false].indexOf(false, left);
+const run = [left, right, row].join();
+const above = rectangles.find((other) => [other[0], other[2], other[3]].join() === run);
+if (above) above[3]++;
+else rectangles.push([left, row, right, row + 1]);
+}
+});
+return rectangles;
+}
+class Design {
+constructor(state) {
+this.state = state;
+this.history = [JSON.stringify(state)];
+this.position = 0;
+}
+static fresh(title, pieces) {
+return new Design(
+{ title, pieces, isEmptied: false, paints: {}, measurements: [], viewpoints: [] });
+}
+get pieces() {
+const { pieces, isEmptied } = this.state;
+return pieces.filter((piece) => !piece.isRemoved && !(isEmptied && piece.home));
+}
+addPiece(facts) {
+const piece = { ...facts, id: Math.max(0, ...this.state.pieces.map(({ id }) => id)) + 1 };
+this.state.pieces.push(piece);
+return piece;
+}
+commit() {
+const text = JSON.stringify(this.state);
+if (text === this.history[this.position]) return;
+this.history.splice(++this.position, Infinity, text);
+}
+forgetHistory() {
+[this.history, this.position] = [[JSON.stringify(this.state)], 0];
+}
+canTravel(steps) {
+return this.position + steps in this.history;
+}
+travel(steps) {
+this.commit();
+if (!this.canTravel(steps)) return;
+this.position += steps;
+this.state = JSON.parse(this.history[this.position]);
+}
+}
+function isAtHome({ home, place, turn }) {
+return home?.turn === turn && home.place.every((value, axis) => value === place[axis]);
+}
+const USUAL = { ceilingMeters: 2.5, headMeters: 2.05, thicknessMeters: 0.12 };
+const THICKEST_WALL_METERS = 0.5;
+const SLAB_METERS = 0.12;
+class Building {
+constructor(plan, origin) {
+this.origin = origin;
+this.storeys = (plan.storeys ?? [plan]).map(( storey) => {
+const floorY = storey.floor_level - origin[1];
+const topY = floorY + (storey.ceiling_height ?? USUAL.ceilingMeters);
+return { name: storey.name ?? "", floorY, topY };
+});
+this.walls = [];
+this.rooms = plan.rooms.map(( room) => this.readRoom(room));
+this.storeys.forEach((_, storey) => {
+for (const wall of plan.storeys?.[storey].partitions ?? []) this.readPartition(wall, storey);
+});
+for (const kind of ["door", "window", "passage"]) {
+for (const opening of plan[`${kind}s`] ?? []) this.readOpening(opening, kind);
+}
+this.steps = (plan.stairs ?? []).flatMap(( { storey, steps }) =>
+steps.map(( step) =>
+({ storey, height: step.height, outline: this.onFloor(step.outline, storey) })));
+}
+onFloor(planPoints, storey) {
+const { origin, storeys } = this;
+return planPoints.map(([x, z]) => [x - origin[0], storeys[storey].floorY, z - origin[2]]);
+}
+readRoom({ name, area, storey = 0, outline, islands = [], walls, ceiling_height: height }) {
+const room = {
+name, area, storey, riseMeters: 0, outline: this.onFloor(outline, storey),
+islands: islands.map(( island) => this.onFloor(island, storey)),
+};
+for (const loop of [room.outline, ...room.islands]) {
+const faces = loop.map((start, at) => this.addWall(start, loop[(at + 1) % loop.length],
+{ room, storey, height, ...(loop === room.outline ? walls[at] : {}) }));
+faces.forEach((face, at) => mitre(face, faces[(at + 1) % faces.length]));
+}
+return room;
+}
+readPartition({ start, end, thickness }, storey) {
+const ends = this.onFloor([start, end], storey);
+const meters = thickness ?? USUAL.thicknessMeters / 2;
+for (const [from, to] of [ends, [ends[1], ends[0]]]) {
+const [x, , z] = unitOf(minus(to, from));
+const [a, b] = [from, to].map((point) => plus(point, [-z, 0, x], meters / 2));
+this.addWall(a, b, { room: this.roomAt(a), storey, thickness: meters }).isPartition = true;
+}
+}
+addWall(start, end, { room, storey, height, thickness, unknown = [] }) {
+const along = unitOf(minus(end, start));
+const normal = [-along[2], 0, along[0]];
+const meters = Math.max(thickness ?? USUAL.thicknessMeters, 0.02);
+const wall = {
+index: this.walls.length, storey, room, start, end, along, normal, unseen: unknown,
+length: distanceBetween(start, end), height: height ?? this.storeys[storey].topY - start[1],
+thickness: meters, isShared: Boolean(thickness), isPartition: false, openings: [],
+backEnds: [start, end].map((point) => plus(point, normal, -meters)),
+};
+this.walls.push(wall);
+return wall;
+}
+readOpening({ start, end, storey = 0, sill, height }, kind) {
+for (const wall of this.wallsOn(storey)) {
+const [a, b] = this.onFloor([start, end], storey).map((point) => onWall(wall, point));
+const [from, to] = [a[0], b[0]].map((u) => clamp(u, 0, wall.length)).sort((u, v) => u - v);
+const isInWall = [a, b].every(([, , out]) => out > -THICKEST_WALL_METERS && out < 0.12);
+if (!isInWall || to - from < 0.7 * distanceBetween(a, b)) continue;
+const usualTop = kind === "passage" ? wall.height : USUAL.headMeters;
+wall.openings.push({ kind, from, to, bottom: sill, top: height ? sill + height : usualTop });
+}
+}
+storeyAt(y) {
+let storey = this.storeys.length - 1;
+while (storey > 0 && y < this.storeys[storey].floorY - SLAB_METERS) storey--;
+return storey;
+}
+wallsOn(storey) {
+return this.walls.filter((wall) => wall.storey === storey);
+}
+roomsOn(storey) {
+return this.rooms.filter((room) => room.storey === storey);
+}
+roomAt(point) {
+const storey = this.storeyAt(point[1]);
+return this.rooms.find((room) => room.storey === storey && encloses(room.outline, point));
+}
+wallNear(point, reachMeters) {
+return cheapest(this.wallsOn(this.storeyAt(point[1])), (wall) => {
+const meters = distanceToWall(wall, point);
+return meters <= reachMeters ? meters : Infinity;
+});
+}
+get azimuth() {
+const longest = cheapest(this.walls, ({ length, unseen }) =>
+unseen.reduce((sum, [from, to]) => sum + to - from, -length));
+return longest ? Math.atan2(-longest.along[2], longest.along[0]) : 0;
+}
+}
+function onWall({ start, along, normal }, point) {
+const offset = minus(point, start);
+return [dot(offset, along), offset[1], dot(offset, normal)];
+}
+function offWall({ start, along, normal }, [meters, up, out]) {
+return atHeight(plus(plus(start, along, meters), normal, out), start[1] + up);
+}
+function distanceToWall({ start, along, length }, point) {
+const x = point[0] - start[0];
+const z = point[2] - start[2];
+const meters = clamp(x * along[0] + z * along[2], 0, length);
+return Math.sqrt((x - meters * along[0]) ** 2 + (z - meters * along[2]) ** 2);
+}
+function wallBand(wall, [from, to]) {
+const back = ( meters) => offWall(wall, [meters, 0, -wall.thickness]);
+return [
+offWall(wall, [from, 0, 0]), offWall(wall, [to, 0, 0]),
+to > wall.length - 1e-3 ? wall.backEnds[1] : back(to),
+from < 1e-3 ? wall.backEnds[0] : back(from),
+];
+}
+function spansWithout(wall, gaps) {
+return gaps.reduce((spans, [from, to]) =>
+spans.flatMap(([a, b]) => [[a, Math.min(b, from)], [Math.max(a, to), b]])
+.filter(([a, b]) => b - a > 0.01), [[0, wall.length]]);
+}
+function mitre(first, second) {
+const sine = dot(first.along, second.normal);
+if (Math.abs(sine) < 0.5) return;
+const lack = dot(minus(second.backEnds[0], first.backEnds[1]), second.normal);
+first.backEnds[1] = second.backEnds[0] = plus(first.backEnds[1], first.along, lack / sine);
+}
+const SLIDE_METERS = 0.04;
+const CONTACT_METERS = 1e-4;
+const SNAP_METERS = 0.12;
+const SNAP_RADIANS = 0.2;
+function escapeFrom(box, wall) {
+const [right, , front] = axesOf(box);
+const offset = minus(box.place, midpoint(wall.start, wall.end));
+const escapes = [wall.normal, right, front].map((axis) => {
+const apart = dot(offset, axis);
+const reach = reachOf(box, axis) + (Math.abs(dot(wall.along, axis)) * wall.length) / 2;
+return { axis, way: apart < 0 ? -1 : 1, meters: reach - Math.abs(apart) };
+});
+const least = cheapest(escapes, ({ meters }) => meters);
+if (!least || least.meters < CONTACT_METERS) return null;
+return plus([0, 0, 0], least.axis, least.way * least.meters);
+}
+function wallsAround(box, building) {
+const room = building.roomAt(box.place);
+return room ? building.walls.filter((wall) => wall.room === room) : [];
+}
+function clearOf(box, walls) {
+let { place } = box;
+for (let round = 0; round < 12; round++) {
+const before = place;
+for (const wall of walls) place = plus(place, escapeFrom({ ...box, place }, wall) ?? [0, 0, 0]);
+if (distanceBetween(place, before) === 0) {
+const cleared = { ...box, place };
+return walls.some((wall) => escapeFrom(cleared, wall)) ? null : cleared;
+}
+}
+return null;
+}
+function settledPlace(box, building) {
+const cleared = building && clearOf(box, wallsAround(box, building));
+return cleared && building.roomAt(cleared.place) ? cleared.place : box.place;
+}
+function slidPlace(box, wanted, building) {
+if (fitsInRoom({ ...box, place: wanted }, building)) return wanted;
+const walls = wallsAround(box, building);
+let slid = walls.length > 0 && clearOf(box, walls);
+if (!slid) return settledPlace({ ...box, place: wanted }, building);
+const stride = Math.max(Math.min(SLIDE_METERS, box.size[0] / 3, box.size[2] / 3), 0.002);
+for (let step = 0; step < 2000; step++) {
+const left = distanceBetween(wanted, slid.place);
+const place = plus(slid.place, minus(wanted, slid.place), Math.min(stride / left, 1));
+const next = clearOf({ ...box, place }, walls);
+if (!next || distanceBetween(wanted, next.place) > left - CONTACT_METERS / 10) break;
+slid = next;
+}
+return slid.place;
+}
+function facingIntoRoom(box, building) {
+const wall = building.wallNear(box.place, Infinity);
+const facesWall = wall && dot(axesOf(box)[2], wall.normal) < -0.5;
+return facesWall ? { ...box, turn: wrapAngle(box.turn + Math.PI) } : box;
+}
+function fitsInRoom(box, building) {
+const walls = wallsAround(box, building);
+return walls.length > 0 && !walls.some((wall) => escapeFrom(box, wall));
+}
+function snappedToWalls(box, building) {
+const around = wallsAround(box, building);
+const gapTo = ( wall,  moved) =>
+onWall(wall, moved.place)[2] - reachOf(moved, wall.normal);
+const skewTo = ( { along }) =>
+squaredTo(Math.atan2(-along[2], along[0]), box.turn) - box.turn;
+const near = around.filter((wall) => {
+const [gap, [along]] = [gapTo(wall, box), onWall(wall, box.place)];
+return gap > -0.01 && gap < SNAP_METERS && along > 0 && along < wall.length
+&& Math.abs(skewTo(wall)) < SNAP_RADIANS;
+}).sort((a, b) => gapTo(a, box) - gapTo(b, box));
+if (near.length === 0) return { box, walls: [] };
+const side = near.find((wall) => Math.abs(dot(wall.normal, near[0].normal)) < 0.5);
+const walls = side ? [near[0], side] : [near[0]];
+const drawn = walls.reduce(
+(moved, wall) => ({ ...moved, place: plus(moved.place, wall.normal, -gapTo(wall, moved)) }),
+{ ...box, turn: box.turn + skewTo(near[0]) });
+const cleared = clearOf(drawn, around);
+return cleared ? { box: cleared, walls } : { box, walls: [] };
+}
+function clashesOf(piece, pieces, building) {
+const isHome = isAtHome(piece);
+const names = pieces.filter((other) =>
+other !== piece && !(isHome && isAtHome(other)) && boxesOverlap(piece, other))
+.map(({ name }) => name);
+const walls = building && !isHome ? wallsAround(piece, building) : [];
+const isInWall = walls.some((wall) => Math.hypot(...(escapeFrom(piece, wall) ?? [])) > 0.01);
+return isInWall ? ["a wall", ...names] : names;
 }
 const GLB_MAGIC = 0x46546c67;
 const [GLB_JSON_CHUNK, GLB_BINARY_CHUNK] = [0x4e4f534a, 0x004e4942];
@@ -1038,372 +1471,6 @@ if (mode === GLTF_MODES.triangles) return order[3 * face + corner];
 return order[mode === GLTF_MODES.fan && corner === 0 ? 0 : face + corner];
 });
 }
-const USUAL = { ceilingMeters: 2.5, headMeters: 2.05, thicknessMeters: 0.12 };
-const THICKEST_WALL_METERS = 0.5;
-const SLAB_METERS = 0.12;
-class Building {
-constructor(plan, origin) {
-this.origin = origin;
-this.storeys = (plan.storeys ?? [plan]).map(( storey) => {
-const floorY = storey.floor_level - origin[1];
-const topY = floorY + (storey.ceiling_height ?? USUAL.ceilingMeters);
-return { name: storey.name ?? "", floorY, topY };
-});
-this.walls = [];
-this.rooms = plan.rooms.map(( room) => this.readRoom(room));
-this.storeys.forEach((_, storey) => {
-for (const wall of plan.storeys?.[storey].partitions ?? []) this.readPartition(wall, storey);
-});
-for (const kind of ["door", "window", "passage"]) {
-for (const opening of plan[`${kind}s`] ?? []) this.readOpening(opening, kind);
-}
-this.steps = (plan.stairs ?? []).flatMap(( { storey, steps }) =>
-steps.map(( step) =>
-({ storey, outline: this.onFloor(step.outline, storey) })));
-}
-onFloor(planPoints, storey) {
-const { origin, storeys } = this;
-return planPoints.map(([x, z]) => [x - origin[0], storeys[storey].floorY, z - origin[2]]);
-}
-readRoom({ name, area, storey = 0, outline, islands = [], walls, ceiling_height: height }) {
-const room = {
-name, area, storey, riseMeters: 0, outline: this.onFloor(outline, storey),
-islands: islands.map(( island) => this.onFloor(island, storey)),
-};
-for (const loop of [room.outline, ...room.islands]) {
-const faces = loop.map((start, at) => this.addWall(start, loop[(at + 1) % loop.length],
-{ room, storey, height, ...(loop === room.outline ? walls[at] : {}) }));
-faces.forEach((face, at) => mitre(face, faces[(at + 1) % faces.length]));
-}
-return room;
-}
-readPartition({ start, end, thickness }, storey) {
-const ends = this.onFloor([start, end], storey);
-const meters = thickness ?? USUAL.thicknessMeters / 2;
-for (const [from, to] of [ends, [ends[1], ends[0]]]) {
-const [x, , z] = unitOf(minus(to, from));
-const [a, b] = [from, to].map((point) => plus(point, [-z, 0, x], meters / 2));
-this.addWall(a, b, { room: this.roomAt(a), storey, thickness: meters }).isPartition = true;
-}
-}
-addWall(start, end, { room, storey, height, thickness, unknown = [] }) {
-const along = unitOf(minus(end, start));
-const normal = [-along[2], 0, along[0]];
-const meters = Math.max(thickness ?? USUAL.thicknessMeters, 0.02);
-const wall = {
-index: this.walls.length, storey, room, start, end, along, normal, unseen: unknown,
-length: distanceBetween(start, end), height: height ?? this.storeys[storey].topY - start[1],
-thickness: meters, isShared: Boolean(thickness), isPartition: false, openings: [],
-backEnds: [start, end].map((point) => plus(point, normal, -meters)),
-};
-this.walls.push(wall);
-return wall;
-}
-readOpening({ start, end, storey = 0, sill, height }, kind) {
-for (const wall of this.wallsOn(storey)) {
-const [a, b] = this.onFloor([start, end], storey).map((point) => onWall(wall, point));
-const [from, to] = [a[0], b[0]].map((u) => clamp(u, 0, wall.length)).sort((u, v) => u - v);
-const isInWall = [a, b].every(([, , out]) => out > -THICKEST_WALL_METERS && out < 0.12);
-if (!isInWall || to - from < 0.7 * distanceBetween(a, b)) continue;
-const usualTop = kind === "passage" ? wall.height : USUAL.headMeters;
-wall.openings.push({ kind, from, to, bottom: sill, top: height ? sill + height : usualTop });
-}
-}
-storeyAt(y) {
-let storey = this.storeys.length - 1;
-while (storey > 0 && y < this.storeys[storey].floorY - SLAB_METERS) storey--;
-return storey;
-}
-wallsOn(storey) {
-return this.walls.filter((wall) => wall.storey === storey);
-}
-roomsOn(storey) {
-return this.rooms.filter((room) => room.storey === storey);
-}
-roomAt(point) {
-const storey = this.storeyAt(point[1]);
-return this.rooms.find((room) => room.storey === storey && encloses(room.outline, point));
-}
-wallNear(point, reachMeters) {
-return cheapest(this.wallsOn(this.storeyAt(point[1])), (wall) => {
-const meters = distanceToWall(wall, point);
-return meters <= reachMeters ? meters : Infinity;
-});
-}
-get azimuth() {
-const longest = cheapest(this.walls, ({ length, unseen }) =>
-unseen.reduce((sum, [from, to]) => sum + to - from, -length));
-return longest ? Math.atan2(-longest.along[2], longest.along[0]) : 0;
-}
-}
-function onWall({ start, along, normal }, point) {
-const offset = minus(point, start);
-return [dot(offset, along), offset[1], dot(offset, normal)];
-}
-function offWall({ start, along, normal }, [meters, up, out]) {
-return atHeight(plus(plus(start, along, meters), normal, out), start[1] + up);
-}
-function distanceToWall({ start, along, length }, point) {
-const x = point[0] - start[0];
-const z = point[2] - start[2];
-const meters = clamp(x * along[0] + z * along[2], 0, length);
-return Math.sqrt((x - meters * along[0]) ** 2 + (z - meters * along[2]) ** 2);
-}
-function wallBand(wall, [from, to]) {
-const back = ( meters) => offWall(wall, [meters, 0, -wall.thickness]);
-return [
-offWall(wall, [from, 0, 0]), offWall(wall, [to, 0, 0]),
-to > wall.length - 1e-3 ? wall.backEnds[1] : back(to),
-from < 1e-3 ? wall.backEnds[0] : back(from),
-];
-}
-function spansWithout(wall, gaps) {
-return gaps.reduce((spans, [from, to]) =>
-spans.flatMap(([a, b]) => [[a, Math.min(b, from)], [Math.max(a, to), b]])
-.filter(([a, b]) => b - a > 0.01), [[0, wall.length]]);
-}
-function mitre(first, second) {
-const sine = dot(first.along, second.normal);
-if (Math.abs(sine) < 0.5) return;
-const lack = dot(minus(second.backEnds[0], first.backEnds[1]), second.normal);
-first.backEnds[1] = second.backEnds[0] = plus(first.backEnds[1], first.along, lack / sine);
-}
-class Shot {
-constructor({ eye, axes, focal, near, far, isFlat = false }, { width, height }) {
-this.eye = eye;
-this.axes = axes;
-this.focal = focal;
-this.isFlat = isFlat;
-this.near = near;
-this.width = width;
-this.height = height;
-const depthRows = isFlat
-? [0, 0, -1 / far, 0, 0, 0, 0, 1]
-: [0, 0, (far + near) / (near - far), -1, 0, 0, (2 * far * near) / (near - far), 0];
-const projection = [(focal * height) / width, 0, 0, 0, 0, focal, 0, 0, ...depthRows];
-this.clipFromWorld = multiply(projection, invertPose(fromAxes(axes, eye)));
-}
-project(point) {
-const [x, y, , w] = transform(this.clipFromWorld, point);
-return w > 0 ? [((1 + x / w) * this.width) / 2, ((1 - y / w) * this.height) / 2] : null;
-}
-projectShape(corners) {
-const inFront = this.isFlat
-? corners : clipPolygon(corners, (at) => this.depthOf(at) - this.near);
-return inFront.map((corner) => this.project(corner) ?? [0, 0]);
-}
-depthOf(point) {
-return dot(minus(this.eye, point), this.axes[2]);
-}
-metersPerPixel(point) {
-return (2 * (this.isFlat ? 1 : this.depthOf(point))) / (this.focal * this.height);
-}
-pointOnLevel(x, y, planeY) {
-const [right, up, back] = this.axes;
-const unit = 2 / (this.height * this.focal);
-const across = plus([0, 0, 0], right, (x - this.width / 2) * unit);
-const aside = plus(across, up, (this.height / 2 - y) * unit);
-const start = this.isFlat ? plus(this.eye, aside) : this.eye;
-const ray = minus(this.isFlat ? [0, 0, 0] : aside, back);
-const reach = (planeY - start[1]) / ray[1];
-return Number.isFinite(reach) && (reach > 0 || this.isFlat) ? plus(start, ray, reach) : null;
-}
-}
-function cameraAxes(azimuth, elevation) {
-const [sinA, cosA] = [Math.sin(azimuth), Math.cos(azimuth)];
-const [sinE, cosE] = [Math.sin(elevation), Math.cos(elevation)];
-return [[cosA, 0, -sinA], [-sinA * sinE, cosE, -cosA * sinE], [sinA * cosE, sinE, cosA * cosE]];
-}
-class OrbitCamera {
-constructor(span, focal) {
-this.span = span;
-this.focal = focal;
-this.target = [0, 0, 0];
-this.azimuth = 0;
-this.elevation = 0;
-this.distance = span;
-this.isTop = false;
-this.metersPerPixel = 0;
-}
-get axes() {
-return cameraAxes(this.azimuth, this.isTop ? Math.PI / 2 : this.elevation);
-}
-shot(size, [swayAzimuth, swayElevation] = [0, 0]) {
-const { distance, isTop } = this;
-const focal = this.focal * Math.min(size.width / size.height, 1);
-const axes = isTop
-? this.axes : cameraAxes(this.azimuth + swayAzimuth, this.elevation + swayElevation);
-this.metersPerPixel = (2 * distance) / (focal * size.height);
-return new Shot({
-eye: plus(this.target, axes[2], distance), axes, isFlat: isTop,
-focal: isTop ? focal / distance : focal, near: distance / 50, far: distance + 8 * this.span,
-}, size);
-}
-towards(other, share) {
-const eased = share * share * (3 - 2 * share);
-return Object.assign(new OrbitCamera(this.span, this.focal), {
-isTop: this.isTop, target: plus(this.target, minus(other.target, this.target), eased),
-azimuth: this.azimuth + wrapAngle(other.azimuth - this.azimuth) * eased,
-elevation: this.elevation + (other.elevation - this.elevation) * eased,
-distance: this.distance * (other.distance / this.distance) ** eased,
-});
-}
-frame(points, { width, height }, margins) {
-const [right, up, back] = this.axes;
-const slope = ( pixels,  margin) =>
-Math.max(pixels - 2 * margin, pixels / 10) / (this.focal * Math.min(width, height));
-const offsets = points.map((point) => minus(point, this.target));
-const wedge = ( axis,  slopes) => {
-const reaches = [1, -1].map((way, edge) => offsets.reduce((most, offset) => Math.max(most,
-way * dot(offset, axis) + (this.isTop ? 0 : slopes[edge] * dot(offset, back))), -Infinity));
-const distance = (reaches[0] + reaches[1]) / (slopes[0] + slopes[1]);
-return { axis, slopes, reaches, distance };
-};
-const wedges = [
-wedge(right, [slope(width, margins.right), slope(width, margins.left)]),
-wedge(up, [slope(height, margins.top), slope(height, margins.bottom)]),
-];
-this.distance = Math.max(this.span / 4, ...wedges.map(({ distance }) => distance));
-for (const { axis, slopes, reaches } of points.length > 0 ? wedges : []) {
-const shift = (reaches[0] - reaches[1] + (slopes[1] - slopes[0]) * this.distance) / 2;
-this.target = plus(this.target, axis, shift);
-}
-}
-drag(dx, dy) {
-if (this.isTop) return this.pan(dx, dy);
-this.azimuth -= dx * 0.006;
-this.elevation = clamp(this.elevation + dy * 0.006, -1.55, 1.55);
-}
-pan(dx, dy) {
-const [right, up] = this.axes;
-const across = plus(this.target, right, -dx * this.metersPerPixel);
-this.target = plus(across, up, dy * this.metersPerPixel);
-}
-zoom(factor, offCenter = [0, 0]) {
-const before = this.distance;
-this.distance = clamp(before * factor, this.span / 500, this.span * 20);
-const growth = this.distance / before;
-if (this.isTop) this.pan(offCenter[0] * (growth - 1), offCenter[1] * (growth - 1));
-this.metersPerPixel *= growth;
-}
-}
-const RUG_METERS = 0.1;
-const TOUCH_METERS = 0.02;
-function axesOf({ turn }) {
-return cameraAxes(turn, 0);
-}
-function worldFromBox(box) {
-return fromAxes(axesOf(box), box.place);
-}
-function footprintOf(box) {
-const [[right, , front], [width, , depth]] = [axesOf(box), box.size];
-return [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([x, z]) =>
-plus(plus(box.place, right, (x * width) / 2), front, (z * depth) / 2));
-}
-function reachOf(box, direction) {
-const [[right, , front], [width, , depth]] = [axesOf(box), box.size];
-return (Math.abs(dot(right, direction)) * width + Math.abs(dot(front, direction)) * depth) / 2;
-}
-function distanceToBox(box, point) {
-const [[right, , front], offset] = [axesOf(box), minus(point, box.place)];
-return Math.hypot(Math.max(Math.abs(dot(offset, right)) - box.size[0] / 2, 0),
-Math.max(Math.abs(dot(offset, front)) - box.size[2] / 2, 0));
-}
-function isRug({ size: [width, height, depth] }) {
-return height < RUG_METERS && Math.min(width, depth) > 3 * height;
-}
-function boxesOverlap(a, b) {
-const shared = Math.min(a.place[1] + a.size[1], b.place[1] + b.size[1])
-- Math.max(a.place[1], b.place[1]);
-if (shared < TOUCH_METERS || isRug(a) || isRug(b)) return false;
-const offset = minus(a.place, b.place);
-return [a, b].map(axesOf).flatMap(([right, , front]) => [right, front]).every((axis) =>
-Math.abs(dot(offset, axis)) < reachOf(a, axis) + reachOf(b, axis) - TOUCH_METERS);
-}
-const SLIDE_METERS = 0.04;
-const CONTACT_METERS = 1e-4;
-const SNAP_METERS = 0.12;
-const SNAP_RADIANS = 0.2;
-function escapeFrom(box, wall) {
-const [right, , front] = axesOf(box);
-const offset = minus(box.place, midpoint(wall.start, wall.end));
-const escapes = [wall.normal, right, front].map((axis) => {
-const apart = dot(offset, axis);
-const reach = reachOf(box, axis) + (Math.abs(dot(wall.along, axis)) * wall.length) / 2;
-return { axis, way: apart < 0 ? -1 : 1, meters: reach - Math.abs(apart) };
-});
-const least = cheapest(escapes, ({ meters }) => meters);
-if (!least || least.meters < CONTACT_METERS) return null;
-return plus([0, 0, 0], least.axis, least.way * least.meters);
-}
-function wallsAround(box, building) {
-const room = building.roomAt(box.place);
-return room ? building.walls.filter((wall) => wall.room === room) : [];
-}
-function clearOf(box, walls) {
-let { place } = box;
-for (let round = 0; round < 12; round++) {
-const before = place;
-for (const wall of walls) place = plus(place, escapeFrom({ ...box, place }, wall) ?? [0, 0, 0]);
-if (distanceBetween(place, before) === 0) {
-const cleared = { ...box, place };
-return walls.some((wall) => escapeFrom(cleared, wall)) ? null : cleared;
-}
-}
-return null;
-}
-function settledPlace(box, building) {
-const cleared = building && clearOf(box, wallsAround(box, building));
-return cleared && building.roomAt(cleared.place) ? cleared.place : box.place;
-}
-function slidPlace(box, wanted, building) {
-if (fitsInRoom({ ...box, place: wanted }, building)) return wanted;
-const walls = wallsAround(box, building);
-let slid = walls.length > 0 && clearOf(box, walls);
-if (!slid) return settledPlace({ ...box, place: wanted }, building);
-const stride = Math.max(Math.min(SLIDE_METERS, box.size[0] / 3, box.size[2] / 3), 0.002);
-for (let step = 0; step < 2000; step++) {
-const left = distanceBetween(wanted, slid.place);
-const place = plus(slid.place, minus(wanted, slid.place), Math.min(stride / left, 1));
-const next = clearOf({ ...box, place }, walls);
-if (!next || distanceBetween(wanted, next.place) > left - CONTACT_METERS / 10) break;
-slid = next;
-}
-return slid.place;
-}
-function fitsInRoom(box, building) {
-const walls = wallsAround(box, building);
-return walls.length > 0 && !walls.some((wall) => escapeFrom(box, wall));
-}
-function snappedToWalls(box, building) {
-const around = wallsAround(box, building);
-const gapTo = ( wall,  moved) =>
-onWall(wall, moved.place)[2] - reachOf(moved, wall.normal);
-const skewTo = ( { along }) =>
-squaredTo(Math.atan2(-along[2], along[0]), box.turn) - box.turn;
-const near = around.filter((wall) => {
-const [gap, [along]] = [gapTo(wall, box), onWall(wall, box.place)];
-return gap > -0.01 && gap < SNAP_METERS && along > 0 && along < wall.length
-&& Math.abs(skewTo(wall)) < SNAP_RADIANS;
-}).sort((a, b) => gapTo(a, box) - gapTo(b, box));
-if (near.length === 0) return { box, walls: [] };
-const side = near.find((wall) => Math.abs(dot(wall.normal, near[0].normal)) < 0.5);
-const walls = side ? [near[0], side] : [near[0]];
-const drawn = walls.reduce(
-(moved, wall) => ({ ...moved, place: plus(moved.place, wall.normal, -gapTo(wall, moved)) }),
-{ ...box, turn: box.turn + skewTo(near[0]) });
-const cleared = clearOf(drawn, around);
-return cleared ? { box: cleared, walls } : { box, walls: [] };
-}
-function clashesOf(piece, pieces, building) {
-const isHome = isAtHome(piece);
-const names = pieces.filter((other) =>
-other !== piece && !(isHome && isAtHome(other)) && boxesOverlap(piece, other))
-.map(({ name }) => name);
-const walls = building && !isHome ? wallsAround(piece, building) : [];
-const isInWall = walls.some((wall) => Math.hypot(...(escapeFrom(piece, wall) ?? [])) > 0.01);
-return isInWall ? ["a wall", ...names] : names;
-}
 const INCH_METERS = 0.0254;
 function usesFeet() {
 return choice("units") === "feet";
@@ -1520,11 +1587,14 @@ const pieces = planPieces(scene, design, storey);
 for (const piece of pieces) {
 const clashes = !isAtHome(piece) && clashesOf(piece, design.pieces, building).length > 0;
 const isHanging = scene.isHanging(piece);
-pen.shapes([footprintOf(piece)], {
-fill: FILLS[clashes ? "clashing" : piece.home ? "scanned" : "added"], class: "piece",
-"fill-opacity": isHanging ? 0.2 : 0.85, "stroke-dasharray": isHanging ? "3 3" : "none",
-stroke: clashes ? INKS.alarm : INKS.faint, "stroke-width": hasWords ? 1 : 0.5,
+const outlines = (isHanging ? [piece] : blocksOf(piece)).map(footprintOf);
+const fill = FILLS[clashes ? "clashing" : piece.home ? "scanned" : "added"];
+pen.shapes(outlines, {
+class: "piece", stroke: clashes ? INKS.alarm : INKS.faint,
+"stroke-width": (hasWords ? 1 : 0.5) * (isHanging ? 1 : 2),
+"stroke-dasharray": isHanging ? "3 3" : "none",
 });
+if (!isHanging || clashes) pen.shapes(outlines, { fill });
 }
 if (!hasWords) return;
 for (const room of rooms) nameRoom(pen, room, building, pieces);
@@ -1576,6 +1646,7 @@ const [right, , front] = cameraAxes(piece.turn, 0);
 const along = piece.size[0] >= piece.size[2] ? right : front;
 const pixelMeters = pen.shot.metersPerPixel(piece.place);
 const [length, breadth] = [2 * reachOf(piece, along), Math.min(piece.size[0], piece.size[2])];
+if (distanceToBox(piece, piece.place) > 0) return;
 if (length / pixelMeters < textWidth(piece.name, 11) + 4 || breadth / pixelMeters < 14) return;
 const pixel = pen.shot.project(piece.place) ?? [0, 0];
 pen.write(piece.name, pixel, 11, { fill: INKS.text }, readingAngle(pen, along));
@@ -1778,7 +1849,7 @@ colors.push(...corners.flatMap(() => color));
 const addBlocks = (wall, role, spans, meters) => {
 const start = indices.length;
 for (const span of spans) {
-const band = wallBand(wall, span).map((corner) => plus(corner, wall.normal, -0.004));
+const band = wallBand(wall, span).map((corner) => plus(corner, wall.normal, -0.006));
 const top = band.map((corner) => plus(corner, [0, meters, 0]));
 addFace(top, CUT_COLOR);
 for (const side of role === "cap" ? [1, 3] : wall.isShared ? [] : [0, 1, 2, 3]) {
@@ -1811,10 +1882,11 @@ return isSeenFromBehind(wall, shot) === (role === "stub");
 }
 const COAT_METERS = 0.003;
 const LIGHT_CELL_METERS = 0.3;
-const LIGHT = { contrast: 0.14, usual: 0.95, least: 0.84 };
+const LIGHT = { contrast: 0.14, usual: 0.97, least: 0.84 };
+const SHADE = { side: 0.09, edge: 0.07, edgeMeters: 0.25 };
 const THUMBNAIL_PIXELS = 512;
 const thumbnails = new WeakMap();
-function coatOf(parts, wall) {
+function coatOf(parts, wall, azimuth) {
 const triangles = faceTriangles(parts, wall);
 const patches = wall.openings.reduce(
 (polygons, opening) => polygons.flatMap((polygon) => around(opening, polygon)),
@@ -1827,7 +1899,7 @@ const lifted = corners.flatMap((corner) => offWall(wall, plus(corner, [0, 0, COA
 const uvs = corners.flatMap(([along, up]) => [along / wall.length, up / wall.height]);
 return {
 positions: new Float32Array(lifted), uvs: new Float32Array(uvs).map((uv) => clamp(uv, 0, 1)),
-indices: new Uint32Array(indices), image: lightImage(triangles, wall),
+indices: new Uint32Array(indices), image: lightImage(triangles, wall, azimuth),
 };
 }
 function around({ from, to, bottom, top }, polygon) {
@@ -1837,13 +1909,14 @@ polygon = clipPolygon(polygon, (corner) => way * (corner[axis] - edge));
 return outside;
 }).filter((patch) => Math.hypot(...areaVector(patch)) > 1e-8);
 }
-function lightImage(triangles, wall) {
+function lightImage(triangles, wall, azimuth) {
 const [width, height] = [wall.length, wall.height].map((meters) =>
-Math.ceil(meters / LIGHT_CELL_METERS) || 1);
+Math.ceil((2 * meters) / LIGHT_CELL_METERS) || 1);
 const samples = lightSamples(triangles);
 const usual = samples.reduce((sum, { level, area }) => sum + level * area, 0)
 / samples.reduce((sum, { area }) => sum + area, 0);
 const picture = new ImageData(width, height);
+const turn = Math.atan2(wall.normal[0], wall.normal[2]) - azimuth;
 for (let cell = 0; cell < width * height; cell++) {
 const along = (((cell % width) + 0.5) / width) * wall.length;
 const up = ((Math.floor(cell / width) + 0.5) / height) * wall.height;
@@ -1853,7 +1926,10 @@ const weight = area * Math.exp(-((place[0] - along) ** 2) - (place[1] - up) ** 2
 [sum, weights] = [sum + weight * level, weights + weight];
 }
 const light = LIGHT.usual * (sum / weights / usual || 1) ** LIGHT.contrast;
-const level = 255 * clamp(light, LIGHT.least, 1) * (1 - 0.07 * Math.abs(wall.normal[0]));
+const shade = [along, wall.length - along, up, wall.height - up].reduce(
+(sum, meters) => sum + SHADE.edge * Math.exp(-meters / SHADE.edgeMeters),
+SHADE.side * Math.sin(turn) ** 2);
+const level = 255 * clamp(light, LIGHT.least, 1) * (1 - shade);
 picture.data.set([level, level, level, 255], 4 * cell);
 }
 const context = scratchCanvas(width, height);
@@ -2318,8 +2394,8 @@ if (scale === 1) return;
 tell(`${name} is too large to be in metres, so it was scaled to ${sizeText(size)}. `
 + "Its size can be changed.");
 }
-copy({ name, shape, size, color, place, turn }) {
-this.stand({ name, shape, size, color, place, turn });
+copy({ name, shape, size, color, cover, place, turn }) {
+this.stand({ name, shape, size, color, cover, place, turn });
 }
 add(facts, pixel) {
 const { scene, cameras, cameras: { look: { shot, storey }, current, walker } } = this.view;
@@ -3044,12 +3120,15 @@ for (let row = 0; !indices && row < positions.length / 3; row++) {
 this.addPoint(vectorAt(positions, row), Math.abs(normals?.[3 * row + 1] ?? 1) > 0.8);
 }
 for (let at = 0; indices && at < indices.length; at += 3) {
-this.addTriangle([0, 1, 2].map((corner) => vectorAt(positions, indices[at + corner])));
+const corners = [0, 1, 2].map((corner) => vectorAt(positions, indices[at + corner]));
+this.addTriangle(corners, unitOf(areaVector(corners))[1] > 0.7);
 }
 }
-addTriangle(corners) {
-const [a, b, c] = corners;
-const isGround = unitOf(areaVector(corners))[1] > 0.7;
+addGround(outline) {
+outline.slice(2).forEach((corner, at) =>
+this.addTriangle([outline[0], outline[at + 1], corner], true));
+}
+addTriangle([a, b, c], isGround) {
 const [toB, toC] = [b, c].map((corner) =>
 Math.min(Math.ceil((1.6 * distanceBetween(a, corner)) / this.cellMeters) || 1, 4000));
 const point = [0, 0, 0];
@@ -3083,7 +3162,12 @@ this.design = design;
 this.madeTerrain = null;
 }
 get terrain() {
-if (!this.madeTerrain) this.madeTerrain = new Terrain(this.scene.parts, this.scene.layout);
+if (this.madeTerrain) return this.madeTerrain;
+const { parts, layout, building } = this.scene;
+this.madeTerrain = new Terrain(parts, layout);
+for (const { outline, height } of building?.steps ?? []) {
+this.madeTerrain.addGround(outline.map((corner) => plus(corner, [0, height, 0])));
+}
 return this.madeTerrain;
 }
 clearance(feet, reachMeters = BODY_RADIUS_METERS) {
@@ -3280,7 +3364,7 @@ const ORBIT_FOCAL = 2.6;
 const ROOM_ANGLES = {
 wide: { elevation: 0.62, slant: 0.45 }, upright: { elevation: 0.95, slant: 0.2 },
 };
-const MARGINS = { wide: [24, 68, 88], narrow: [8, 12, 40], forLengths: 24, forSheet: 320 };
+const MARGINS = { wide: [24, 68, 100], narrow: [8, 12, 40], forLengths: 24, forSheet: 320 };
 const NO_MARGINS = { left: 0, right: 0, top: 0, bottom: 0 };
 class Cameras {
 constructor(scene, design, ground) {
@@ -3338,9 +3422,10 @@ this.fitted.delete(this.current);
 fit() {
 const { current, walker, size, fitted } = this;
 const makesWay = !isNarrow() && ["measure", "paint"].includes(sheetName());
-const picture = current === walker ? "" : `${size.width},${size.height} ${makesWay}`;
+const frame = [size.width, size.height, this.storey].join();
+const picture = current === walker ? "" : `${frame} ${makesWay}`;
 if (fitted.get(current) === "" || fitted.get(current) === picture) return;
-if (fitted.get(current)?.startsWith(`${size.width},${size.height} `)) this.startGlide();
+if (fitted.get(current)?.startsWith(`${frame} `)) this.startGlide();
 fitted.set(current, picture);
 if (current instanceof Walker) return walker.standAt(walker.ground.bestStand(this.storey));
 const extra = current.isTop && this.scene.building ? MARGINS.forLengths : 0;
@@ -3373,12 +3458,12 @@ this.frame(camera, size, { left: margin, right: margin, top: margin, bottom: mar
 return camera.shot(size);
 }
 get outlook() {
-const { current, storey, size } = this;
+const { current, storey } = this;
 const { azimuth, elevation } = current;
 const place = current instanceof Walker
 ? { feet: current.feet } : { target: current.target, distance: current.distance };
 const camera = this.fitted.get(current) === "" ? { azimuth, elevation, ...place } : undefined;
-return { view: choice("view"), storey, aspect: size.width / size.height, camera };
+return { view: choice("view"), storey, aspect: innerWidth / innerHeight, camera };
 }
 set outlook({ view, storey, aspect, camera }) {
 choose("view", view);
@@ -3421,6 +3506,9 @@ if (choice("view") !== "frames" && this.key(event)) event.preventDefault();
 });
 addEventListener("keyup", (event) => isTyping(event) || this.mover.grip || design.commit());
 }
+get look() {
+return { ...this.cameras.look, keptId: this.mover.selected?.id };
+}
 get isWalking() {
 return choice("view") === "walk";
 }
@@ -3450,10 +3538,9 @@ if (sheetName() !== "measure") ruler.leave();
 const isMoving = cameras.advance(seconds);
 if (this.isWalking) input("storey").value = String(this.scene.storeyOf(cameras.walker.feet));
 this.showControls();
-const { look } = cameras;
+const { look } = this;
 const { pieces, isEmptied, paints } = design.state;
-const settings = [...document.querySelectorAll("input")]
-.filter((control) => control.closest("[data-sheet=menu] .model"))
+const settings =  (elements("section > .model input"))
 .map(({ checked, value }) => [checked, value]);
 const picture = JSON.stringify([look, pieces, isEmptied, paints, settings, devicePixelRatio]);
 const plan = new Pen(element("plan"), look.shot);
@@ -3472,7 +3559,7 @@ drawScene() {
 const { scene, scene: { gl } } = this;
 beginPicture(gl);
 drawUnder(gl, element("stage").getBoundingClientRect());
-scene.draw(this.design, this.cameras.look);
+scene.draw(this.design, this.look);
 }
 drawPlan(pen) {
 if (this.scene.building) return drawPlan(pen, this, this.cameras.storey, true);
@@ -3507,7 +3594,7 @@ tool.showControls();
 if (selected && !this.mover.grip) this.card.show(selected);
 }
 pick(x, y) {
-const { scene, cameras: { look } } = this;
+const { scene, look } = this;
 return scene.renderer.pick(scene.items(this.design, look), look.shot, x, y);
 }
 get isPicture() {
@@ -3892,6 +3979,7 @@ gl.disable(gl.BLEND);
 }
 }
 const HANGING_METERS = 0.3;
+const [TALL_METERS, AGAINST_WALL_METERS] = [1.4, 0.25];
 const SHADOW_DARKNESS = { scanned: 0.25, added: 0.42 };
 class Scene {
 constructor(gl, { parts, layout, cutCells, building, poses }) {
@@ -3931,22 +4019,23 @@ return this.aboveFloor(place) > HANGING_METERS;
 coatsOf({ state: { paints } }) {
 return this.walls.filter(({ index }) => paints[index]).flatMap((wall) => {
 if (!this.coats.has(wall)) {
-const part = coatOf(this.parts, wall);
+const part = coatOf(this.parts, wall, this.wallAzimuth);
 this.coats.set(wall, part && new Drawable(this.gl, part));
 }
 const drawable = this.coats.get(wall);
 return drawable ? [{ wall, drawable, color: paints[wall.index] }] : [];
 });
 }
-shownPieces(design, { shot, storey, isOpen }) {
+shownPieces(design, { shot, storey, isOpen, keptId }) {
 return design.pieces.filter((piece) => {
 const ownStorey = this.storeyOf(piece.place);
 if (!isOpen) return true;
 if (ownStorey !== storey) return ownStorey < storey && !shot.isFlat;
-if (!isAtHome(piece) || !this.isHanging(piece)) return true;
-const wall = this.building?.wallNear(piece.place, 1);
-if (!wall || !isSeenFromBehind(wall, shot)) return true;
-return distanceToWall(wall, piece.place) - reachOf(piece, wall.normal) > HANGING_METERS;
+const isTall = this.aboveFloor(piece.place) + piece.size[1] > TALL_METERS;
+if (piece.id === keptId || !isAtHome(piece)) return true;
+if (!isTall && !this.isHanging(piece)) return true;
+return !this.building?.wallsOn(ownStorey).some((wall) => isSeenFromBehind(wall, shot)
+&& distanceToWall(wall, piece.place) - reachOf(piece, wall.normal) < AGAINST_WALL_METERS);
 });
 }
 items(design, look) {
@@ -4030,10 +4119,12 @@ return view;
 async function addScannedPieces({ scene, design }) {
 const blocks = takeBlocks("piece");
 const unpacked = await Promise.all(blocks.map(unpackParts));
-blocks.forEach(({ description: { name, home } }, index) => {
-const shape = `scanned-${index + 1}`;
+blocks.forEach(({ description: { name, home: found } }, index) => {
+if (!found || !scene.building) return;
+const [shape, home] = [`scanned-${index + 1}`, facingIntoRoom(found, scene.building)];
 scene.shapes.add(shape, unpacked[index], home);
-if (home) design.addPiece({ name: name || `Piece ${index + 1}`, shape, home, ...home });
+const cover = coverOf(unpacked[index], home);
+design.addPiece({ name: name || `Piece ${index + 1}`, shape, home, ...home, cover });
 });
 return blocks.length;
 }
