@@ -334,10 +334,11 @@ def test_everything_can_be_done_by_keyboard(viewer):
     viewer.enter("Paint")
     viewer.tab_to("Wall")
     viewer.press("ArrowDown")
-    viewer.enter("Navy", "Measure")
+    viewer.enter("Navy", "Measure", "Snap to corners and planes")
+    viewer.tab_to("The scan")
     viewer.press("Enter", *["ArrowRight"] * 5, "Enter")
     scale = np.linalg.norm(np.subtract(*viewer.on_plan((0, 0), (1, 0))))
-    assert float(measured(viewer)[0].split()[0]) == near(50 / scale, 0.1)
+    assert float(measured(viewer)[0].split()[0]) == near(50 / scale, 0.01)
 
     viewer.tab_to("Plan")
     viewer.press("ArrowLeft", "ArrowLeft")
