@@ -36,8 +36,8 @@ def mismatch(scanloom, demo, viewer, tmp_path):
         shown = viewer.picture(panel)
         viewer.page.click(f"#{panel}")
         assert shown.shape[1] > 500
-        rows = np.nonzero(~where(shown, BACKGROUND).all(axis=1))[0]
-        shown = shown[rows[0] : rows[-1] + 1]
+        rows, columns = np.nonzero(~where(shown, BACKGROUND))
+        shown = shown[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
         method = Image.NEAREST if panel != "photograph" else Image.BILINEAR
         return abs(np.asarray(expected.resize(shown.shape[1::-1], method)) - shown).mean()
 

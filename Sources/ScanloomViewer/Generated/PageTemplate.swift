@@ -231,6 +231,8 @@ position: relative; inset: 0; grid-area: sheet; width: auto; max-height: 40vh; m
 border-radius: 16px 16px 0 0; box-shadow: 0 -4px 18px #00000014;
 }
 #close { top: 4px; right: 6px; }
+/* The picture must not shift each time that the list grows. */
+body[data-sheet="measure"] #sheet { height: 212px; }
 .wide { display: none; }
 .icons button { flex-direction: row; gap: 2px; padding: 0; }
 #corner { top: var(--gap); }
