@@ -81,7 +81,8 @@ package struct Splitting {
           name: "object-\($0 + 1)", mesh: inScan(meshes[$0].repacked()), box: plan.objects[$0])
       }
       return Interior(
-        plan: plan, shell: inScan(Mesh(joining: faces + built).repacked()), pieces: pieces)
+        plan: plan, shell: inScan(Mesh(joining: faces + built).repacked()), pieces: pieces,
+        survey: survey)
     }
   }
 
