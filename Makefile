@@ -29,6 +29,7 @@ test: build check-tools
 	@# That has linked the program to the toolchain's runtime.
 	$(MAKE) build
 	$(PYTHON) scripts/check_api.py
+	@scripts/install_pdal.sh
 	$(PYTHON) -m pytest -q -rs
 
 # The live session's tests under Thread Sanitizer, in a build of their own.

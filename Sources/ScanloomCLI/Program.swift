@@ -29,8 +29,14 @@ import ScanloomCore
   }
 
   static func main() {
+    Terminal.reserveClosedStreams()
     Interruption.cleanUpOnSignals()
-    exit(run(Array(CommandLine.arguments.dropFirst())).rawValue)
+    var status = run(Array(CommandLine.arguments.dropFirst()))
+    if let failure = Terminal.outputFailure {
+      Terminal.printError("error: \(failure)")
+      if status == .success { status = .badInput }
+    }
+    exit(status.rawValue)
   }
 
   private static func run(_ words: [String]) -> Status {

@@ -1,3 +1,4 @@
+import ScanloomCodecs
 import ScanloomCore
 
 extension Model {
@@ -15,49 +16,93 @@ extension Model {
     self = try Self.read(url, inMeters: true, reporter: reporter).model
   }
 
-  /// Reads a file, and names the values in it that a model has no place for.
-  package static func read(_ url: URL, inMeters: Bool = false, reporter: Reporter) throws -> (
-    model: Model, unread: [String]
-  ) {
+  /// Reads a file, and tells what else it says. With `asPoints`, a mesh keeps its unused vertices.
+  package static func read(
+    _ url: URL, inMeters: Bool = false, asPoints: Bool = false, reporter: Reporter
+  ) throws -> ModelReading {
     let file = try InputFile(path: url.path)
-    let format = try ModelFormat(reading: url)
+    _ = try ModelFormat(reading: url)
     return try ScanloomError.naming(url.path) {
-      guard file.byteCount > 0 else { throw ScanloomError("it is empty") }
-      var source = ModelSource(file: file, reporter: reporter, convertsToMeters: inMeters)
-      var draft = try source.read(as: format)
+      var source = try ModelSource(file, reporter: reporter)
+      source.convertsToMeters = inMeters
+      var draft = try source.read()
       // Only the points tell whether 32 bits were too few for them; if so, read them again.
       if let shift = GlobalShift.shift(for: draft.mesh.positions) {
         source.origin = draft.mesh.origin + shift
         draft = ModelDraft()
-        draft = try source.read(as: format)
+        draft = try source.read()
       }
-      return try draft.finish(path: url.path, reporter: reporter)
+      return try draft.finish(path: url.path, keepsLooseVertices: asPoints, reporter: reporter)
     }
   }
 }
 
-/// The file that a reader works on.
+/// A model, and what its file says besides.
+package struct ModelReading {
+  /// What the positions are in.
+  package enum Unit: Equatable {
+    case unstated, meters
+    /// With the metres in a unit across the ground and upwards.
+    case other(across: Double, up: Double)
+    /// Longitude, latitude, and a height with this many metres in its unit.
+    case degrees(up: Double)
+  }
+
+  package let model: Model
+  /// The values that a model has no place for.
+  package let unread: [String]
+  package let unit: Unit
+}
+
+/// The file that a reader works on: out of its zip, and converted if it needs another program.
 struct ModelSource {
-  let file: InputFile
+  private(set) var file: any ByteSource
+  /// That of the user's file, or of the model in their zip.
+  private(set) var name: String
+  private(set) var companions: Companions
   let reporter: Reporter
   var convertsToMeters = false
   /// What to subtract from each position before it is narrowed to 32 bits.
   var origin = SIMD3<Double>.zero
+  /// The suffix that suits `file`.
+  private var suffix: String
+  private var doubts: [String] = []
 
-  fileprivate func read(as format: ModelFormat) throws -> ModelDraft {
-    switch format {
-    case .ply: try PLYReader.read(self)
-    case .obj: try OBJReader.read(self)
-    case .stl: try STLReader.read(self)
-    case .glb, .gltf: try GLTFReader.read(self)
-    case .off: try OFFReader.read(self)
-    case .pcd: try PCDReader.read(self)
-    case .las: try LASReader.read(self)
-    case .xyz, .pts, .csv: try PointListReader.read(self, isPTS: format == .pts)
-    case .usdz:
-      throw ScanloomError(
-        .unsupportedFormat, "USDZ is written but not read", remedy: "export it as GLB or OBJ")
+  fileprivate init(_ input: InputFile, reporter: Reporter) throws {
+    (file, name, self.reporter) = (input, input.path, reporter)
+    companions = Companions(ofModelAt: input.path)
+    if name.fileSuffix == "zip" {
+      let archive = try ModelArchive(input)
+      name = try archive.modelName()
+      (file, companions) = (try archive.open(name), Companions(ofModelNamed: name, in: archive))
     }
+    suffix = name.fileSuffix
+    guard file.byteCount > 0 else { throw ScanloomError("it is empty") }
+    if suffix == "fbx", try Converters.declaresZUp(fbx: file) {
+      doubts.append("it declares +Z up, so it may lie on its side until it is turned")
+    }
+    if let (converted, kind) = try Converters.decode(file, suffix: suffix) { (file, suffix) = (converted, kind) }
+  }
+
+  fileprivate func read() throws -> ModelDraft {
+    var draft =
+      switch (suffix, try ModelFormat(readingSuffix: suffix)) {
+      case ("spz", _): try SPZReader.read(self)
+      case ("splat", _): try Splats.readRecords(self)
+      case (_, .ply): try PLYReader.read(self)
+      case (_, .obj): try OBJReader.read(self)
+      case (_, .stl): try STLReader.read(self)
+      case (_, .glb), (_, .gltf): try GLTFReader.read(self)
+      case (_, .off): try OFFReader.read(self)
+      case (_, .pcd): try PCDReader.read(self)
+      case (_, .las): try LASReader.read(self)
+      case (_, .xyz), (_, .csv): try PointListReader.read(self, isPTS: false)
+      case (_, .pts): try PointListReader.read(self, isPTS: true)
+      case (_, .usdz): try USDReader.read(self)
+      }
+    if name.fileSuffix == "e57" { draft.unit = .meters }
+    draft.doubts += doubts
+    return draft
   }
 
   /// Enough of the file's start to hold a text header.

@@ -48,7 +48,7 @@ extension Model {
       var content = mesh ?? Mesh(points)
       let warnings = try content.fit(to: format, encoding: options.encoding)
       try target.write(content, as: format)
-      try target.files.commit()
+      try (format == .las ? target.files.encodingLAS(for: url) : target.files).commit()
       for warning in warnings { reporter.warn(.lossyFormat, "\(url.path): \(warning)") }
     }
   }
@@ -69,6 +69,17 @@ extension PointCloud {
     throws
   {
     try Model.cloud(self).write(to: url, options: options, reporter: reporter)
+  }
+}
+
+extension OutputSet {
+  /// The files to put in place of this LAS file, where `url` asks for LAZ or E57.
+  fileprivate func encodingLAS(for url: URL) throws -> OutputSet {
+    guard url.path.fileSuffix != "las" else { return self }
+    let las = InputFile(growing: main, maxBytes: Int(lseek(main.descriptor, 0, SEEK_END)))
+    let encoded = try OutputSet(url)
+    try Converters.encode(las: las, as: url.path.fileSuffix, to: encoded.main)
+    return encoded
   }
 }
 

@@ -1,29 +1,60 @@
+import ScanloomCodecs
 import ScanloomCore
 
 /// A file format for clouds or meshes. The raw value is its extension.
 public enum ModelFormat: String, Sendable, CaseIterable, Codable {
   case ply, obj, stl, glb, gltf, usdz, off, pcd, las, xyz, pts, csv
 
+  /// Formats that PDAL makes from LAS, and that so hold what it holds.
+  private static let encodingsOfLAS = ["laz", "e57"]
   /// Other extensions that programs give to lists of points.
   private static let listAliases = ["txt", "asc", "tsv", "xyzn", "xyzrgb"]
+  /// Formats that are only read, each with the one that it is most like.
+  private static let relatives: KeyValuePairs<String, ModelFormat> = [
+    "usd": .usdz, "usda": .usdz, "usdc": .usdz, "fbx": .glb, "dae": .glb, "ptx": .las, "spz": .ply,
+    "splat": .ply,
+  ]
 
-  /// The format that a file's extension names, in any letter case.
+  /// The format that a file's extension names, in any letter case. LAZ and E57 count as `.las`.
   public init(of url: URL) throws {
-    let suffix = url.pathExtension.lowercased()
-    guard let format = Self(rawValue: suffix) else {
-      let known = Self.allCases.map { "." + $0.rawValue }.joined(separator: ", ")
+    self = try ScanloomError.naming(url.path) { try Self(suffix: url.pathExtension.lowercased(), others: []) }
+  }
+
+  private init(suffix: String, others: [String]) throws {
+    guard let format = Self.encodingsOfLAS.contains(suffix) ? .las : Self(rawValue: suffix) else {
+      let known = Self.allCases.map(\.rawValue) + Self.encodingsOfLAS + others
+      let isRead = Self.relatives.contains { $0.key == suffix }
       throw ScanloomError(
         .unsupportedFormat,
-        suffix.isEmpty ? "its name has no extension" : "'.\(suffix)' is not a known model format",
-        file: url.path,
-        remedy: suffix == "laz" ? "use .las, which laszip converts to and from" : "use \(known)")
+        suffix.isEmpty
+          ? "its name has no extension"
+          : "'.\(suffix)' is not a known model format\(isRead ? " for writing" : "")",
+        remedy: "use " + known.map { "." + $0 }.joined(separator: ", "))
     }
     self = format
   }
 
-  /// The format in which a file is read.
+  init(readingSuffix suffix: String) throws {
+    let relative = Self.listAliases.contains(suffix) ? .xyz : Self.relatives.first { $0.key == suffix }?.value
+    self = try relative ?? Self(suffix: suffix, others: Self.relatives.map(\.key))
+  }
+
+  /// The format in which a file is read, or the one that it is most like.
   package init(reading url: URL) throws {
-    self = Self.listAliases.contains(url.pathExtension.lowercased()) ? .xyz : try Self(of: url)
+    self = try ScanloomError.naming(url.path) { try Self(readingSuffix: Self.suffix(reading: url)) }
+  }
+
+  /// The extension that stands for the kind of model in a file, such as "laz", or "obj" for a zip.
+  package static func suffix(reading url: URL) throws -> String {
+    let suffix = url.pathExtension.lowercased()
+    guard suffix == "zip" else { return listAliases.contains(suffix) ? "xyz" : suffix }
+    return try ModelArchive(InputFile(path: url.path)).modelName().fileSuffix
+  }
+
+  /// Throws now if a program that writing `url` needs is not installed.
+  package static func checkEncoder(for url: URL) throws {
+    guard encodingsOfLAS.contains(url.pathExtension.lowercased()) else { return }
+    try ScanloomError.naming(url.path) { _ = try OptionalTool.pdal.locate() }
   }
 
   /// Whether a mesh's texture is written.

@@ -74,9 +74,10 @@ public struct Recording: FrameSource {
   private var loader: FrameLoader
 
   /// Whether `url` is something to open as a recording, as opposed to a model file. It judges
-  /// quickly and by kind, so that opening a folder or a zip can still fail.
+  /// quickly and by names, so that opening a folder or a zip can still fail.
   public static func isRecording(_ url: URL) -> Bool {
     let name = FileName(url.lastPathComponent)
+    if name.suffix == "zip", Location.holdsOnlyModels(url) { return false }
     return Folder.isFolder(url.path) || Location.isArchive(name)
       || Location.reader(forFileNamed: name) != nil
   }
@@ -199,6 +200,11 @@ public struct Recording: FrameSource {
     if case .perMeter(let units) = loader.calibration.units { metadata.depthUnitsPerMeter = units }
     return metadata
   }
+
+  /// Which of its sets of poses is used, where the recorder stores several.
+  package var poseSet: String? { loader.contents.poseSet }
+
+  var meshFromStored: Pose? { loader.contents.meshFromWorld }
 
   /// As stored.
   package var depthSize: PixelSize { loader.depthSize }

@@ -5,6 +5,7 @@ import struct
 
 import cv2
 import numpy as np
+import pycolmap
 import pytest
 import trimesh
 from scipy.spatial.transform import Rotation
@@ -83,10 +84,13 @@ def test_export_to_nerfstudio(scanloom, tmp_path):
     report = scanloom.json("convert", room(tmp_path / "room"), "-o", out, "--to", "nerfstudio")
     transforms = json.loads((out / "transforms.json").read_text())
     points = np.array(trimesh.load(out / transforms["ply_file_path"]).vertices)
+    assert transforms["orientation_override"] == "none"
+    y_up_from_z_up = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+    points = points @ y_up_from_z_up[:3, :3].T
     assert np.abs((np.abs(points) - HALF_SIZE).max(axis=1)).mean() < 0.001
     assert report["frames"]["used"] == len(transforms["frames"]) == 12
     for number, frame in enumerate(transforms["frames"]):
-        view = np.linalg.inv(np.array(frame["transform_matrix"]) * [1, -1, -1, 1])
+        view = np.linalg.inv(y_up_from_z_up @ frame["transform_matrix"] * [1, -1, -1, 1])
         assert_view_is_true(number, [frame[k] for k in ("fl_x", "fl_y", "cx", "cy")], view, points)
         assert cv2.imread(str(out / frame["file_path"])).shape == (frame["h"], frame["w"], 3)
         depth = cv2.imread(str(out / frame["depth_file_path"]), cv2.IMREAD_UNCHANGED)
@@ -117,6 +121,33 @@ def test_export_to_colmap(scanloom, tmp_path):
         photograph = cv2.imread(str(tmp_path / "out/images" / image[9]), cv2.IMREAD_COLOR_RGB)
         assert len(point) > 500 and np.abs(photograph[y, x] - colors[point - 1]).mean() < 2
         assert [image[0], "0"] in np.reshape(tracks[point[0] - 1][8:], (-1, 2)).tolist()
+
+
+def test_colmap_adjusts_the_export_and_a_second_one_leaves_nothing_stale(scanloom, tmp_path):
+    out = tmp_path / "out"
+    export = ("convert", room(tmp_path / "room"), "-o", out, "--to", "colmap", "--voxel", 0.15)
+    scanloom.run(*export)
+    model = pycolmap.Reconstruction(out / "sparse/0")
+    assert {0, 2} <= {point.track.length() for point in model.points3D.values()}
+    pycolmap.bundle_adjustment(model, pycolmap.BundleAdjustmentOptions())
+    assert model.compute_mean_reprojection_error() < 0.01
+    model.write(out / "sparse/0")
+    (out / "images_2").mkdir()
+    for derived in ("sparse/0/points3D.ply", "images_2/frame_000000.jpg"):
+        (out / derived).touch()
+    scanloom.run(*export, "--frames", "6:")
+    assert len(list((out / "sparse/0").iterdir())) == 6 and not (out / "images_2").exists()
+    image = pycolmap.Reconstruction(out / "sparse/0").images[1]
+    assert image.projection_center() == pytest.approx(pose(6)[:3, 3], abs=1e-3)
+
+
+def test_a_nerfstudio_export_reads_back_in_the_same_world(scanloom, tmp_path):
+    scanloom.run("convert", room(tmp_path / "room"), "-o", tmp_path / "out", "--to", "nerfstudio")
+    first, second = (
+        scanloom.json("cloud", tmp_path / name, "-o", tmp_path / "a.ply")["bounds"]
+        for name in ("room", "out")
+    )
+    assert first["min"] + first["max"] == pytest.approx(second["min"] + second["max"], abs=0.01)
 
 
 def test_converting_a_recording_needs_a_layout(scanloom, tmp_path):

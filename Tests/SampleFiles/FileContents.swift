@@ -74,17 +74,3 @@ package func zipped(_ files: Files, deflates: Bool = true) throws -> [UInt8] {
   ]
   return body + directory + end.flatMap { $0 }
 }
-
-package struct BytesInMemory: ByteSource {
-  private let bytes: [UInt8]
-
-  package init(_ bytes: [UInt8]) { self.bytes = bytes }
-
-  package var byteCount: Int { bytes.count }
-  package var isSeekable: Bool { true }
-
-  package func read(offset: Int, count: Int) throws -> [UInt8] {
-    try checkRange(offset: offset, count: count)
-    return Array(bytes[offset..<offset + count])
-  }
-}

@@ -24,7 +24,7 @@ package struct Layouts {
       ("ARKitScenes", try arkitScenes()), ("ScanNet .sens", ["scene.sens": try sens()]),
       ("ScanNet frames", try scanNetFrames()), ("nerfstudio", try nerfstudio()),
       ("TUM RGB-D", try tum()), ("7-Scenes / 3DMatch", try sevenScenes()),
-      ("Redwood", try redwood()), ("3D Scanner App", try scannerApp()),
+      ("Redwood", try redwood()), ("RTAB-Map", try rtabMap()), ("3D Scanner App", try scannerApp()),
       (
         "ScanNet++",
         try Layouts(camera: Room.camera.resized(width: 256, height: 192)).scanNetPlusPlus()
@@ -241,6 +241,23 @@ package struct Layouts {
     }
     (files["depth.txt"], files["rgb.txt"]) = (text(depths), text(colors))
     files["groundtruth.txt"] = text(poses)
+    return files
+  }
+
+  /// Files are named by node, and the calibration is for the photographs.
+  package func rtabMap() throws -> Files {
+    var (files, poses) = (Files(), ["#timestamp x y z qx qy qz qw id"])
+    for frame in frames {
+      let (node, pose) = (2 * frame.number + 1, Self.zUpFromRoom * frame.worldFromCamera)
+      poses.append("\(1_700_000_000 + frame.number).5 \(joined(pose.tum)) \(node)")
+      files["scan_depth/\(node).png"] = try frame.depthPNG()
+      files["scan_rgb/\(node).jpg"] = try frame.jpeg()
+      files["scan_calib/\(node).yaml"] = text([
+        "%YAML:1.0", "image_width: \(photoCamera.width)", "image_height: \(photoCamera.height)",
+        "camera_matrix:", "   rows: 3", "   cols: 3", "   data: [ \(joined(photoCamera.matrix, ",\n  ")) ]",
+      ])
+    }
+    files["scan_camera_poses.txt"] = text(poses)
     return files
   }
 

@@ -37,7 +37,7 @@ package enum ModelSamples {
     return mesh
   }
 
-  /// Every format that can be read back, in each of its encodings.
+  /// Every format but USDZ, which bakes colours into a texture, in each of its encodings.
   package static let kinds: [(format: ModelFormat, encoding: WriteOptions.Encoding)] =
     ModelFormat.allCases.filter { $0 != .usdz }.map { ($0, .binary) } + [
       (.ply, .ascii), (.ply, .bigEndian), (.stl, .ascii), (.pcd, .ascii), (.pcd, .compressed),

@@ -55,7 +55,7 @@ final class VideoTests: XCTestCase {
     let bytes = try InputFile(path: url.path).readAll()
     let start = try XCTUnwrap(bytes.indices.last { bytes[$0...].starts(with: "moov".utf8) }) - 4
     let refused = damagedCopies(of: Array(bytes[start...]), corruptions: 2000).count { copy in
-      (try? MP4Index(BytesInMemory(Array(bytes[..<start]) + copy))) == nil
+      (try? MP4Index(MemoryBytes(Array(bytes[..<start]) + copy))) == nil
     }
     XCTAssertGreaterThan(refused, bytes.count - start)
   }

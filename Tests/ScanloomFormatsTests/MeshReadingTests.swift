@@ -31,26 +31,6 @@ final class MeshReadingTests: XCTestCase {
     }
   }
 
-  func testColoursOfMaterialsAndFacesAreNamedAsUnread() throws {
-    let folder = try temporaryFolder()
-    func unread(_ name: String, _ bytes: some Sequence<UInt8>) throws -> [String] {
-      try OutputFile.write(Array(bytes), to: folder.appendingPathComponent(name))
-      return try Model.read(folder.appendingPathComponent(name), reporter: .init()).unread
-    }
-    let library = "newmtl red\nKd 1 0 0\nnewmtl default\nKd 0.8 0.8 0.8\n"
-    try OutputFile.write(Array(library.utf8), to: folder.appendingPathComponent("a.mtl"))
-    let obj = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl "
-    XCTAssertEqual(try unread("a.obj", (obj + "red\nf 1 2 3\n").utf8), ["material colours"])
-    XCTAssertEqual(try unread("a.obj", (obj + "default\nf 1 2 3\n").utf8), [])
-    let off = "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2"
-    XCTAssertEqual(try unread("a.off", (off + " 255 0 0\n").utf8), ["face colours"])
-    XCTAssertEqual(try unread("a.off", (off + " # a note\n").utf8), [])
-    var stl = try write(.mesh(ModelSamples.mesh()), as: "a.stl").contents
-    XCTAssertEqual(try unread("a.stl", stl), [])
-    stl[stl.count - 1] = 0xFC
-    XCTAssertEqual(try unread("a.stl", stl), ["face colours"])
-  }
-
   func testAGLTFMaterialStandsInForMissingVertexColours() throws {
     let material = #""materials": [{"pbrMetallicRoughness": {"baseColorFactor": [0, 1, 1, 1]}}],"#
     let primitives =
@@ -106,11 +86,11 @@ final class MeshReadingTests: XCTestCase {
     XCTAssertEqual(mesh, Mesh(positions: square, triangles: [[0, 1, 2], [2, 1, 3]]))
   }
 
-  func testGLTFRefusesCyclesAndCompression() {
+  func testGLTFRefusesCyclesAndUnknownExtensions() {
     assertError(mentions: "nodes[0]", "ancestor") {
       try read("a.gltf", gltf(nodes: #"[{"mesh": 0, "children": [0]}]"#))
     }
-    let draco = #""extensionsRequired": ["KHR_draco_mesh_compression"],"#
-    assertError(mentions: "draco") { try read("a.gltf", gltf(nodes: "[]", more: draco)) }
+    let unknown = #""extensionsRequired": ["ACME_voxels"],"#
+    assertError(mentions: "ACME_voxels") { try read("a.gltf", gltf(nodes: "[]", more: unknown)) }
   }
 }

@@ -31,22 +31,21 @@ struct ConvertCommand: Command {
     let maxTriangles = try arguments.integer("max-triangles", in: 1...Int.max)
     let output = try ModelOutput(arguments, example: "model.glb")
     let reporter = console.reporter
-    var (model, unread) = try reporter.timing(.read) {
-      try Model.read(arguments.input, reporter: reporter)
+    let (input, asPoints) = (arguments.input, !output.formats.contains(where: \.holdsTriangles))
+    let reading = try reporter.timing(.read) { try Model.read(input, asPoints: asPoints, reporter: reporter) }
+    var model = reading.model
+    let original = scale == nil && Model.isLAS(input) ? input : nil
+    if !reading.unread.isEmpty, original == nil || !output.urls.allSatisfy(Model.isLAS) {
+      console.warn("\(input.path): left out what a model has no place for: " + reading.unread.joined(separator: ", "))
     }
-    if !unread.isEmpty {
-      console.warn(
-        "\(arguments.input.path): left out what a model has no place for: "
-          + unread.joined(separator: ", "))
-    }
-    console.record("format", JSON(try ModelFormat(reading: arguments.input).rawValue))
+    console.record("format", JSON(try ModelFormat.suffix(reading: input)))
     if let maxTriangles, let mesh = model.mesh, mesh.triangles.count > maxTriangles {
       model = .mesh(try mesh.simplified(maxTriangles: maxTriangles, reporter: reporter))
     } else if maxTriangles != nil, model.mesh == nil {
       console.warn("--max-triangles does nothing to a point cloud; 'scanloom filter' thins one")
     }
     if let scale { model = try scaled(model, by: scale) }
-    try output.write(model, console: console)
+    try output.write(model, originalLAS: original, console: console)
   }
 
   private func scaled(_ model: Model, by scale: Double) throws -> Model {

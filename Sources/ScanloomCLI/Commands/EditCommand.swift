@@ -40,7 +40,7 @@ struct EditCommand: Command {
     }
     let model = try reporter.timing(.read) { try Model(contentsOf: url, reporter: reporter) }
     let format = try ModelFormat(reading: url)
-    console.record("format", JSON(format.rawValue))
+    console.record("format", JSON(try ModelFormat.suffix(reading: url)))
     if format == .las { options.likelyUp = Vector3(0, 0, 1) }
     let edited = try ScanloomError.naming(url.path) {
       try model.edited(options, reporter: reporter)

@@ -1,5 +1,5 @@
-import ScanloomCore
-import ScanloomImaging
+import Scanloom
+import ScanloomCodecs
 
 struct FramesCommand: Command {
   let name = "frames"
@@ -8,7 +8,10 @@ struct FramesCommand: Command {
   let options =
     [Option.output("DIR", help: "A folder for PNGs, or an .mp4 video; may be repeated")]
     + PictureStyle.options + DepthFilterOptions.options
-    + [Option("fps", value: "FPS", help: "The video's frame rate (default: as recorded)")]
+    + [
+      Option("fps", value: "FPS", help: "The video's frame rate (default: as recorded)"),
+      Option("upright", help: "Turn the pictures to the way that the camera was held"),
+    ]
     + RecordingInput.options.map(Self.reworded)
   let examples = [
     "scanloom frames scan -o pictures --show depth --range 4",
@@ -46,6 +49,8 @@ struct FramesCommand: Command {
     let (reporter, rate) = (
       console.reporter, askedRate.map(Double.init) ?? pictures.framesPerSecond
     )
+    let turn = Orientation(holding: input.recording)
+    if arguments.has("upright") { output.orientation = turn }
     let readCount = try pictures.forEachPicture(pool: pool, reporter: reporter) { number, picture in
       try reporter.timing(.write) {
         try output.append(picture, number: number, framesPerSecond: rate)
@@ -61,6 +66,7 @@ struct FramesCommand: Command {
     console.record("size", ["width": JSON(width), "height": JSON(height)])
     console.say(
       "Wrote \(output.count.counting("picture")) of \(width)x\(height) to \(output.names)")
+    if turn != output.orientation { console.say("The camera was held turned; --upright turns the pictures too") }
   }
 
   private func askedLimits(_ arguments: Arguments, _ input: RecordingInput) -> DepthLimits? {

@@ -9,9 +9,13 @@ final class PictureOutput {
   /// PNGs wait to be compressed together, one on each thread.
   private var pending: [(number: Int, picture: FrameImage)] = []
   private let pool: RasterPool
+  /// The files that are read, where they are named one by one.
+  private let inputs: [String]
   /// That of the first picture.
   private(set) var size: (width: Int, height: Int)?
   private(set) var count = 0
+  /// How each picture is turned.
+  var orientation = Orientation.upright
 
   /// Checks the names, and makes nothing yet.
   init(_ arguments: Arguments, kind: PictureStyle.Kind, pool: RasterPool) throws {
@@ -23,6 +27,7 @@ final class PictureOutput {
     videoFiles = outputs.filter { has($0, videoEndings) }
     folders = outputs.filter { !has($0, videoEndings) }
     self.pool = pool
+    inputs = (arguments.inputs + arguments.files("photo")).map { $0.resolvingSymlinksInPath().path }
     if let file = folders.first(where: { has($0, ["png", "jpg", "jpeg", "gif", "avi", "webm"]) }) {
       throw UsageError(
         "-o must be a folder for PNGs or an .mp4 video, not '\(file.lastPathComponent)'")
@@ -40,9 +45,13 @@ final class PictureOutput {
 
   /// Recorders name their own images and videos just as this command does.
   private static func protect(recording: URL, from output: URL) throws {
-    let (files, target) = (FileManager.default, output.resolvingSymlinksInPath())
-    guard target.pathComponents.starts(with: recording.resolvingSymlinksInPath().pathComponents),
-      files.fileExists(atPath: target.path),
+    let files = FileManager.default
+    let (source, target) = (recording.resolvingSymlinksInPath(), output.resolvingSymlinksInPath())
+    // One file may stand for the folder that it is in. A zip holds all that is read.
+    let isFolder = (try? files.contentsOfDirectory(atPath: source.path)) != nil
+    let standsForFolder = ["json", "csv"].contains(source.pathExtension.lowercased()) && !isFolder
+    let root = standsForFolder ? source.deletingLastPathComponent() : source
+    guard target.pathComponents.starts(with: root.pathComponents), files.fileExists(atPath: target.path),
       (try? files.contentsOfDirectory(atPath: target.path)) != []
     else { return }
     throw ScanloomError(
@@ -50,7 +59,12 @@ final class PictureOutput {
       remedy: "choose a new name, or a place outside the recording")
   }
 
-  func append(_ picture: FrameImage, number: Int, framesPerSecond: Double) throws {
+  func append(_ stored: FrameImage, number: Int, framesPerSecond: Double) throws {
+    let picture: FrameImage =
+      switch stored {
+      case .color(let image): .color(orientation.apply(to: image))
+      case .gray16(let image): .gray16(orientation.apply(to: image))
+      }
     let (width, height) = try size ?? start(size: picture.size, framesPerSecond: framesPerSecond)
     if case .color(let image) = picture {
       for video in videos { try video.append(image.scaled(width: width, height: height)) }
@@ -99,6 +113,11 @@ final class PictureOutput {
       case .gray16(let image): try ImageCodec.encodePNG(image)
       }
     let name = String(repeating: "0", count: max(0, 6 - String(number).count)) + "\(number).png"
-    for folder in folders { try OutputFile.write(bytes, to: folder.appendingPathComponent(name)) }
+    for file in folders.map({ $0.appendingPathComponent(name) }) {
+      guard !inputs.contains(file.resolvingSymlinksInPath().path) else {
+        throw ScanloomError("the picture would replace this input", file: file.path, remedy: "give -o another folder")
+      }
+      try OutputFile.write(bytes, to: file)
+    }
   }
 }

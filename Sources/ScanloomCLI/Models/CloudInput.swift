@@ -55,14 +55,14 @@ struct CloudInput {
     let reporter = console.reporter
     try checkFileSize()
     var cloud = try reporter.timing(.read) {
-      let model = try Model(contentsOf: url, reporter: reporter)
+      let model = try Model.read(url, asPoints: true, reporter: reporter).model
       if model.mesh != nil {
         console.warn("\(url.relativePath) is a mesh; only its vertices are used")
       }
       return model.points
     }
     guard cloud.count > 0 else { throw ScanloomError("it has no points", file: url.path) }
-    console.record("format", JSON(try ModelFormat(reading: url).rawValue))
+    console.record("format", JSON(try ModelFormat.suffix(reading: url)))
     console.record("input_points", JSON(cloud.count))
     console.say("Read \(cloud.count.counting("point"))")
     func apply(_ stage: String, _ title: String, _ filter: () throws -> PointCloud) throws {

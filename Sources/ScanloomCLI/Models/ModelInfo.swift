@@ -6,18 +6,33 @@ import ScanloomMeshEditing
 enum ModelInfo {
   static func describe(_ url: URL, console: Console) throws {
     let reporter = console.reporter
-    let (model, unread) = try reporter.timing(.read) { try Model.read(url, reporter: reporter) }
-    let format = try ModelFormat(reading: url)
-    console.record("format", JSON(format.rawValue))
+    let reading = try reporter.timing(.read) { try Model.read(url, reporter: reporter) }
+    let (model, unread, units) = (reading.model, reading.unread, symbols(for: reading.unit))
+    let suffix = try ModelFormat.suffix(reading: url)
+    console.record("format", JSON(suffix))
+    console.record("units", reading.unit == .unstated ? .null : .array(units.map(JSON.string)))
     console.record(model)
-    var rows = [("Format", "\(format.name) \(model.mesh == nil ? "point cloud" : "mesh")")]
+    var rows = [("Format", "\(ModelFormat(rawValue: suffix)?.name ?? suffix.uppercased()) \(model.mesh == nil ? "point cloud" : "mesh")")]
     rows.append((model.mesh == nil ? "Points" : "Vertices", model.points.count.grouped))
     if let mesh = model.mesh { rows.append(("Triangles", mesh.triangles.count.grouped)) }
-    rows += appearance(of: model, console: console) + extent(of: model.points)
+    rows += appearance(of: model, console: console) + extent(of: model.points, units: units)
+    if reading.unit == .unstated { rows.append(("Units", "not stated, and taken for metres")) }
     if let mesh = model.mesh { rows += try measures(of: mesh, console: console) }
     if !unread.isEmpty { rows.append(("Not read", unread.joined(separator: ", "))) }
     for (label, value) in rows {
       console.answer(label + String(repeating: " ", count: 11 - label.count) + value)
+    }
+  }
+
+  /// For each axis.
+  private static func symbols(for unit: ModelReading.Unit) -> [String] {
+    func symbol(_ meters: Double) -> String {
+      meters == 1 ? "m" : abs(meters - 0.3048) < 1e-4 ? "ft" : "units of \(meters) m"
+    }
+    switch unit {
+    case .unstated, .meters: return ["m", "m", "m"]
+    case .other(let across, let up): return [across, across, up].map(symbol)
+    case .degrees(let up): return ["degrees", "degrees", symbol(up)]
     }
   }
 
@@ -41,7 +56,7 @@ enum ModelInfo {
     return rows
   }
 
-  /// Units are the file's own, which it does not state.
+  /// Only clouds come in other units than the metre.
   private static func measures(of mesh: Mesh, console: Console) throws -> [(String, String)] {
     let measures = try console.reporter.timing(.measure) { try mesh.measures() }
     console.record("area", JSON(measures.areaSquareMeters))
@@ -59,23 +74,26 @@ enum ModelInfo {
     }
     var rows = [
       ("Pieces", measures.pieceCount.grouped), ("Closed", closed),
-      ("Area", text(measures.areaSquareMeters)),
+      ("Area", text(measures.areaSquareMeters) + " m²"),
     ]
     if let volume = measures.volumeCubicMeters {
       console.record("volume", JSON(volume))
-      rows.append(("Volume", text(volume)))
+      rows.append(("Volume", text(volume) + " m³"))
     }
     return rows
   }
 
-  private static func extent(of points: PointCloud) -> [(String, String)] {
+  private static func extent(of points: PointCloud, units: [String]) -> [(String, String)] {
     let bounds = points.bounds
-    let decimals = bounds.size.max() < 0.1 ? 6 : 3
-    func text(_ vector: SIMD3<Double>, separator: String = ", ") -> String {
-      (0..<3).map { vector[$0].fixed(decimals) }.joined(separator: separator)
+    let decimals = bounds.size.max() < 0.1 || units[0] == "degrees" ? 6 : 3
+    func text(_ vector: SIMD3<Double>) -> String {
+      (0..<3).map { vector[$0].fixed(decimals) }.joined(separator: ", ")
+    }
+    let sides = (0..<3).map {
+      bounds.size[$0].fixed(decimals) + ($0 < 2 && units[$0] == units[$0 + 1] ? "" : " " + units[$0])
     }
     return [
-      ("Size", text(bounds.size.widened, separator: " × ")),
+      ("Size", sides.joined(separator: " × ")),
       ("From", text(points.origin + bounds.min.widened)),
       ("To", text(points.origin + bounds.max.widened)),
     ]

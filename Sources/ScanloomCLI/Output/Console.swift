@@ -8,10 +8,13 @@ final class Console: Sendable {
     var seconds: JSON = [:]
     var warnings: [String] = []
     var seenWarnings: Set<String> = []
+    /// For each pattern of warning, in the order in which they began.
+    var counts: [(last: String, count: Int)] = []
+    var placesByPattern: [String: Int] = [:]
     var bar: ProgressBar?
   }
 
-  /// A recording with thousands of bad frames should not bury the result.
+  /// Even unlike warnings should not bury the result.
   private static let maxPrintedWarnings = 20
 
   private let state: Locked<State>
@@ -54,12 +57,21 @@ final class Console: Sendable {
 
   var elapsedSeconds: Double { stopwatch.seconds }
 
-  /// Prints a warning once, however often a file is read.
+  /// Prints a warning once, however often a file is read. Those that differ from an earlier one
+  /// only in their numbers are summed up at the end.
   func warn(_ message: String) {
     state.withLock { state in
       guard state.seenWarnings.insert(message).inserted else { return }
       state.warnings.append(message)
-      guard state.warnings.count <= Self.maxPrintedWarnings else { return }
+      let pattern = message.split(whereSeparator: \.isNumber).joined(separator: "0")
+      if let place = state.placesByPattern[pattern] {
+        state.counts[place].count += 1
+        state.counts[place].last = message
+        return
+      }
+      state.placesByPattern[pattern] = state.counts.count
+      state.counts.append((message, 1))
+      guard state.counts.count <= Self.maxPrintedWarnings else { return }
       state.bar?.clear()
       Terminal.printError("warning: \(message)")
     }
@@ -98,7 +110,11 @@ final class Console: Sendable {
   func finish(error: (any Error)? = nil) {
     state.withLock { state in
       state.bar?.clear()
-      let unprinted = state.warnings.count - Self.maxPrintedWarnings
+      for (last, count) in state.counts.prefix(Self.maxPrintedWarnings) where count > 1 {
+        let lead = count == 2 ? "" : "\((count - 1).grouped) more of that kind (--json lists them), the last: "
+        Terminal.printError("warning: " + lead + last)
+      }
+      let unprinted = state.counts.dropFirst(Self.maxPrintedWarnings).reduce(0) { $0 + $1.count }
       if unprinted > 0 {
         Terminal.printError("warning: \(unprinted.grouped) more warnings; --json lists them all")
       }

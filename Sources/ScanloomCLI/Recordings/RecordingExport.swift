@@ -38,7 +38,7 @@ enum RecordingExport {
     for folder in folders {
       let count = try scan.frames.exportDataset(
         to: folder, as: layout, cloud: cloud, positions: scan.keyframes, limits: input.limits,
-        reporter: console.reporter)
+        keepsAxes: arguments.has("keep-axes"), reporter: console.reporter)
       console.record("frames", ["read": JSON(input.recording.headers.count), "used": JSON(count)])
       console.say(
         "Wrote \(folder.path) for \(layout.rawValue): \(count.counting("photograph")) with depth, and \(cloud.count.counting("point"))"

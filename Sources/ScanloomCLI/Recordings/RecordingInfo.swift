@@ -14,6 +14,10 @@ struct RecordingInfo {
       return row("Poses", "none stored")
     }
     console.record("has_poses", true)
+    if let set = recording.poseSet {
+      console.record("pose_set", JSON(set))
+      row("Poses", set)
+    }
     describePath()
     try describeAgreement()
   }

@@ -53,3 +53,20 @@ struct ByteWindow: ByteSource {
     return try whole.read(offset: start + offset, count: count)
   }
 }
+
+/// Bytes that are in memory already.
+package struct MemoryBytes: ByteSource {
+  private let bytes: [UInt8]
+
+  package init(_ bytes: [UInt8]) { self.bytes = bytes }
+
+  package var byteCount: Int { bytes.count }
+  package var isSeekable: Bool { true }
+
+  package func readAll() -> [UInt8] { bytes }
+
+  package func read(offset: Int, count: Int) throws -> [UInt8] {
+    try checkRange(offset: offset, count: count)
+    return Array(bytes[offset..<offset + count])
+  }
+}

@@ -6,7 +6,8 @@ package struct ZipArchive: Sendable {
     /// As written in the archive. It is only ever a key: nothing is unpacked to disk.
     package let name: String
     fileprivate let flags, method, checksum: Int
-    fileprivate var byteCount, packedCount, headerOffset: Int
+    package fileprivate(set) var byteCount, packedCount: Int
+    fileprivate var headerOffset: Int
   }
 
   /// Room for about two million entries.

@@ -7,11 +7,12 @@ struct EXR {
   }
 
   static let signature: [UInt8] = [0x76, 0x2F, 0x31, 0x01]
-  /// In order of preference. Record3D uses R.
-  private static let depthNames = ["z", "depth", "r", "y"]
-  private static let maxChannels = 16
+  /// Blender writes a few for each of its passes.
+  private static let maxChannels = 64
 
   private var channels: [(name: String, type: SampleType)] = []
+  /// Which of the channels holds the depth.
+  private var chosen = 0
   private var compression = Compression.plain
   private var (width, height, top) = (0, 0, 0)
 
@@ -36,9 +37,8 @@ struct EXR {
     guard try reader.little(UInt32.self) & tiledDeepOrMultipart == 0 else {
       throw Self.unsupported("is tiled, deep or in several parts")
     }
-    while case let name = try reader.terminatedString(), !name.isEmpty {
-      _ = try reader.terminatedString()
-      var value = ByteReader(try reader.take(reader.little(Int32.self)))
+    for (name, bytes) in try Self.attributes(&reader) {
+      var value = ByteReader(bytes)
       switch name {
       case "channels": try readChannels(&value)
       case "compression":
@@ -54,6 +54,56 @@ struct EXR {
     }
     try DepthImage.checkSize(width: width, height: height)
     guard !channels.isEmpty else { throw ScanloomError("the EXR has no channels") }
+    chosen = try Self.depthChannel(among: channels.map(\.name))
+  }
+
+  private static func attributes(_ reader: inout ByteReader) throws -> [(String, ArraySlice<UInt8>)] {
+    var attributes: [(String, ArraySlice<UInt8>)] = []
+    while case let name = try reader.terminatedString(), !name.isEmpty {
+      _ = try reader.terminatedString()
+      attributes.append((name, try reader.take(reader.little(Int32.self))))
+    }
+    return attributes
+  }
+
+  /// The size of an EXR of any kind, and the layer that holds its colours.
+  static func picture(in bytes: [UInt8]) throws -> (size: PixelSize, layer: String) {
+    var reader = ByteReader(bytes.dropFirst(signature.count + 4))
+    let attributes = Dictionary(try attributes(&reader)) { first, _ in first }
+    var window = ByteReader(attributes["displayWindow"] ?? [])
+    let box = try (0..<4).map { _ in try window.little(Int32.self) }
+    var (list, layers) = (ByteReader(attributes["channels"] ?? []), [String]())
+    while case let name = try list.terminatedString(), !name.isEmpty {
+      try list.skip(16)
+      if name == "R" || name.hasSuffix(".R") { layers.append(String(name.dropLast(2))) }
+    }
+    let layer = layers.first { $0.isEmpty } ?? layers.first { $0.hasSuffix("Combined") } ?? layers.first
+    return (PixelSize(width: box[2] - box[0] + 1, height: box[3] - box[1] + 1), layer ?? "")
+  }
+
+  /// Names may have layers, as in "ViewLayer.Depth.Z". The first rule that any name meets decides.
+  private static func depthChannel(among names: [String]) throws -> Int {
+    func ending(_ name: String) -> String { String(name.split(separator: ".").last ?? "") }
+    // The z of a normal or a position is not depth.
+    func isOfVector(_ name: String) -> Bool { names.contains(name.dropLast() + "x") }
+    let rules: [(String) -> Bool] = [
+      { $0 == "z" }, { $0 == "depth" }, { $0.contains("depth") && ending($0) == "z" },
+      { $0.contains("depth") && ["depth", "r", "v"].contains(ending($0)) },
+      { $0.contains("depth") && ending($0) != "a" }, { ending($0) == "z" && !isOfVector($0) },
+      // Record3D uses R.
+      { $0 == "r" }, { $0 == "y" }, { ending($0) == "r" },
+      { ending($0) != "a" || names.count == 1 },
+    ]
+    let matches = rules.lazy.map { rule in names.indices.filter { rule(names[$0]) } }
+      .first { !$0.isEmpty }
+    guard let matches, matches.count == 1 else {
+      let doubtful = (matches ?? Array(names.indices)).prefix(6).map { names[$0] }
+      throw ScanloomError(
+        .unsupportedFormat,
+        "it is not clear which channel of the EXR is the depth: \(doubtful.joined(separator: ", "))",
+        remedy: "save the depth alone, or name its channel Z")
+    }
+    return matches[0]
   }
 
   private static func unsupported(_ reason: String) -> ScanloomError {
@@ -74,8 +124,6 @@ struct EXR {
   /// A line holds each channel's values in turn.
   private func append(_ packed: ArraySlice<UInt8>, lineCount: Int, to pixels: inout [Float]) throws
   {
-    let names = channels.map(\.name)
-    let chosen = Self.depthNames.lazy.compactMap(names.firstIndex).first ?? 0
     let sizes = channels.map { $0.type.byteCount * width }
     var lines = ByteReader(try unpack(packed, count: lineCount * sizes.reduce(0, +)))
     for _ in 0..<lineCount {

@@ -15,28 +15,36 @@ package struct ImageHeader: Sendable, Equatable {
   }
 }
 
-/// PNG and JPEG. Samples are raw: colour profiles, gamma and EXIF orientation are ignored.
+/// PNG and JPEG; and WebP, TIFF, EXR and HEIC where their optional decoders are installed.
+///
+/// Samples are as stored: colour profiles and gamma are ignored, and `Orientation` is the caller's.
 package enum ImageCodec {
   /// The longest side that is read or written, in pixels.
   package static let maxSide = 16_384
 
-  /// The size of a PNG or JPEG, without decoding it.
+  /// The size of a picture, without decoding it.
   package static func header(_ bytes: [UInt8]) throws -> ImageHeader {
-    try isPNG(bytes) ? PNGLayout(file: bytes).header : JPEG.header(bytes)
+    guard let kind = rareKind(of: bytes) else {
+      return try isPNG(bytes) ? PNGLayout(file: bytes).header : JPEG.header(bytes)
+    }
+    let header = try kind.header(bytes)
+    try ImageHeader.checkSize(width: header.width, height: header.height)
+    return header
   }
 
-  /// Decodes a PNG or JPEG. With `longSideAtLeast`, a JPEG may come at 1/2, 1/4 or 1/8 of its
+  /// Decodes a picture. With `longSideAtLeast`, a JPEG may come at 1/2, 1/4 or 1/8 of its
   /// size, which is faster; the view stays the same, edge to edge.
   package static func decodeColor(_ bytes: [UInt8], longSideAtLeast: Int? = nil) throws
     -> Raster<RGBA>
   {
-    try isPNG(bytes) ? PNGImage(bytes).colors : JPEG.decode(bytes, longSideAtLeast: longSideAtLeast)
+    if let kind = rareKind(of: bytes) { return try kind.decode(bytes, header: header(bytes)) }
+    return try isPNG(bytes) ? PNGImage(bytes).colors : JPEG.decode(bytes, longSideAtLeast: longSideAtLeast)
   }
 
   /// The samples of a grey PNG as they are stored: 8-bit ones are not scaled up.
   package static func decodeGray16(_ bytes: [UInt8]) throws -> Raster<UInt16> {
-    guard try isPNG(bytes) else {
-      throw ScanloomError(.unsupportedFormat, "it is a JPEG, not a grey PNG")
+    guard rareKind(of: bytes) == nil, try isPNG(bytes) else {
+      throw ScanloomError(.unsupportedFormat, "it is not a grey PNG")
     }
     return try PNGImage(bytes).grays()
   }
@@ -63,11 +71,15 @@ package enum ImageCodec {
     return try JPEG.systemEncode(image, quality: quality.clamped(to: 1...100))
   }
 
+  private static func rareKind(of bytes: [UInt8]) -> (any RarePicture.Type)? {
+    rarePictures.first { $0.recognizes(bytes) }
+  }
+
   private static func isPNG(_ bytes: [UInt8]) throws -> Bool {
     if bytes.starts(with: PNGLayout.signature) { return true }
     if bytes.starts(with: JPEG.signature) { return false }
     throw ScanloomError(
-      .unsupportedFormat, bytes.isEmpty ? "the file is empty" : "it is neither a PNG nor a JPEG")
+      .unsupportedFormat, bytes.isEmpty ? "the file is empty" : "it is not a PNG, JPEG, WebP, TIFF, EXR or HEIC picture")
   }
 
   private static func checkWhole<Pixel>(_ image: Raster<Pixel>) throws {

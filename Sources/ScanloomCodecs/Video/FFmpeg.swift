@@ -45,8 +45,13 @@ package final class FFmpeg {
     #endif
   }
 
-  init(arguments: [String], for video: String, file: OutputFile? = nil) throws {
-    let path = try Self.locate(for: video)
+  convenience init(arguments: [String], for video: String, file: OutputFile? = nil) throws {
+    let common = ["-hide_banner", "-nostdin", "-nostats", "-loglevel", "error"]
+    try self.init(program: Self.locate(for: video), arguments: common + arguments, file: file)
+  }
+
+  /// Starts one of ffmpeg's programs, given by its path.
+  init(program path: String, arguments: [String], file: OutputFile? = nil) throws {
     var theirs: [Int32] = []
     defer { for descriptor in theirs { close(descriptor) } }
     for _ in Stream.allCases {
@@ -55,8 +60,7 @@ package final class FFmpeg {
       theirs.append(ends.theirs)
     }
     if let file { theirs.append(Spawn.duplicateForProgram(file.descriptor)) }
-    let common = ["-hide_banner", "-nostdin", "-nostats", "-loglevel", "error"]
-    processID = try Spawn.start(path, arguments: common + arguments, descriptors: theirs)
+    processID = try Spawn.start(path, arguments: arguments, descriptors: theirs)
   }
 
   deinit {

@@ -20,6 +20,8 @@ package struct MP4Index: Sendable {
   package let width, height: Int
   /// Whether the first picture lies before time zero, where players leave it out.
   package private(set) var hidesFirstPicture = false
+  /// When each picture is shown, counted from the first. Empty in a fragmented file.
+  package private(set) var pictureSeconds: [Double] = []
   /// Empty in a fragmented file, which has no tables.
   private(set) var samples: [Sample] = []
   /// The content of the `stsd` box: the codec, its parameters and its colour tags.
@@ -48,7 +50,10 @@ package struct MP4Index: Sendable {
     try readSizes(table, fileBytes: source.byteCount)
     guard !samples.isEmpty else { return }
     try readOffsets(table)
-    try readOrder(table, edits: track.child("edts", "elst"))
+    let media = try track.child("mdia", "mdhd")?.content ?? []
+    var clock = ByteReader(media.dropFirst(media.first == 1 ? 20 : 12))
+    let ticksPerSecond = max(1, (try? clock.big(UInt32.self)) ?? 1)
+    try readOrder(table, edits: track.child("edts", "elst"), ticksPerSecond: ticksPerSecond)
     guard let syncs = try table.child("stss")?.rows(of: 1) else { return }
     for index in samples.indices { samples[index].isSync = false }
     for number in syncs where samples.indices.contains(number - 1) {
@@ -113,7 +118,7 @@ package struct MP4Index: Sendable {
     guard next == samples.count else { throw Self.corrupt }
   }
 
-  private mutating func readOrder(_ table: Box, edits: Box?) throws {
+  private mutating func readOrder(_ table: Box, edits: Box?, ticksPerSecond: Int) throws {
     let durations = try expandRuns(table.child("stts")?.rows(of: 2) ?? [])
     let delays = try expandRuns(table.child("ctts")?.rows(of: 2) ?? [])
     var clock = 0
@@ -123,6 +128,7 @@ package struct MP4Index: Sendable {
     }
     let order = samples.indices.sorted { times[$0] < times[$1] }
     for (picture, index) in order.enumerated() { samples[index].picture = picture }
+    pictureSeconds = order.map { Double(times[$0] - times[order[0]]) / Double(ticksPerSecond) }
     guard let edits else { return }
     let isWide = edits.content.first == 1
     var first = ByteReader(edits.content.dropFirst(isWide ? 16 : 12))

@@ -6,6 +6,10 @@ package enum Spawn {
     case exited(Int32)
     case killed(signal: Int32)
 
+    fileprivate init(status: Int32) {
+      self = status & 0x7F == 0 ? .exited(status >> 8 & 0xFF) : .killed(signal: status & 0x7F)
+    }
+
     var description: String {
       switch self {
       case .exited(let status): "ended with status \(status)"
@@ -29,7 +33,7 @@ package enum Spawn {
       let type = SOCK_STREAM
     #endif
     var ends: [Int32] = [-1, -1]
-    guard socketpair(AF_UNIX, type, 0, &ends) == 0 else { throw failure(errno) }
+    guard socketpair(AF_UNIX, type, 0, &ends) == 0 else { throw failure(errno, starting: "a program") }
     let theirs = duplicateForProgram(ends[1])
     close(ends[1])
     _ = fcntl(ends[0], F_SETFD, FD_CLOEXEC)
@@ -84,17 +88,23 @@ package enum Spawn {
     }
     var processID: pid_t = 0
     let code = posix_spawn(&processID, path, &actions, &attributes, lists[0], lists[1])
-    guard code == 0 else { throw failure(code) }
+    guard code == 0 else { throw failure(code, starting: path) }
     return processID
   }
 
   static func wait(for processID: pid_t) -> Outcome {
     var status: Int32 = 0
     while waitpid(processID, &status, 0) < 0, errno == EINTR {}
-    return status & 0x7F == 0 ? .exited(status >> 8 & 0xFF) : .killed(signal: status & 0x7F)
+    return Outcome(status: status)
   }
 
-  private static func failure(_ code: Int32) -> ScanloomError {
-    ScanloomError(.missingProgram, "cannot start ffmpeg: \(String(cString: strerror(code)))")
+  /// Nil while the program runs.
+  static func outcome(of processID: pid_t) -> Outcome? {
+    var status: Int32 = 0
+    return waitpid(processID, &status, WNOHANG) == 0 ? nil : Outcome(status: status)
+  }
+
+  private static func failure(_ code: Int32, starting name: String) -> ScanloomError {
+    ScanloomError(.missingProgram, "cannot start \(name): \(String(cString: strerror(code)))")
   }
 }

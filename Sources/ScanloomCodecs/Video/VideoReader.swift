@@ -17,32 +17,35 @@ package final class VideoReader {
   private var size: PixelSize?
   private var waiting: (number: Int, picture: VideoPicture)?
   private var outcome: Spawn.Outcome?
+  /// Whether the video is HLG or PQ, which is decoded as if it were not.
+  package let isHDR: Bool
 
   /// `index` is nil for Matroska. `pictures` ascend. `name` is only for messages.
   package init(
     _ source: any ByteSource, name: String, index: MP4Index?, pictures: [Int],
     isCancelled: @escaping () -> Bool = { false }
   ) throws {
-    let supply: () throws -> [UInt8]?
+    let supply, start: () throws -> [UInt8]?
     let selection: String
     if let index, index.pictureCount != nil {
       var excerpt = MP4Excerpt(source, index: index, pictures: pictures)
       timeShift = excerpt.timeShift
       supply = { excerpt.nextBytes() }
+      var first: MP4Excerpt?
+      start = {
+        first = first ?? MP4Excerpt(source, index: index, pictures: [0])
+        return first?.nextBytes()
+      }
       selection = "select='not(mod(pts,2))'"
     } else {
-      var offset = 0
       timeShift = 0
-      supply = {
-        let bytes = try? Array(source.reader(at: offset, upTo: 1 << 18).rest)
-        offset += bytes?.count ?? 0
-        return bytes?.isEmpty == false ? bytes : nil
-      }
+      (supply, start) = (Self.pieces(of: source), Self.pieces(of: source))
       selection = "setpts=2*N,select='\(Self.expression(selecting: Self.runs(of: pictures)[...]))'"
     }
-    encoding = YCbCrEncoding(matrix: Self.likelyMatrix(of: index), range: .video)
+    let color = VideoColor(index: index, start: start)
+    (encoding, isHDR) = (YCbCrEncoding(matrix: color.matrix, range: .video), color.isHDR)
     let arguments = Self.arguments(
-      container: index == nil ? "matroska" : "mov", selection: selection, matrix: encoding.matrix)
+      container: index == nil ? "matroska" : "mov", selection: selection, color: color)
     decoder = try FFmpeg(arguments: arguments, for: name)
     decoder.supplyInput = supply
     decoder.isCancelled = isCancelled
@@ -108,20 +111,22 @@ package final class VideoReader {
     return size
   }
 
-  /// The matrix to ask for, as the output does not name its own. ffmpeg converts a stream that has
-  /// another, so a wrong guess costs only time.
-  private static func likelyMatrix(of index: MP4Index?) -> YCbCrEncoding.Matrix {
-    // A `colr` box has a type, then primaries, transfer and matrix in two bytes each.
-    let code = index?.codecBox("colr")?.dropFirst(9).first
-    return code == 5 || code == 6 ? .bt601 : .bt709
+  /// Gives the whole file, a piece at each call.
+  private static func pieces(of source: any ByteSource) -> () -> [UInt8]? {
+    var offset = 0
+    return {
+      let bytes = try? Array(source.reader(at: offset, upTo: 1 << 18).rest)
+      offset += bytes?.count ?? 0
+      return bytes?.isEmpty == false ? bytes : nil
+    }
   }
 
-  private static func arguments(container: String, selection: String, matrix: YCbCrEncoding.Matrix)
-    -> [String]
-  {
+  private static func arguments(container: String, selection: String, color: VideoColor) -> [String] {
+    let matrices =
+      "in_color_matrix=\(color.isUntaggedHD ? "bt709" : "auto"):out_color_matrix=\(color.matrix)"
     let filters = [
       selection, "metadata=add:key=seen:value=1", "metadata=print:file='pipe\\:3':direct=1",
-      "scale=out_color_matrix=\(matrix):flags=area+accurate_rnd+full_chroma_int",
+      "scale=\(matrices):flags=area+accurate_rnd+full_chroma_int",
       "format=yuv420p|yuvj420p",
       // At one picture a second, and with -r 1, none is dropped or repeated. The options that say
       // so outright have different names in different versions of ffmpeg.

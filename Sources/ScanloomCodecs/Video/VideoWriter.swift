@@ -25,7 +25,8 @@ package final class VideoWriter {
     let settings = """
       -f rawvideo -pix_fmt rgba -video_size \(width)x\(height) -framerate \(framesPerSecond) \
       -i pipe:0 -vf pad=ceil(iw/2)*2:ceil(ih/2)*2,\
-      scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd+full_chroma_inp \
+      scale=out_color_matrix=bt709:out_range=tv:flags=area+accurate_rnd+full_chroma_inp,\
+      setparams=color_primaries=bt709:color_trc=iec61966-2-1 \
       -pix_fmt yuv420p -c:v libx264 -preset veryfast -crf 18 -threads 4 -colorspace bt709 \
       -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv -fflags +bitexact \
       -f \(container) -y file:/dev/fd/\(FFmpeg.fileDescriptor)
@@ -64,7 +65,9 @@ package final class VideoWriter {
 
   private func failure(of encoder: FFmpeg, _ outcome: Spawn.Outcome) -> ScanloomError {
     self.encoder = nil
+    let lacksEncoder = ["'libx264'", "'preset'", "'crf'"].contains { encoder.complaint?.contains($0) == true }
     return ScanloomError(
-      .fileAccess, "cannot write the video: \(encoder.describe(outcome))", file: path)
+      .fileAccess, "cannot write the video: \(encoder.describe(outcome))", file: path,
+      remedy: lacksEncoder ? "install an ffmpeg that has libx264, such as Debian's" : nil)
   }
 }

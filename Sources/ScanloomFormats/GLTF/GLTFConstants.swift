@@ -20,5 +20,6 @@ enum GLTF {
   static let linearFilter = 9729
   static let trilinearFilter = 9987
   static let clampToEdge = 33071
+  static let mirroring = 33648
   static let repeating = 10497
 }

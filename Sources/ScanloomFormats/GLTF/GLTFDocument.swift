@@ -4,19 +4,27 @@ import ScanloomCore
 /// A glTF file's JSON and the bytes that it refers to. Every index and size is checked on use.
 final class GLTFDocument {
   /// Where a buffer's bytes are, so that files are read only in the parts that are needed.
-  private enum Storage {
-    case file(InputFile, Range<Int>)
-    case memory([UInt8])
+  private struct Storage {
+    let file: any ByteSource
+    let range: Range<Int>
+
+    init(_ file: any ByteSource, _ range: Range<Int>? = nil) {
+      (self.file, self.range) = (file, range ?? 0..<file.byteCount)
+    }
   }
+
+  static let meshoptExtensions = ["EXT_meshopt_compression", "KHR_meshopt_compression"]
 
   let json: JSON
   private let companions: Companions
   private var binaryChunk: Storage?
   private var buffers: [Int: Storage] = [:]
+  /// What views in meshopt's compression unpack to.
+  private var unpackedViews: [Int?: [UInt8]] = [:]
 
   /// Takes either form, whatever the extension says.
-  init(_ file: InputFile) throws {
-    companions = Companions(ofModelAt: file.path)
+  init(_ file: any ByteSource, companions: Companions) throws {
+    self.companions = companions
     let head = try file.read(offset: 0, count: min(20, file.byteCount))
     guard (try? head.integer(.uint32, at: 0)) == Int(GLTF.magic) else {
       json = try JSON(parsing: TextFile(file).bytes)
@@ -35,7 +43,7 @@ final class GLTFDocument {
     guard let chunk = try? file.read(offset: start - 8, count: 8),
       try chunk.integer(.uint32, at: 4) == Int(GLTF.binaryChunk)
     else { return }
-    binaryChunk = .file(file, start..<start + (try chunk.integer(.uint32, at: 0)))
+    binaryChunk = Storage(file, start..<start + (try chunk.integer(.uint32, at: 0)))
   }
 
   /// The entry of a top-level list that `reference` numbers.
@@ -51,27 +59,37 @@ final class GLTFDocument {
   /// The bytes of a buffer view from `offset` on: `count` of them, or all.
   func bytes(ofView reference: JSON?, offset: Int = 0, count: Int? = nil) throws -> [UInt8] {
     let view = try entry("bufferViews", reference)
-    let length = try view.size("byteLength")
-    let count = count ?? length
-    let start = try view.size("byteOffset") + offset
     let beyond = ScanloomError("data in bufferViews[\(reference?.text ?? "")] lies beyond its end")
-    guard offset + count <= length else { throw beyond }
-    switch try buffer(view["buffer"]) {
-    case .file(let file, let range):
-      guard start + count <= range.count else { throw beyond }
-      return try file.read(offset: range.lowerBound + start, count: count)
-    case .memory(let bytes):
-      guard start + count <= bytes.count else { throw beyond }
-      return Array(bytes[start..<start + count])
+    func read(_ view: JSON, offset: Int, count: Int?) throws -> [UInt8] {
+      let length = try view.size("byteLength")
+      let (start, count) = (try view.size("byteOffset") + offset, count ?? length)
+      let storage = try buffer(view["buffer"])
+      guard offset + count <= length, start + count <= storage.range.count else { throw beyond }
+      return try storage.file.read(offset: storage.range.lowerBound + start, count: count)
     }
+    guard let packed = meshopt(of: view) else { return try read(view, offset: offset, count: count) }
+    let bytes =
+      try unpackedViews[reference?.int]
+      ?? Meshopt.unpack(
+        read(packed, offset: 0, count: nil), count: packed.size("count"), stride: packed.size("byteStride"),
+        mode: packed["mode"]?.string ?? "", filter: packed["filter"]?.string ?? "NONE")
+    unpackedViews[reference?.int] = bytes
+    guard offset + (count ?? bytes.count) <= bytes.count else { throw beyond }
+    return Array(bytes[offset..<offset + (count ?? bytes.count)])
+  }
+
+  /// How a view is packed; nil if it is not, or if the file holds a plain copy.
+  private func meshopt(of view: JSON) -> JSON? {
+    let isRequired = json["extensionsRequired"]?.array?.contains { Self.meshoptExtensions.contains($0.string ?? "") }
+    guard let name = Self.meshoptExtensions.first(where: { view["extensions"]?[$0] != nil }),
+      isRequired == true || (try? entry("buffers", view["buffer"]))?["uri"] == nil
+    else { return nil }
+    return view["extensions"]?[name]
   }
 
   func bytes(ofImage image: JSON) throws -> [UInt8] {
     guard let uri = image["uri"]?.string else { return try bytes(ofView: image["bufferView"]) }
-    switch try storage(at: uri) {
-    case .file(let file, _): return try file.readAll()
-    case .memory(let bytes): return bytes
-    }
+    return try storage(at: uri).file.readAll()
   }
 
   private func buffer(_ reference: JSON?) throws -> Storage {
@@ -90,10 +108,10 @@ final class GLTFDocument {
       guard let data = Data(base64Encoded: payload) else {
         throw ScanloomError("its embedded data is not valid base64")
       }
-      return .memory(Array(data))
+      return Storage(MemoryBytes(Array(data)))
     }
-    let file = try (try? companions.open(Self.percentDecoded(uri))) ?? companions.open(uri)
-    return .file(file, 0..<file.byteCount)
+    let found = try (try? companions.locate(Self.percentDecoded(uri))) ?? companions.locate(uri)
+    return Storage(try found.open())
   }
 
   private static func percentDecoded(_ uri: String) -> String {

@@ -5,26 +5,36 @@ struct GLTFReader {
   /// The starts of required extensions that are understood or that affect only the shading.
   private static let harmlessExtensions = [
     "KHR_mesh_quantization", "KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_",
-  ]
+    "CESIUM_RTC", instancing, GLTFDraco.extensionName,
+  ] + GLTFDocument.meshoptExtensions
+  private static let instancing = "EXT_mesh_gpu_instancing"
+
+  /// One use of a mesh.
+  private struct Instance {
+    let mesh: JSON
+    let placement: Placement
+    /// The node's own weights for the mesh's morph targets.
+    var weights: JSON?
+  }
 
   private let document: GLTFDocument
+  private let draco: GLTFDraco?
   private var draft: ModelDraft
   private var faceLists: [FaceList] = []
-  /// Vertices that take their material's colour, if other vertices have colours of their own.
-  private var plainParts: [(vertices: Range<Int>, color: RGBA)] = []
-  /// A small file can use one mesh very many times.
-  private var elementsLeft = min(SystemMemory.totalBytes / 96, Int(Int32.max))
+  private var budget = SceneBudget()
 
   static func read(_ source: ModelSource) throws -> ModelDraft {
     var reader = try GLTFReader(source)
     let instances = try reader.instances(origin: source.origin)
-    for (index, (mesh, transform)) in instances.enumerated() {
+    for (index, instance) in instances.enumerated() {
       try source.reporter.progress(.read, index, of: instances.count)
-      for primitive in try reader.document.entry("meshes", mesh)["primitives"]?.array ?? [] {
+      let mesh = try reader.document.entry("meshes", instance.mesh)
+      let weights = (instance.weights ?? mesh["weights"])?.flattenedNumbers ?? []
+      for primitive in mesh["primitives"]?.array ?? [] {
         do {
-          try reader.add(primitive, transform)
+          try reader.add(primitive, instance.placement, weights: weights)
         } catch var error as ScanloomError {
-          error.cause = "meshes[\(mesh.text)]: " + error.cause
+          error.cause = "meshes[\(instance.mesh.text)]: " + error.cause
           throw error
         }
       }
@@ -33,7 +43,7 @@ struct GLTFReader {
   }
 
   private init(_ source: ModelSource) throws {
-    document = try GLTFDocument(source.file)
+    document = try GLTFDocument(source.file, companions: source.companions)
     draft = ModelDraft(mesh: Mesh(origin: source.origin))
     guard document.json["asset"]?["version"]?.string?.hasPrefix("2") == true else {
       throw ScanloomError(.unsupportedFormat, "it is not glTF 2: 'asset' gives no such version")
@@ -42,19 +52,22 @@ struct GLTFReader {
     where !Self.harmlessExtensions.contains(where: name.hasPrefix) {
       throw ScanloomError(
         .unsupportedFormat, "it needs the extension \(name), which cannot be read",
-        remedy: "export it again without compression or instancing")
+        remedy: "export it again without that")
     }
+    draco = try GLTFDraco(document, companions: source.companions)
+    draft.unit = .meters
     draft.materials = try (document.json["materials"]?.array ?? []).map {
       try GLTFMaterial($0).material(in: document)
     }
   }
 
   /// Each use of a mesh, in the order of the scene.
-  private func instances(origin: SIMD3<Double>) throws -> [(JSON, GLTFTransform)] {
-    let root = GLTFTransform(translation: -origin)
+  private mutating func instances(origin: SIMD3<Double>) throws -> [Instance] {
+    let centre = try document.json["extensions"]?["CESIUM_RTC"]?.numbers("center", or: [0, 0, 0])
+    let root = Placement(translation: SIMD3(centre ?? [0, 0, 0]) - origin)
     let nodes = document.json["nodes"]?.array ?? []
     guard !nodes.isEmpty else {
-      return (document.json["meshes"]?.array ?? []).indices.map { (JSON($0), root) }
+      return (document.json["meshes"]?.array ?? []).indices.map { Instance(mesh: JSON($0), placement: root) }
     }
     let children = Set(nodes.flatMap { $0["children"]?.array?.compactMap(\.int) ?? [] })
     var roots = nodes.indices.filter { !children.contains($0) }.map { JSON($0) }
@@ -63,56 +76,89 @@ struct GLTFReader {
     }
     var pending = roots.reversed().map { ($0, root) }
     var visited: Set<Int?> = []
-    var instances: [(JSON, GLTFTransform)] = []
+    var instances: [Instance] = []
     while let (reference, parent) = pending.popLast() {
       let node = try document.entry("nodes", reference)
       guard visited.insert(reference.int).inserted else {
         throw ScanloomError("nodes[\(reference.text)] is its own ancestor or has two parents")
       }
-      let transform = parent.after(try GLTFTransform(node: node))
-      if let mesh = node["mesh"] { instances.append((mesh, transform)) }
+      let transform = parent.after(try Placement(node: node))
+      if let mesh = node["mesh"] {
+        instances += try copies(at: node).map {
+          Instance(mesh: mesh, placement: transform.after($0), weights: node["weights"])
+        }
+      }
       pending += (node["children"]?.array ?? []).reversed().map { ($0, transform) }
     }
     return instances
   }
 
-  private mutating func add(_ primitive: JSON, _ transform: GLTFTransform) throws {
+  /// Where a node shows its mesh: in one place, unless it has instances.
+  private mutating func copies(at node: JSON) throws -> [Placement] {
+    let attributes = node["extensions"]?[Self.instancing]?["attributes"]
+    let lists = try ["TRANSLATION", "ROTATION", "SCALE"].map { name in
+      try attributes?[name].map { try GLTFAccessor($0, in: document).map { $0 } } ?? []
+    }
+    let count = lists.map(\.count).reduce(1, max)
+    try budget.spend(count)
+    return (0..<count).map { index in
+      let values = lists.map { index < $0.count ? $0[index] : nil }
+      return Placement(
+        translation: values[0]?.xyz ?? .zero, quaternion: values[1] ?? SIMD4(0, 0, 0, 1),
+        scale: values[2]?.xyz ?? .one)
+    }
+  }
+
+  private mutating func add(_ primitive: JSON, _ transform: Placement, weights: [Double]) throws {
     let mode = GLTF.Mode(rawValue: primitive["mode"]?.int ?? GLTF.Mode.triangles.rawValue)
     guard let mode, ![.lines, .lineLoop, .lineStrip].contains(mode) else {
-      let warning = "left out its lines; only points and triangles are read"
-      if !draft.warnings.contains(warning) { draft.warnings.append(warning) }
-      return
+      return draft.warnOnce("left out its lines; only points and triangles are read")
     }
-    guard let attributes = primitive["attributes"], attributes["POSITION"] != nil else { return }
-    let material = try primitive["material"].map { try document.entry("materials", $0) }
+    let unpacked = try draco?.unpacked(primitive, of: document)
+    let (geometry, store) = (unpacked ?? primitive, unpacked == nil ? document : draco?.document ?? document)
+    guard let attributes = geometry["attributes"], attributes["POSITION"] != nil else { return }
+    let material = try GLTFMaterial(primitive["material"].map { try document.entry("materials", $0) } ?? [:])
+    for value in material.unread { draft.noteUnread(value) }
     let first = draft.mesh.positions.count
-    try addVertices(attributes, transform, material: GLTFMaterial(material ?? [:]))
+    let targets = zip(geometry["targets"]?.array ?? [], weights).filter { $1 != 0 }
+    try addPositions(attributes["POSITION"], in: store, targets: targets, transform)
+    let tint = try addAttributes(attributes, in: store, from: first, transform, material: material)
     guard mode != .points else { return }
-    let corners = try corners(primitive["indices"], among: first..<draft.mesh.positions.count)
-    var faces = FaceList(corners: corners, mode: mode)
+    let corners = try corners(geometry["indices"], in: store, among: first..<draft.mesh.positions.count)
+    var faces = FaceList(corners: corners, mode: unpacked == nil ? mode : .triangles)
     if transform.isMirror { faces.flip() }
-    faces.assign(material: Int32(clamping: primitive["material"]?.int ?? -1))
+    var number = primitive["material"]?.int ?? -1
+    if tint != .one {
+      draft.materials.append(draft.materials[number])
+      number = draft.materials.count - 1
+      draft.materials[number].tint *= tint
+    }
+    faces.assign(material: Int32(clamping: number))
     faceLists.append(faces)
   }
 
-  private mutating func spend(_ count: Int) throws {
-    guard count <= elementsLeft else {
-      throw ScanloomError(.outOfMemory, "the scene needs more memory than this machine has")
+  private mutating func addPositions(
+    _ reference: JSON?, in store: GLTFDocument, targets: [(JSON, weight: Double)], _ transform: Placement
+  ) throws {
+    let stored = try GLTFAccessor(reference, in: store)
+    var placed = try stored.map { transform.point($0.xyz).narrowed }
+    try budget.spend(placed.count * (1 + targets.count))
+    let rest = transform.point(.zero)
+    for (target, weight) in targets where target["POSITION"] != nil {
+      let shifts = try GLTFAccessor(target["POSITION"], in: store).map { (transform.point($0.xyz * weight) - rest).narrowed }
+      for (index, shift) in zip(placed.indices, shifts) { placed[index] += shift }
     }
-    elementsLeft -= count
+    draft.mesh.positions.adopt(placed, at: 0, padding: .zero)
   }
 
-  private mutating func addVertices(
-    _ attributes: JSON, _ transform: GLTFTransform, material: GLTFMaterial
-  ) throws {
-    let positions = try GLTFAccessor(attributes["POSITION"], in: document)
-    let first = draft.mesh.positions.count
-    let placed = try positions.map { transform.point($0.xyz).narrowed }
-    try spend(placed.count)
-    draft.mesh.positions.adopt(placed, at: 0, padding: .zero)
+  /// Returns the colour that multiplies the texture, where all the vertices have the same.
+  private mutating func addAttributes(
+    _ attributes: JSON, in store: GLTFDocument, from first: Int, _ transform: Placement, material: GLTFMaterial
+  ) throws -> Vector3 {
+    let vertices = first..<draft.mesh.positions.count
     func accessor(_ name: String) throws -> GLTFAccessor? {
-      let accessor = try attributes[name].map { try GLTFAccessor($0, in: document) }
-      guard accessor == nil || accessor?.count == positions.count else {
+      let accessor = try attributes[name].map { try GLTFAccessor($0, in: store) }
+      guard accessor == nil || accessor?.count == vertices.count else {
         throw ScanloomError("\(name) and POSITION differ in length")
       }
       return accessor
@@ -121,21 +167,26 @@ struct GLTFReader {
     if let normals = try accessor("NORMAL")?.map({ turn.point($0.xyz).narrowed }) {
       draft.mesh.normals.adopt(normals, at: first, padding: .zero)
     }
-    if let colors = try accessor("COLOR_0")?.map(material.vertexColor) {
+    let uvs = try material.uvAttribute.flatMap(accessor)?.map(material.uv)
+    if let uvs { draft.vertexUVs.adopt(uvs, at: first, padding: FaceList.noUV) }
+    let colors = try accessor("COLOR_0")?.map(material.vertexColor) ?? []
+    if uvs != nil, colors.allSatisfy({ $0 == colors[0] }) {
+      draft.plainParts.append((vertices, .white))
+      return colors.first?.linear ?? .one
+    }
+    if !colors.isEmpty {
       draft.mesh.colors.adopt(colors, at: first, padding: .neutral)
-      if material.plainColor?.isGray == false { draft.noteUnreadMaterials() }
+      if uvs != nil { draft.warnOnce("its vertex colours shade its texture; where a texture is written, it is without them") }
     } else if let color = material.plainColor {
-      plainParts.append((first..<draft.mesh.positions.count, color))
+      draft.plainParts.append((vertices, color))
     }
-    if let name = material.uvAttribute, let uvs = try accessor(name)?.map(material.uv) {
-      draft.vertexUVs.adopt(uvs, at: first, padding: FaceList.noUV)
-    }
+    return .one
   }
 
-  private mutating func corners(_ indices: JSON?, among vertices: Range<Int>) throws -> [UInt32] {
+  private mutating func corners(_ indices: JSON?, in store: GLTFDocument, among vertices: Range<Int>) throws -> [UInt32] {
     guard let indices else { return vertices.map { UInt32($0) } }
-    let stored = try GLTFAccessor(indices, in: document).map { UInt32($0.x.clamped(to: 0...4e9)) }
-    try spend(stored.count / 3)
+    let stored = try GLTFAccessor(indices, in: store).map { UInt32($0.x.clamped(to: 0...4e9)) }
+    try budget.spend(stored.count / 3)
     if let bad = stored.first(where: { $0 >= vertices.count }) {
       throw ScanloomError(missingVertex(Double(bad), count: vertices.count))
     }
@@ -143,17 +194,24 @@ struct GLTFReader {
   }
 
   private consuming func finished() -> ModelDraft {
-    let count = draft.mesh.positions.count
-    if !draft.mesh.normals.isEmpty { draft.mesh.normals.adopt([], at: count, padding: .zero) }
-    if !draft.mesh.colors.isEmpty {
-      draft.mesh.colors.adopt([], at: count, padding: .neutral)
-      for (vertices, color) in plainParts {
-        for index in vertices { draft.mesh.colors[index] = color }
-      }
-    }
-    if !draft.vertexUVs.isEmpty { draft.vertexUVs.adopt([], at: count, padding: FaceList.noUV) }
     draft.faces = FaceList(joining: faceLists)
+    draft.finishParts()
+    draft.joinsSeams =
+      document.json["asset"]?["generator"]?.string == "Scanloom" && (faceLists.count > 1 || !draft.vertexUVs.isEmpty)
     return draft
+  }
+}
+
+extension Placement {
+  fileprivate init(node: JSON) throws {
+    guard node["matrix"] == nil else {
+      self.init(columns: try node.numbers("matrix", or: Array(repeating: 0, count: 16)))
+      return
+    }
+    self.init(
+      translation: SIMD3(try node.numbers("translation", or: [0, 0, 0])),
+      quaternion: SIMD4(try node.numbers("rotation", or: [0, 0, 0, 1])),
+      scale: SIMD3(try node.numbers("scale", or: [1, 1, 1])))
   }
 }
 
@@ -167,14 +225,6 @@ extension FaceList {
     for last in corners.indices.dropFirst(2) where mode == .triangleFan {
       add([corners[0], corners[last - 1], corners[last]])
     }
-  }
-}
-
-extension Array {
-  /// Appends `values` at `first` or later, after padding for primitives that lacked them.
-  fileprivate mutating func adopt(_ values: [Element], at first: Int, padding: Element) {
-    self += repeatElement(padding, count: Swift.max(0, first - count))
-    if isEmpty { self = values } else { self += values }
   }
 }
 

@@ -1,3 +1,4 @@
+import ScanloomCodecs
 import ScanloomCore
 
 /// Reads LAS 1.0 to 1.4, point formats 0 to 10. The offsets are the ASPRS specification's.
@@ -25,10 +26,15 @@ enum LASReader {
       throw ScanloomError("byte 96: the points are said to start inside the header")
     }
     try source.checkRoom(for: count, "points", stride: stride, at: start)
-    let declared = try LASUnits.metersPerUnit(in: source.file, header: header, start: start)
-    let factors = source.convertsToMeters ? declared : .one
-    (layout.scale, layout.offset) = (layout.scale * factors, layout.offset * factors)
-    let origin = try source.origin == .zero ? likelyOrigin(header) * factors : source.origin
+    let records = try LASRecords(source.file, header: header, start: start)
+    let box = try box(header)
+    let units = LASUnits(records, box: box, steps: layout.scale)
+    var origin = units.isInDegrees ? units.centre : likelyOrigin(box)
+    if source.convertsToMeters {
+      (layout.scale, layout.offset) = (layout.scale * units.meters, units.inMeters(layout.offset))
+      origin = units.inMeters(origin)
+    }
+    if source.origin != .zero { origin = source.origin }
     var draft = try VertexSink.draft(count: count, layout: layout, origin: origin) {
       try source.readVertices(count: count, stride: stride, at: start, into: $0)
     }
@@ -36,9 +42,9 @@ enum LASReader {
     if draft.mesh.colors.allSatisfy({ $0 == RGBA(0, 0, 0) }) { draft.mesh.colors = [] }
     let sample = try source.file.read(offset: start, count: min(count, 100) * stride)
     draft.unreadValues = try unreadValues(header, sample: sample, stride: stride)
-    if declared != .one, !source.convertsToMeters {
-      draft.unitMeters = declared.x == 1 ? declared.z : declared.x
-    }
+    draft.unreadValues += records.unread
+    draft.unit = source.convertsToMeters ? .meters : units.unit
+    draft.doubts = units.warning(isConverted: source.convertsToMeters).map { [$0] } ?? []
     return draft
   }
 
@@ -52,16 +58,27 @@ enum LASReader {
     let used = fields.filter { _, bytes in
       sample.indices.contains { bytes.contains($0 % stride) && sample[$0] != 0 }
     }
-    let hasRecords = try header.integer(.uint32, at: 100) > 0
-    return used.map(\.0) + (hasRecords ? ["coordinate system and other header records"] : [])
+    // The header counts the second returns, and each point holds how many its pulse had.
+    let hasReturns =
+      try header.integer(.uint32, at: isVersion14(header) ? 263 : 115) > 0
+      || Swift.stride(from: 14, to: sample.count, by: stride).contains {
+        format < 6 ? sample[$0] >> 3 & 7 > 1 : sample[$0] >> 4 > 1
+      }
+    return used.map(\.0) + (hasReturns ? ["return numbers"] : [])
+  }
+
+  static func isVersion14(_ header: [UInt8]) throws -> Bool {
+    try header.integer(.uint8, at: 25) >= 4 && header.integer(.uint16, at: 94) >= version14HeaderBytes
+  }
+
+  /// LAZ sets a high bit of the point format, whatever the file is called.
+  static func isCompressed(_ file: any ByteSource) -> Bool {
+    guard let header = try? file.read(offset: 0, count: 105) else { return false }
+    return header.starts(with: "LASF".utf8) && header[104] >= 64
   }
 
   private static func layout(_ header: [UInt8], stride: Int) throws -> VertexLayout {
     let number = try header.integer(.uint8, at: 104)
-    guard number < 64 else {
-      throw ScanloomError(
-        .unsupportedFormat, "its points are compressed (LAZ)", remedy: "unpack it with laszip")
-    }
     guard number < formats.count, stride >= formats[number].bytes else {
       throw ScanloomError("byte 104: there is no point format \(number) of \(stride) bytes")
     }
@@ -80,19 +97,18 @@ enum LASReader {
 
   private static func pointCount(_ header: [UInt8]) throws -> Int {
     let legacy = try header.integer(.uint32, at: 107)
-    guard try header.integer(.uint8, at: 25) >= 4,
-      try header.integer(.uint16, at: 94) >= version14HeaderBytes
-    else { return legacy }
+    guard try isVersion14(header) else { return legacy }
     let count = Int(try header.number(.uint64, at: 247).clamped(to: 0...1e18))
     return count > 0 ? count : legacy
   }
 
-  /// The origin that the header's box suggests, which saves reading the points twice.
-  private static func likelyOrigin(_ header: [UInt8]) throws -> SIMD3<Double> {
-    var corners = [Vector3.zero, .zero]
-    for index in 0..<6 {
-      corners[index % 2][index / 2] = Float(try header.number(.float64, at: 179 + 8 * index))
-    }
-    return GlobalShift.shift(for: corners + [(corners[0] + corners[1]) / 2]) ?? .zero
+  /// The greatest corner of the header's box, and the least.
+  private static func box(_ header: [UInt8]) throws -> [SIMD3<Double>] {
+    try (0..<2).map { end in SIMD3(try (0..<3).map { try header.number(.float64, at: 179 + 16 * $0 + 8 * end) }) }
+  }
+
+  /// The origin that the box suggests, which saves reading the points twice.
+  private static func likelyOrigin(_ box: [SIMD3<Double>]) -> SIMD3<Double> {
+    GlobalShift.shift(for: (box + [(box[0] + box[1]) / 2]).map(\.narrowed)) ?? .zero
   }
 }

@@ -7,7 +7,13 @@ enum LASWriter {
     let centre = (mesh.origin + bounds.center.widened).rounded(.toNearestOrEven)
     // The finest decimal step, down to a micrometre, at which every point fits in 32 bits.
     let reach = (bounds.max.widened - bounds.min.widened).max() / 2 + 1
-    let step = pow(10, max(-6, log10(reach / 2e9).rounded(.up)))
+    var step = SIMD3(repeating: pow(10, max(-6, log10(reach / 2e9).rounded(.up))))
+    // Only degrees give a small origin with a fraction, and they need finer steps.
+    let span = Double(max(bounds.size.x, bounds.size.y))
+    if mesh.origin.x != mesh.origin.x.rounded(), max(abs(mesh.origin.x), abs(mesh.origin.y)) <= 360 {
+      let finest = pow(10, log10((span / 2 + 1) / 2e9).rounded(.up))
+      (step.x, step.y) = (finest, finest)
+    }
     let shift = mesh.origin - centre
     @inline(__always) func stored(_ position: Vector3) -> SIMD3<Double> {
       let steps = (position.widened + shift) / step
@@ -17,7 +23,7 @@ enum LASWriter {
     let recordBytes = mesh.colors.isEmpty ? 20 : 26
     try file.append(header(pointCount: mesh.positions.count, recordBytes: recordBytes))
     let (low, high) = (stored(bounds.min) * step + centre, stored(bounds.max) * step + centre)
-    try file.append([step, step, step, centre.x, centre.y, centre.z])
+    try file.append([step.x, step.y, step.z, centre.x, centre.y, centre.z])
     try file.append([high.x, low.x, high.y, low.y, high.z, low.z])
     try file.appendRows(mesh.positions.count, maxRowBytes: recordBytes, reporter: target.reporter) {
       index, row in

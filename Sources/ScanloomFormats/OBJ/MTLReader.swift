@@ -12,37 +12,60 @@ enum MTLReader {
     -> [String: Material]
   {
     var materials: [String: Material] = [:]
+    // For unlit scans, which some exporters give only an ambient or a glowing image.
+    var standIns: [String: Material] = [:]
     var current = ""
     let subfolders = [Companions.subfolder(of: name), ""]
+    func addImage(to material: inout Material?, _ scanner: inout TextScanner) {
+      let options = options(&scanner)
+      let image = scanner.restOfLine().unquoted
+      let isMissing = (try? companions.locate(image, in: subfolders)) == nil
+      material?.image = .init(name: image, isMissing: isMissing) { try companions.open(image, in: subfolders).readAll() }
+      func pair(_ option: String, otherwise value: Float) -> SIMD2<Float> {
+        SIMD2(((options[option] ?? []).compactMap { Float($0) }.filter(\.isFinite) + [value, value]).prefix(2))
+      }
+      // OBJ's images start at the bottom, and a mesh's at the top.
+      let (scale, shift) = (pair("-s", otherwise: 1), pair("-o", otherwise: 0))
+      material?.uvScale = scale
+      material?.uvShift = SIMD2(shift.x, 1 - scale.y - shift.y)
+      if options["-clamp"] == ["on"] { material?.wrappings = [.clamped, .clamped] }
+    }
     try TextFile(companions.open(name)).scan { scanner in
       while scanner.findRow() {
         if scanner.skip(word: "newmtl") {
           current = scanner.restOfLine()
-          materials[current] = Material()
+          (materials[current], standIns[current]) = (Material(), Material())
         } else if scanner.skip(word: "kd"), let color = try? scanner.vector() {
           materials[current]?.color = RGBA(levels: color.narrowed * 255)
         } else if scanner.skip(word: "map_kd") {
-          let image = imageName(&scanner)
-          materials[current]?.image = .init(name: image) {
-            try companions.open(image, in: subfolders).readAll()
-          }
+          addImage(to: &materials[current], &scanner)
+        } else if scanner.skip(word: "map_ke") || scanner.skip(word: "map_ka") {
+          addImage(to: &standIns[current], &scanner)
         }
         scanner.skipLine()
       }
     }
+    for (name, standIn) in standIns where standIn.image != nil && materials[name]?.image == nil {
+      materials[name] = standIn
+    }
     return materials
   }
 
-  /// The rest of the line after any options; names may hold spaces.
-  private static func imageName(_ scanner: inout TextScanner) -> String {
+  /// The options before an image's name, with their values. The name may hold spaces.
+  private static func options(_ scanner: inout TextScanner) -> [String: [String]] {
+    var options: [String: [String]] = [:]
     var ahead = scanner
-    while let count = optionValues[ahead.word().lowercased()] {
-      ahead.skipWord()
+    while case let option = ahead.word().lowercased(), let count = optionValues[option] {
+      options[option] = [ahead.word().lowercased()]
       scanner = ahead
-      for _ in 1..<count where Double(ahead.word()) != nil { scanner = ahead }
+      for _ in 1..<count {
+        guard case let word = ahead.word(), Double(word) != nil else { break }
+        options[option]?.append(word)
+        scanner = ahead
+      }
       ahead = scanner
     }
-    return scanner.restOfLine().unquoted
+    return options
   }
 }
 

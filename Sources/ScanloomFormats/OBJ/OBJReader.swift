@@ -34,13 +34,13 @@ enum OBJReader {
   private static func addMaterials(
     of file: OBJDeclarations, to draft: inout ModelDraft, source: ModelSource
   ) -> [Int32] {
-    let companions = Companions(ofModelAt: source.file.path)
+    let companions = source.companions
     var library: [String: Material] = [:]
     var opened: Set<String> = []
     for line in file.libraries where opened.insert(line).inserted {
       // The line holds one name with spaces, or several names. A renamed pair of files still
       // has the old name in it.
-      let sibling = URL(fileURLWithPath: source.file.path).deletingPathExtension().lastPathComponent
+      let sibling = source.name.fileStem
       let readings = [
         [line.unquoted], line.split(separator: " ").map(String.init), [sibling + ".mtl"],
       ]
@@ -54,10 +54,27 @@ enum OBJReader {
     }
     let names = library.keys.sorted()
     draft.materials = names.compactMap { library[$0] }
+    findRenamedImages(in: &draft, source: source)
     // Some scanners write one material and never select it.
     if names.count == 1 && file.materialNames.isEmpty { draft.defaultMaterial = 0 }
     let numbers = Dictionary(uniqueKeysWithValues: zip(names, Int32(0)...))
     return file.materialNames.map { numbers[$0] ?? -1 }
+  }
+
+  /// For an image that is missing, takes the one picture of its name in another format. Where it is
+  /// the only image, the one picture that is named after the model will also do.
+  private static func findRenamedImages(in draft: inout ModelDraft, source: ModelSource) {
+    let (companions, suffixes) = (source.companions, ["jpg", "jpeg", "png", "webp", "tif", "tiff", "exr"])
+    let isAlone = Set(draft.materials.compactMap(\.image?.name)).count == 1
+    lazy var pictures = companions.names.filter { suffixes.contains($0.fileSuffix) }
+    for index in draft.materials.indices {
+      guard let image = draft.materials[index].image, image.isMissing else { continue }
+      var found = pictures.filter { $0.fileStem == image.name.fileStem }
+      if found.isEmpty, isAlone { found = pictures.filter { $0.fileStem.hasPrefix(source.name.fileStem + "_") } }
+      guard found.count == 1, let name = found.first else { continue }
+      draft.warnOnce("the texture '\(image.name)' is missing, so \(name) is used in its place")
+      draft.materials[index].image = .init(name: name) { try companions.open(name).readAll() }
+    }
   }
 
   /// OBJ gives normals to corners. A faceted model gets none, since their means would round it.

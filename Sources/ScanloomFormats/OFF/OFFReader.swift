@@ -6,22 +6,31 @@ enum OFFReader {
     let text = try TextFile(source.file)
     let header = try text.scan(nil, header)
     var draft = try PLYReader(source, header).read(text)
-    if !draft.faces.triangles.isEmpty, hasFaceColors(text, header: header) {
-      draft.unreadValues.append("face colours")
-    }
+    if !draft.faces.triangles.isEmpty { readFaceColors(text, header: header, into: &draft) }
     return draft
   }
 
-  /// Whether any of the first faces has more numbers after its corners.
-  private static func hasFaceColors(_ text: TextFile, header: PLYHeader) -> Bool {
+  /// A face's corners may be followed by its colour, or by one number that picks it from a map.
+  private static func readFaceColors(_ text: TextFile, header: PLYHeader, into draft: inout ModelDraft) {
+    draft.faceColorRange = .any
     text.scan(header.byteCount..<text.bytes.count) { scanner in
       for _ in 0..<header.elements[0].count where scanner.findRow() { scanner.skipLine() }
-      for _ in 0..<min(header.elements[1].count, 100) where scanner.findRow() {
-        let words = scanner.words()
-        if let corners = Int(words[0]), corners < words.count - 1 { return true }
+      var first = 0
+      for _ in 0..<header.elements[1].count where scanner.findRow() {
+        guard let corners = scanner.integer(), (0...scanner.remainingBytes).contains(corners) else { return }
+        for _ in 0..<corners { scanner.skipWord() }
+        let faces = first..<first + max(corners - 2, 0)
+        guard faces.upperBound <= draft.faces.triangles.count else { return }
+        if !scanner.isAtLineEnd() {
+          if let color = try? scanner.vector() {
+            draft.faces.color(faces, color.narrowed)
+          } else {
+            draft.noteUnread("indices of face colours")
+          }
+        }
+        first = faces.upperBound
         scanner.skipLine()
       }
-      return false
     }
   }
 

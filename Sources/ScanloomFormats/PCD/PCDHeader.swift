@@ -24,6 +24,8 @@ struct PCDHeader {
   let pointCount: Int
   let encoding: Encoding
   let byteCount: Int
+  /// The sensor's position and quaternion, unless they move nothing.
+  let viewpoint: [String]?
 
   var recordBytes: Int { fields.reduce(0) { $0 + $1.byteCount } }
   var columnCount: Int { fields.reduce(0) { $0 + $1.count } }
@@ -53,6 +55,9 @@ struct PCDHeader {
       throw ScanloomError("the header gives no usable number of points")
     }
     fields = try Self.fields(lines)
+    viewpoint = lines["viewpoint"].flatMap {
+      $0.compactMap { Double($0).map(abs) } == [0, 0, 0, 1, 0, 0, 0] ? nil : Array($0.prefix(7))
+    }
     (pointCount, encoding, byteCount) = (count, stated, scanner.offset)
   }
 

@@ -30,6 +30,10 @@ struct PCDReader {
       known += ["rgb", "rgba", "r", "g", "b", "red", "green", "blue"]
     }
     draft.unreadValues = header.fields.map(\.name).filter { !known.contains($0) }
+    if let viewpoint = header.viewpoint {
+      draft.doubts.append(
+        "its viewpoint (\(viewpoint.joined(separator: " "))) is neither applied nor kept; the points are as stored")
+    }
     return draft
   }
 

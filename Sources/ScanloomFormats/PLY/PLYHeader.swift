@@ -108,11 +108,26 @@ struct PLYHeader {
 }
 
 extension PLYHeader.Element {
+  private static let colorNames = [
+    ["red", "green", "blue"], ["diffuse_red", "diffuse_green", "diffuse_blue"], ["r", "g", "b"],
+    ["f_dc_0", "f_dc_1", "f_dc_2"],
+  ]
+
+  private func index(_ name: String) -> Int? {
+    properties.firstIndex { $0.name == name && $0.lengthType == nil }
+  }
+
+  /// The three properties that hold a colour, and what stands for full brightness in them.
+  var color: (columns: [Int], range: VertexLayout.ColorRange)? {
+    guard let columns = Self.colorNames.lazy.map({ $0.compactMap(index) }).first(where: { $0.count == 3 })
+    else { return nil }
+    let red = properties[columns[0]]
+    if red.name == "f_dc_0" { return (columns, .harmonics) }
+    return (columns, red.type == .uint8 ? .byte : red.type.isFloat ? .any : .whole)
+  }
+
   /// Where the vertex's values lie: in its binary record, or in a row with a column each.
   func vertexLayout(asRow: Bool) throws -> VertexLayout {
-    func index(_ name: String) -> Int? {
-      properties.firstIndex { $0.name == name && $0.lengthType == nil }
-    }
     func find(_ name: String) -> VertexLayout.Field? {
       guard let index = index(name) else { return nil }
       let offset = properties[..<index].reduce(0) { $0 + $1.type.byteCount }
@@ -125,16 +140,12 @@ extension PLYHeader.Element {
     layout.normal =
       .init(["nx", "ny", "nz"], find: find)
       ?? .init(["normal_x", "normal_y", "normal_z"], find: find)
-    let colorNames = [
-      ["red", "green", "blue"], ["diffuse_red", "diffuse_green", "diffuse_blue"], ["r", "g", "b"],
-    ]
-    if let names = colorNames.first(where: { $0.allSatisfy { index($0) != nil } }),
-      let red = index(names[0])
-    {
-      let type = properties[red].type
-      layout.color = .init(names, find: find)
-      layout.colorRange = type == .uint8 ? .byte : type.isFloat ? .any : .whole
-      if index("alpha").map({ properties[$0].type }) == type { layout.alpha = find("alpha") }
+    if let (columns, range) = color {
+      layout.color = .init(columns.map { properties[$0].name }, find: find)
+      layout.colorRange = range
+      if index("alpha").map({ properties[$0].type }) == properties[columns[0]].type {
+        layout.alpha = find("alpha")
+      }
     }
     for (u, v) in [("s", "t"), ("u", "v"), ("texture_u", "texture_v")] {
       if let u = find(u), let v = find(v) { layout.uv = (u, v) }

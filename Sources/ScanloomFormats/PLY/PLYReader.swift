@@ -11,6 +11,9 @@ struct PLYReader {
 
   static func read(_ source: ModelSource) throws -> ModelDraft {
     if let header = try? source.head().scan(nil, PLYHeader.init), header.encoding != .ascii {
+      guard !CompressedSplatReader.recognizes(header) else {
+        return try CompressedSplatReader.read(source, header: header)
+      }
       return try PLYReader(source, header).readBinary()
     }
     let text = try TextFile(source.file)
@@ -46,11 +49,12 @@ struct PLYReader {
       faces = try fill($0)
     }
     draft.faces = faces
-    let companions = Companions(ofModelAt: source.file.path)
+    let companions = source.companions
     draft.materials = header.textureNames.map { name in
       Material(image: .init(name: name) { try companions.open(name.unquoted).readAll() })
     }
     draft.defaultMaterial = 0
+    draft.faceColorRange = header.elements.first { $0.name == "face" }?.color?.range ?? .whole
     draft.unreadValues = try unreadProperties()
     return draft
   }
@@ -58,9 +62,18 @@ struct PLYReader {
   private func unreadProperties() throws -> [String] {
     let layout = try vertices.vertexLayout(asRow: true)
     let ofVertices = vertices.properties.enumerated().filter { !layout.reads(column: $0.offset) }
-    let ofFaces = header.elements.filter { $0.name == "face" && $0.count > 0 }.flatMap(\.properties)
-      .filter { $0.lengthType == nil && $0.name != "texnumber" }
-    return ofVertices.map(\.element.name) + ofFaces.map { "face " + $0.name }
+    var names = ofVertices.map(\.element.name)
+    if vertices.properties.contains(where: { $0.name == "f_dc_0" }) {
+      names = names.filter { !Splats.isShape($0) } + [Splats.unread]
+    }
+    for faces in header.elements where faces.name == "face" && faces.count > 0 {
+      let colors = faces.color?.columns ?? []
+      for (column, property) in faces.properties.enumerated()
+      where property.lengthType == nil && property.name != "texnumber" && !colors.contains(column) {
+        names.append("face " + property.name)
+      }
+    }
+    return names
   }
 
   private func readBinary() throws -> ModelDraft {

@@ -65,11 +65,14 @@ struct PLYRecords {
   private let vertexCount: Int
   private let sink: VertexSink?
   private let holdsFaces: Bool
+  /// The columns of a face's colour.
+  private let faceColor: [Int]?
 
   /// Pass `sink` for the element that holds the vertices.
   init(_ element: PLYHeader.Element, vertexCount: Int, sink: VertexSink?) {
     (self.vertexCount, self.sink) = (vertexCount, sink)
     holdsFaces = element.name == "face"
+    faceColor = holdsFaces ? element.color?.columns : nil
     steps = element.properties.map { property in
       let role: Role =
         switch (element.name, property.name, property.lengthType != nil) {
@@ -91,7 +94,7 @@ struct PLYRecords {
     var corners: [UInt32] = []
     var uvs: [SIMD2<Float>] = []
     var page: Int32 = -1
-    let isBare = !steps.contains { $0.role == .uvs || $0.role == .page }
+    let isBare = faceColor == nil && !steps.contains { $0.role == .uvs || $0.role == .page }
     if holdsFaces { faces.reserve(min(records.count, values.remainingBytes / 4)) }
     for record in records {
       for column in steps.indices {
@@ -120,6 +123,10 @@ struct PLYRecords {
       }
       values.endRecord()
       if holdsFaces { faces.add(corners, uvs: uvs, material: page) }
+      if let faceColor {
+        let levels = SIMD3(row[faceColor[0]], row[faceColor[1]], row[faceColor[2]])
+        faces.colorLastFace(levels.narrowed, cornerCount: corners.count)
+      }
       sink?.store(row, at: record)
     }
   }

@@ -10,11 +10,12 @@ struct PLYTriangles {
   private let count: Int
   private let listOffset: Int
 
-  /// Nil unless the element's only list is the usual one, a byte and 32-bit indices.
+  /// Nil unless the element's only list is the usual one, a byte and 32-bit indices, and it has
+  /// no colours.
   init?(_ element: PLYHeader.Element) {
     let properties = element.properties
     let lists = properties.indices.filter { properties[$0].lengthType != nil }
-    guard element.name == "face", lists.count == 1, case let list = properties[lists[0]],
+    guard element.name == "face", element.color == nil, lists.count == 1, case let list = properties[lists[0]],
       list.holdsVertexIndices, list.lengthType == .uint8, [.int32, .uint32].contains(list.type)
     else { return nil }
     (stride, count) = (element.leastBytes + 12, element.count)

@@ -25,7 +25,7 @@ struct PointListReader {
   private let isUsed: [Bool]
 
   static func read(_ source: ModelSource, isPTS: Bool) throws -> ModelDraft {
-    let isColored = source.file.path.lowercased().hasSuffix(".xyzrgb")
+    let isColored = source.name.fileSuffix == "xyzrgb"
     let text = try TextFile(source.file)
     let preamble = try ListPreamble(text, kind: isPTS ? .pts : isColored ? .colored : .plain)
     let columns = preamble.columns

@@ -7,6 +7,8 @@ struct FaceList {
   private(set) var cornerUVs: [SIMD2<Float>] = []
   /// Each triangle's material, up to the last that has one. -1 stands for none.
   private(set) var materials: [Int32] = []
+  /// Each triangle's own colour, up to the last that has one. NaN stands for none.
+  private(set) var colors: [SIMD4<Float>] = []
   /// The triangles of each polygon: a fan until `resolvePolygons` has seen the positions.
   private var fans: [Range<Int>] = []
 
@@ -24,6 +26,7 @@ struct FaceList {
     for list in lists {
       if !list.cornerUVs.isEmpty { padUVs(upTo: first) }
       if !list.materials.isEmpty { padMaterials(upTo: first) }
+      if !list.colors.isEmpty { colors.adopt(list.colors, at: first, padding: SIMD4(repeating: .nan)) }
       cornerUVs += list.cornerUVs
       materials += list.materials
       fans += list.fans.map { $0.lowerBound + first..<$0.upperBound + first }
@@ -46,6 +49,17 @@ struct FaceList {
     for last in 2..<corners.count {
       triangles.append(Triangle(corners[0], corners[last - 1], corners[last]))
     }
+  }
+
+  /// Colours the polygon that was added last.
+  mutating func colorLastFace(_ levels: Vector3, cornerCount: Int) {
+    color(triangles.count - max(cornerCount - 2, 0)..<triangles.count, levels)
+  }
+
+  /// Colours triangles that come after all that have a colour.
+  mutating func color(_ faces: Range<Int>, _ levels: Vector3) {
+    colors += repeatElement(SIMD4(repeating: .nan), count: max(0, faces.lowerBound - colors.count))
+    colors += repeatElement(SIMD4(levels, .infinity), count: faces.count)
   }
 
   /// Adds a triangle strip, without the triangles that only join its parts.

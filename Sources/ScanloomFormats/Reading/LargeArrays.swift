@@ -1,3 +1,4 @@
+import ScanloomCodecs
 import ScanloomCore
 
 extension Array where Element: BitwiseCopyable {
@@ -17,7 +18,7 @@ extension UnsafeMutableBufferPointer {
   }
 }
 
-extension InputFile {
+extension ByteSource {
   /// The same as `readAll`, on all cores.
   func readAllInPieces() throws -> [UInt8] {
     try [UInt8](count: byteCount) { bytes in

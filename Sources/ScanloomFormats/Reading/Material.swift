@@ -4,8 +4,12 @@ import ScanloomCore
 /// As much of a file's material as a mesh can keep.
 struct Material {
   struct Image {
-    /// Tells images apart, and names this one in warnings.
+    /// For warnings.
     var name: String
+    /// Tells images apart, where their names do not.
+    var identity = ""
+    /// Whether it is known not to be there.
+    var isMissing = false
     var load: () throws -> [UInt8]
   }
 
@@ -15,6 +19,13 @@ struct Material {
   /// Multiplies the image, in linear light.
   var tint = Vector3.one
   var ignoresAlpha = false
+  /// The opacity from which a pixel is opaque, where all others are clear.
+  var alphaCutoff: Float?
+  /// Across and down.
+  var wrappings = [Wrapping.repeated, .repeated]
+  /// Multiplies the texture coordinates, after which `uvShift` is added.
+  var uvScale = SIMD2<Float>.one
+  var uvShift = SIMD2<Float>.zero
 }
 
 extension ModelDraft {
@@ -23,31 +34,36 @@ extension ModelDraft {
   /// Beside images, a plain material becomes a page of one pixel. An image that cannot be read
   /// costs a warning, not the model.
   mutating func loadTexture() -> MeshTexture? {
-    guard !materials.isEmpty else { return nil }
+    guard materials.contains(where: { $0.image != nil }) else { return nil }
     var loader = PageLoader(materials: materials)
     var uvs = cornerUVs()
     var pages = [Int32](repeating: -1, count: faces.triangles.count)
     for face in pages.indices {
-      let stated = face < faces.materials.count ? Int(faces.materials[face]) : -1
+      let index = material(ofFace: face)
       let corners = 3 * face..<3 * face + 3
       let isMapped = uvs[corners].allSatisfy { $0.x.isFinite && $0.y.isFinite }
       pages[face] = loader.page(
-        material: stated < 0 ? defaultMaterial : stated, isMapped: isMapped,
+        material: index, isMapped: isMapped,
         allowsPlain: mesh.colors.isEmpty)
-      if !isMapped { for corner in corners { uvs[corner] = SIMD2(0.5, 0.5) } }
+      for corner in corners {
+        if !isMapped {
+          uvs[corner] = SIMD2(0.5, 0.5)
+        } else if pages[face] >= 0 {
+          uvs[corner] = uvs[corner] * materials[index].uvScale + materials[index].uvShift
+        }
+      }
     }
     warnings += loader.warnings
-    guard loader.hasImage else {
-      // One grey throughout is what exporters write for a model that has no colour.
-      let colors = loader.pages.map { $0[0, 0] }
-      if colors.count > 1 || colors.first?.isGray == false { noteUnreadMaterials() }
-      return nil
-    }
-    return MeshTexture(pages: loader.pages, cornerUVs: uvs, trianglePages: pages)
+    guard loader.hasImage else { return nil }
+    var texture = MeshTexture(pages: loader.pages, cornerUVs: uvs, trianglePages: pages)
+    texture.unwrap(loader.wrappings)
+    return texture
   }
 
-  mutating func noteUnreadMaterials() {
-    if !unreadValues.contains("material colours") { unreadValues.append("material colours") }
+  /// An index into `materials`, if the face has a material.
+  func material(ofFace face: Int) -> Int {
+    let stated = face < faces.materials.count ? Int(faces.materials[face]) : -1
+    return stated < 0 ? defaultMaterial : stated
   }
 
   private func cornerUVs() -> [SIMD2<Float>] {
@@ -62,6 +78,8 @@ extension ModelDraft {
 /// Makes each page when a face first needs it.
 private struct PageLoader {
   private(set) var pages: [Raster<RGBA>] = []
+  /// For each page.
+  private(set) var wrappings: [[Wrapping]] = []
   private(set) var warnings: [String] = []
   private(set) var hasImage = false
   private let materials: [Material]
@@ -89,21 +107,24 @@ private struct PageLoader {
     return page
   }
 
-  private mutating func add(_ page: Raster<RGBA>) -> Int32 {
+  private mutating func add(_ page: Raster<RGBA>, wrapped: [Wrapping] = [.repeated, .repeated]) -> Int32 {
+    wrappings.append(wrapped)
     pages.append(page)
     return Int32(pages.count - 1)
   }
 
   private mutating func imagePage(of material: Material) -> Int32 {
     guard let image = material.image else { return -1 }
-    let content = "\(material.tint) \(material.ignoresAlpha) \(image.name)"
+    let look = (material.tint, material.ignoresAlpha, material.alphaCutoff, material.wrappings)
+    let content = "\(look) \(image.identity) \(image.name)"
     if let page = pageByContent[content] { return page }
     var page: Int32 = -1
     do {
-      page = add(Self.adjust(try decode(image.load()), to: material))
+      page = add(Self.adjust(try decode(image.load()), to: material), wrapped: material.wrappings)
       hasImage = true
     } catch {
-      let cause = (error as? ScanloomError)?.cause ?? "\(error)"
+      let known = error as? ScanloomError
+      let cause = (known?.cause ?? "\(error)") + (known?.remedy.map { "; " + $0 } ?? "")
       warnings.append("left out the texture \(image.name): \(cause)")
     }
     pageByContent[content] = page
@@ -123,6 +144,10 @@ private struct PageLoader {
   {
     if material.ignoresAlpha {
       for index in image.pixels.indices { image.pixels[index].a = 255 }
+    } else if let cutoff = material.alphaCutoff {
+      for index in image.pixels.indices {
+        image.pixels[index].a = Float(image.pixels[index].a) >= 255 * cutoff ? 255 : 0
+      }
     }
     guard material.tint != .one else { return image }
     let tinted = SRGB.linearByLevel.map { RGBA(linear: material.tint * $0) }
@@ -133,7 +158,11 @@ private struct PageLoader {
 }
 
 extension RGBA {
+  static var white: RGBA { RGBA(255, 255, 255) }
+
   var isGray: Bool { r == g && g == b }
+
+  var linear: Vector3 { Vector3([r, g, b].map { SRGB.linearByLevel[Int($0)] }) }
 
   /// The sRGB level for each 16-bit step of linear light.
   private static let levelByLinear = (0...65535).map {

@@ -13,16 +13,33 @@ struct ModelDraft {
   /// What the file stores besides, such as "intensity".
   var unreadValues: [String] = []
   var warnings: [String] = []
-  /// The unit that the file declares, where the positions are still in it and it is not the metre.
-  var unitMeters: Double?
+  /// Warnings about a file that is sound, but may not be what it is taken for.
+  var doubts: [String] = []
+  var unit = ModelReading.Unit.unstated
+  /// What stands for full brightness in the faces' colours.
+  var faceColorRange = VertexLayout.ColorRange.whole
+  /// Vertices that take a plain colour, if other vertices have colours of their own.
+  var plainParts: [(vertices: Range<Int>, color: RGBA)] = []
+  var colorsMultiplyTexture = false
+  /// Whether vertices are known to be split only for the format's sake.
+  var joinsSeams = false
   /// Whether the format marks gaps with NaN, so that they deserve no warning.
   var expectsGaps = false
 
-  consuming func finish(path: String, reporter: Reporter) throws -> (model: Model, unread: [String])
-  {
+  mutating func noteUnread(_ value: String) {
+    if !unreadValues.contains(value) { unreadValues.append(value) }
+  }
+
+  mutating func warnOnce(_ warning: String) {
+    if !warnings.suffix(16).contains(warning) { warnings.append(warning) }
+  }
+
+  consuming func finish(path: String, keepsLooseVertices: Bool, reporter: Reporter) throws -> ModelReading {
     faces.resolvePolygons(positions: mesh.positions)
     mesh.triangles = faces.triangles
     mesh.texture = loadTexture()
+    if colorsMultiplyTexture { multiplyColorsByTexture() }
+    paintPlainColors()
     repairNormals()
     // Some programs fill an opacity that they do not use with zero.
     if mesh.colors.allSatisfy({ $0.a == 0 }) {
@@ -30,12 +47,12 @@ struct ModelDraft {
     }
     if let warning = mesh.removeNonFiniteVertices(), !expectsGaps { warnings.append(warning) }
     guard !mesh.positions.isEmpty else { throw ScanloomError("it holds no points") }
+    if joinsSeams { mesh.joinSeams() }
+    if !keepsLooseVertices, let doubt = mesh.removeLooseVertices() { doubts.append(doubt) }
     for warning in warnings { reporter.warn(.damagedFile, "\(path): \(warning)") }
-    if let unitMeters {
-      let unit = abs(unitMeters - 0.3048) < 1e-4 ? "feet" : "units of \(unitMeters) m"
-      reporter.warn(.doubtfulModel, "\(path): it is in \(unit), which are taken for metres")
-    }
-    return (mesh.triangles.isEmpty ? .cloud(mesh.vertices) : .mesh(mesh), unreadValues)
+    for doubt in doubts { reporter.warn(.doubtfulModel, "\(path): \(doubt)") }
+    return ModelReading(
+      model: mesh.triangles.isEmpty ? .cloud(mesh.vertices) : .mesh(mesh), unread: unreadValues, unit: unit)
   }
 
   /// Brings normals to length one, and drops them if none has a direction. Where only some lack

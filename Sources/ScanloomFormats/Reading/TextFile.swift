@@ -17,7 +17,7 @@ struct TextFile {
   init(verbatim bytes: [UInt8]) { self.bytes = bytes.isEmpty ? [10] : bytes }
 
   /// Reads a file, which may end its lines in any way.
-  init(_ file: InputFile) throws {
+  init(_ file: any ByteSource) throws {
     var bytes = try file.readAllInPieces().utf8Text()
     if !bytes.dropLast().prefix(1 << 16).contains(10) { bytes = bytes.map { $0 == 13 ? 10 : $0 } }
     self.init(verbatim: bytes)

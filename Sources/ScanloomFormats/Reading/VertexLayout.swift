@@ -31,6 +31,8 @@ struct VertexLayout {
     case whole
     /// 1, 255 or 65,535, whichever the values suggest.
     case any
+    /// None: the values are a Gaussian splat's first harmonics.
+    case harmonics
   }
 
   var position: Triple

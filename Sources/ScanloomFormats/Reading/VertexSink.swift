@@ -120,6 +120,7 @@ extension RGBA {
 
   /// Colours from stored values, whose brightest tells their range. NaN gives a neutral grey.
   static func scaling(_ values: [SIMD4<Float>], range: VertexLayout.ColorRange) -> [RGBA] {
+    if range == .harmonics { return values.map { Splats.color(harmonics: $0.xyz) } }
     var brightest: Float = 0
     for value in values {
       let level = max(value.x, value.y, value.z)

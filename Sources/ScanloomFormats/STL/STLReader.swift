@@ -42,6 +42,9 @@ struct STLReader {
     try source.checkRoom(for: count, "triangles", stride: Self.facetBytes, at: Self.headerBytes)
     (columns, vertices) = (KeyIndex(capacity: count / 2), KeyIndex(capacity: count / 2))
     var triangles = [Triangle](repeating: .zero, count: count)
+    let title = try source.file.read(offset: 0, count: Self.titleBytes)
+    let usualColor = title.firstRange(of: "COLOR=".utf8).map { Array(title[$0.upperBound...] + [0, 0, 0]) }
+    var colors: [(face: Int, levels: Vector3)] = []
     let pieceFacets = 1 << 12
     for first in stride(from: 0, to: count, by: pieceFacets) {
       try source.reporter.progress(.read, first, of: count)
@@ -53,20 +56,24 @@ struct STLReader {
           let offset = facet * Self.facetBytes + 12 * (corner + 1)
           triangles[first + facet][corner] = vertex(at: try bytes.vector(.float32, at: offset))
         }
+        let end = (facet + 1) * Self.facetBytes
+        if let levels = Self.color(Int(bytes[end - 1]) << 8 | Int(bytes[end - 2]), usual: usualColor) {
+          colors.append((first + facet, levels))
+        }
       }
     }
     draft.faces = FaceList(triangles: triangles)
-    if try hasColors(count: count) { draft.unreadValues.append("face colours") }
+    for (face, levels) in colors { draft.faces.color(face..<face + 1, levels) }
   }
 
-  /// Materialise marks colours in the title, and others by the top bit of a facet's last field.
-  private func hasColors(count: Int) throws -> Bool {
-    let head = try source.file.read(
-      offset: 0, count: Self.headerBytes + min(count, 100) * Self.facetBytes)
-    let lastBytes = stride(
-      from: Self.headerBytes + Self.facetBytes - 1, to: head.count, by: Self.facetBytes)
-    return head.prefix(Self.titleBytes).firstRange(of: "COLOR=".utf8) != nil
-      || lastBytes.contains { head[$0] >= 0x80 }
+  /// A facet's last field may hold five bits for each channel. Materialise gives a `usual` colour in
+  /// the title, and sets the top bit to use it. Others set that bit to mark a colour, blue lowest.
+  @inline(__always) private static func color(_ field: Int, usual: [UInt8]?) -> Vector3? {
+    let isMarked = field >= 0x8000
+    guard isMarked || usual != nil else { return nil }
+    let levels = Vector3(SIMD3<Int>(field, field >> 5, field >> 10) & 31) * 255 / 31
+    guard let usual else { return Vector3(levels.z, levels.y, levels.x) }
+    return isMarked ? RGBA(usual[0], usual[1], usual[2]).levels : levels
   }
 
   private mutating func readText(_ scanner: inout TextScanner) throws {

@@ -33,6 +33,11 @@ extension Mesh {
       warnings.append(
         "binary STL rounds coordinates this large to steps of \(step); ASCII STL keeps them")
     }
+    if format == .pcd && encoding != .ascii && origin != .zero {
+      warnings.append(
+        "coordinates this large are stored as doubles, which PCL and Open3D's ordinary reader take "
+          + "for zeros; they read ASCII PCD rightly, and PLY or LAS keeps every millimetre")
+    }
     if let usual = format.substitute(for: encoding) { warnings.append(usual) }
     return warnings
   }

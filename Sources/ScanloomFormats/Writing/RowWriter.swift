@@ -44,7 +44,9 @@ struct RowWriter {
     if origin == 0, let decimals {
       fixed(sum, decimals: decimals)
     } else if origin != 0, abs(sum) < 1e12 {
-      fixed(sum, decimals: origin == origin.rounded() ? min(decimals ?? 6, 6) : 6)
+      // A small origin with a fraction is a longitude or a latitude.
+      let finest = abs(origin) <= 360 ? 9 : 6
+      fixed(sum, decimals: origin == origin.rounded() ? min(decimals ?? 6, 6) : finest)
     } else {
       for byte in (origin == 0 ? value.description : sum.description).utf8 { put(byte) }
     }

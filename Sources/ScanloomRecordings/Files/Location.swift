@@ -1,5 +1,6 @@
 import ScanloomCodecs
 import ScanloomCore
+import ScanloomFormats
 
 /// Where a recording lies, and which reader understands it.
 struct Location {
@@ -7,6 +8,7 @@ struct Location {
   private static let maxWrappingFolders = 5
   /// Keeps the search quick when it is pointed at a whole disk.
   private static let maxSearchedFolders = 200
+  private static let exportRemedy = "export the raw data, with depth and poses, as docs/recordings.md shows"
 
   let reader: any RecordingReader.Type
   let folder: Folder
@@ -31,6 +33,17 @@ extension Location {
     guard let reader = Self.reader(forFileNamed: file.name) else { throw Self.noRecording(path) }
     let folder = try Folder(onDisk: url.deletingLastPathComponent().path)
     self.init(reader: reader, folder: folder, file: file)
+  }
+
+  /// Whether a zip holds a model and no recording.
+  static func holdsOnlyModels(_ url: URL) -> Bool {
+    guard !ModelArchive.modelNames(in: url).isEmpty else { return false }
+    do {
+      _ = try Location(of: url)
+      return false
+    } catch {
+      return (error as? ScanloomError)?.kind == .unsupportedFormat
+    }
   }
 
   static func reader(forFileNamed name: FileName) -> (any RecordingReader.Type)? {
@@ -64,6 +77,12 @@ extension Location {
       }
       level = deeper
     }
+    // A model's EXR or TIFF texture would pass for depth.
+    if let model = ModelArchive.modelNames(in: URL(fileURLWithPath: root.path)).first {
+      throw ScanloomError(
+        .unsupportedFormat, "it holds a finished model (\(model)), not a recording", file: root.path,
+        remedy: exportRemedy)
+    }
     if DepthFolderReader.holdsBareDepth(root) {
       return Location(reader: DepthFolderReader.self, folder: root)
     }
@@ -82,6 +101,6 @@ extension Location {
   private static func noRecording(_ path: String) -> ScanloomError {
     ScanloomError(
       .unsupportedFormat, "it is not a recording in any known layout", file: path,
-      remedy: "export the raw data, with depth and poses, as docs/recordings.md shows")
+      remedy: exportRemedy)
   }
 }

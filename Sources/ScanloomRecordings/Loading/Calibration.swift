@@ -23,11 +23,16 @@ struct Calibration: Sendable {
 
   init(_ contents: Contents, frames: [StoredFrame], options: Recording.Options) throws {
     let fetcher = try FrameFetcher(contents)
-    photographSize = contents.video?.size ?? Self.photographSize(in: frames, fetcher, contents)
+    let stored = Self.photographSize(in: frames, fetcher, contents)
     let samples = try Self.firstDepths(in: frames, fetcher, contents)
     // The commonest size, so that one stray image does not condemn all the others.
     let depthSize = samples[samples.count > 2 && samples[1].size == samples[2].size ? 1 : 0].size
     self.depthSize = depthSize
+    photographSize = contents.video?.size ?? stored.map { size, orientation in
+      let turned = PixelSize(width: size.height, height: size.width)
+      let isTurned = orientation.swapsSides && contents.colorCamera == nil && turned.hasShape(of: depthSize)
+      return isTurned ? turned : size
+    }
     units = try Self.units(of: samples, contents, options)
     givenCamera = try options.intrinsics.map {
       try StoredCamera(fx: Double($0.x), fy: Double($0.y), cx: Double($0.z), cy: Double($0.w))
@@ -156,14 +161,14 @@ struct Calibration: Sendable {
 
   private static func photographSize(
     in frames: [StoredFrame], _ fetcher: FrameFetcher, _ contents: Contents
-  ) -> PixelSize? {
+  ) -> (PixelSize, Orientation)? {
     for frame in frames {
       guard case .image(let blob) = frame.photograph else { continue }
       let size = try? fetcher.payload(blob).decode { bytes in
         guard let header = try? ImageCodec.header(bytes) else {
-          return try contents.decodePhotograph(bytes, nil).size
+          return (try contents.decodePhotograph(bytes, nil).size, Orientation.upright)
         }
-        return PixelSize(width: header.width, height: header.height)
+        return (PixelSize(width: header.width, height: header.height), Orientation(ofPicture: bytes))
       }
       if let size { return size }
     }

@@ -89,6 +89,7 @@ struct FrameLoader: Sendable {
           ScanWarning(
             .damagedFile, "frame \(header.number) is used without its photograph: \(error)"))
       }
+      if let warning = contents.repair?(&frame) { warnings.append(ScanWarning(.damagedFile, warning)) }
       try ScanloomError.naming(parts.depth.path) {
         frame = try calibration.rig(for: lens)?.register(frame) ?? frame
         if photographs == .depth {
@@ -131,7 +132,12 @@ struct FrameLoader: Sendable {
     case .encoded(let payload):
       var longSide = wanted == .depth ? max(depthSize.width, depthSize.height) : nil
       if case .longSideAtLeast(let side) = wanted { longSide = side }
-      let image = try payload.decode { try contents.decodePhotograph($0, longSide) }
+      let image = try payload.decode { bytes in
+        let stored = try contents.decodePhotograph(bytes, longSide)
+        // Recorders store both images as the sensor lies, so the tag counts only where that fails.
+        let fits = calibration.sharedRig != nil || calibration.showsDepthsView(stored.size)
+        return fits ? stored : Orientation(ofPicture: bytes).apply(to: stored)
+      }
       guard calibration.sharedRig != nil || calibration.showsDepthsView(image.size) else {
         throw ScanloomError(
           "its shape is not that of the \(depthSize) depth: was it turned or cropped?",

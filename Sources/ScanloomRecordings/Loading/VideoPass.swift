@@ -16,12 +16,17 @@ final class VideoPass {
     isCancelled = { isStopped.withLock { $0 } || Task.isCancelled }
   }
 
-  /// Stops the decoder, and warns if it met damage.
+  /// Stops the decoder, and warns if it met damage or HDR.
   func finish(reporter: Reporter) {
     if let complaint = reader?.complaint ?? spool?.complaint {
       reporter.warn(
         .damagedFile,
         "\(store.video.file.path): it is damaged, so some colours may be wrong (\(complaint))")
+    }
+    if reader?.isHDR ?? spool?.isHDR == true {
+      reporter.warn(
+        .poorPhotographs,
+        "\(store.video.file.path): it is HDR video, whose colours come out dull; record without HDR, or tone-map it to BT.709 first")
     }
     reader = nil
   }

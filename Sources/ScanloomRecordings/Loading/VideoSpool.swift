@@ -15,6 +15,7 @@ final class VideoSpool: Sendable {
   private struct State {
     var entries: [Int: Entry] = [:]
     var complaint: String?
+    var isHDR = false
     var isStopped = false
   }
 
@@ -50,6 +51,8 @@ final class VideoSpool: Sendable {
   /// What the decoder has said of damage so far.
   var complaint: String? { state.withLock { $0.complaint } }
 
+  var isHDR: Bool { state.withLock { $0.isHDR } }
+
   func stop() {
     state.withLock { $0.isStopped = true }
     running.wait()
@@ -72,6 +75,7 @@ final class VideoSpool: Sendable {
     to output: OutputFile
   ) throws {
     let reader = try video.reader(of: Array(pending)) { self.state.withLock { $0.isStopped } }
+    state.withLock { $0.isHDR = reader.isHDR }
     var end = 0
     func append<Value: BitwiseCopyable>(_ values: [Value]) throws -> Range<Int> {
       let range = end..<end + values.count * MemoryLayout<Value>.stride

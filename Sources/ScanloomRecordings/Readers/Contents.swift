@@ -16,6 +16,12 @@ struct Contents: Sendable {
   var decodeConfidence: @Sendable ([UInt8]) throws -> Raster<UInt16> = Contents.decodeGray
   var decodePhotograph: @Sendable ([UInt8], _ longSideAtLeast: Int?) throws -> Raster<RGBA> =
     Contents.decodeColor
+  /// Undoes what the recorder did to a frame, and gives a warning if there was anything.
+  var repair: (@Sendable (inout Frame) -> String?)?
+  /// Which of its sets of poses is used, where the recorder stores several.
+  var poseSet: String?
+  /// How the app moved the mesh that it exports with the frames.
+  var meshFromWorld: Pose?
   /// The file that `Blob.range` refers to.
   var container: StoredFile?
   var video: StoredVideo?
@@ -31,7 +37,7 @@ struct Contents: Sendable {
 
   /// Over four hours at 60 Hz.
   static let maxFrames = 1_000_000
-  static let photographSuffixes = ["jpg", "jpeg", "png"]
+  static let photographSuffixes = ["jpg", "jpeg", "png", "webp", "heic", "heif", "avif", "tif", "tiff"]
   /// Twice the largest photograph of a phone.
   private static let maxPhotographPixels = 100_000_000
 

@@ -42,6 +42,10 @@ enum PolycamReader: RecordingReader {
         photograph: images.isEmpty ? nil : image.photograph)
     }
     contents.depthUnitsPerMeter = 1000
+    contents.poseSet = usesCorrected ? "corrected by the app" : "raw"
+    if let info = location.parent?.file("mesh_info.json") ?? folder.file("mesh_info.json") {
+      contents.meshFromWorld = try? info.parseJSON(alignment)
+    }
     if usesCorrected {
       let decode = contents.decodePhotograph
       contents.decodePhotograph = { try fillingBlackBorder(of: decode($0, $1)) }
@@ -51,6 +55,12 @@ enum PolycamReader: RecordingReader {
           + "so the raw poses are used throughout")
     }
     return contents
+  }
+
+  /// Its sixteen numbers go by columns.
+  private static func alignment(in json: JSON) throws -> Pose? {
+    let numbers = try json.numbers("alignmentTransform")
+    return numbers.count == 16 ? try Pose(rows: (0..<16).map { numbers[$0 % 4 * 4 + $0 / 4] }) : nil
   }
 
   private static func view(in json: JSON) throws -> (Pose, StoredCamera) {

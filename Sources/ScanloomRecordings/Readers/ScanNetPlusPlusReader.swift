@@ -34,21 +34,23 @@ enum ScanNetPlusPlusReader: RecordingReader {
         throw ScanloomError("it ends before frame \(number)", file: depthFile.path)
       }
       let range = blocks?[number] ?? number * floatBytes..<(number + 1) * floatBytes
-      let hasPicture = video != nil && number < video?.index?.pictureCount ?? .max
       return try ScanloomError.naming(posesFile.path) {
         try ScanloomError.naming(frame: number) {
           StoredFrame(
             number: number, timeSeconds: json["timestamp"]?.double,
             worldFromCamera: try Pose(
-              rows: json.numbers(json["aligned_pose"] == nil ? "pose" : "aligned_pose")),
-            camera: try StoredCamera(matrix: json.numbers("intrinsic")), depth: .range(range),
-            photograph: hasPicture ? .videoPicture(number) : nil)
+              rows: unscaled(json.numbers(json["aligned_pose"] == nil ? "pose" : "aligned_pose"))),
+            camera: try StoredCamera(matrix: json.numbers("intrinsic")), depth: .range(range))
         }
       }
     }
     // Only the aligned poses lie in the laser scan's world.
     contents.up = entries.first?.json["aligned_pose"] == nil ? nil : Vector3(0, 0, 1)
     (contents.video, contents.warnings, contents.depthUnitsPerMeter) = (video, warnings, 1)
+    contents.assignPictures(frameCount: (entries.last?.number ?? 0) + 1, mayLackFirst: false)
+    contents.poseSet = contents.up == nil ? "the phone's own" : "aligned to the laser scan"
+    let warning = "\(folder.path): parts of its pictures are masked in magenta, and take the colours around them"
+    contents.repair = { $0.color?.fillMagenta() == true ? warning : nil }
     guard let blocks else {
       contents.container = StoredFile(path: depthFile.path) {
         InflatedSource(try depthFile.open(), byteCount: .max)
@@ -60,6 +62,14 @@ enum ScanNetPlusPlusReader: RecordingReader {
     (contents.container, contents.depthUnitsPerMeter) = (depthFile, isMillimeters ? 1000 : 1)
     contents.decodeDepth = { try isMillimeters ? millimeters($0) : meters($0) }
     return contents
+  }
+
+  /// Aligning to the laser scan may scale a pose by a few percent, which its turn must not keep.
+  private static func unscaled(_ rows: [Double]) -> [Double] {
+    guard rows.count >= 12 else { return rows }
+    let scale = SIMD3(rows[..<3]).length
+    guard abs(scale - 1) < 0.1 else { return rows }
+    return rows.indices.map { $0 < 12 && $0 % 4 < 3 ? rows[$0] / scale : rows[$0] }
   }
 
   /// Each frame's block, which follows its length; nil if the whole file is one deflate stream.

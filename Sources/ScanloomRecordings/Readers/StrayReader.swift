@@ -48,26 +48,11 @@ enum StrayReader: RecordingReader {
     }
     contents.video = Contents.video(folder.file("rgb.mp4"), warnings: &contents.warnings)
     let frameCount = max(rowCount, (unlisted.last ?? 0) + 1)
-    assignPictures(in: &contents, frameCount: frameCount)
+    // The app stores a picture for each frame, the first of them before time zero. Converting the
+    // video drops that one.
+    let isOriginal = contents.video?.index?.hidesFirstPicture == true
+    contents.assignPictures(frameCount: frameCount, mayLackFirst: !isOriginal)
     return contents
-  }
-
-  /// The app stores a picture for each frame, the first of them before time zero. Converting the
-  /// video drops that one, so then picture k belongs to frame k + 1.
-  private static func assignPictures(in contents: inout Contents, frameCount: Int) {
-    guard let video = contents.video else { return }
-    let pictureCount = video.index?.pictureCount ?? frameCount
-    let isOriginal = video.index?.hidesFirstPicture == true
-    let firstFrame = pictureCount == frameCount - 1 && !isOriginal ? 1 : 0
-    if pictureCount < frameCount {
-      contents.warnings.append(
-        "\(video.file.path): it has \(pictureCount.counting("picture")) for "
-          + "\(frameCount.counting("frame")); they are matched from frame \(firstFrame) on")
-    }
-    contents.updateFrames { frame in
-      let picture = frame.number - firstFrame
-      if (0..<pictureCount).contains(picture) { frame.photograph = .videoPicture(picture) }
-    }
   }
 }
 

@@ -32,14 +32,40 @@ enum TransformsReader: RecordingReader {
       contents.decodeDepth = captureDecoder(
         size: PixelSize(
           width: first["depth_map_width"]?.double, height: first["depth_map_height"]?.double))
-    } else if json["keep_axes"]?.bool != true, !looksYUp(contents) {
+    } else if json["orientation_override"]?.string == "none" || (json["keep_axes"]?.bool != true && !looksYUp(contents)) {
       contents.up = Vector3(0, 0, 1)
     }
     contents.mayBeStretched = true
     contents.depthUnitsPerMeter = json["integer_depth_scale"]?.float.map { 1 / $0 }
     if first["depth_map_width"] != nil { contents.depthUnitsPerMeter = 1 }
     contents.missingIntrinsics = ScanloomError("it has no 'fl_x', 'cx' and 'cy'", file: file.path)
+    shrinkEnlargedDepth(in: &contents)
+    // A mask is black where the frame should not be used.
+    let decodeMask = contents.decodePhotograph
+    contents.decodeConfidence = { try decodeMask($0, nil).map { $0.r > 0 ? 2 : 0 } }
+    if let unitMeters = json["integer_depth_scale"]?.float, options.depthUnitsPerMeter == nil {
+      let range = 65_536 * unitMeters
+      let warning =
+        "\(file.path): depth beyond \(range.fixed(1)) m has wrapped round to zero; it is left out where "
+        + "that shows, but false surfaces may remain; save the stream with a --depth_scale of 10 or more"
+      contents.repair = { $0.depthMeters.clearWrappedReadings(range: range) ? warning : nil }
+    }
     return contents
+  }
+
+  /// Converters enlarge depth to the photograph's size, which only makes steps in every surface.
+  private static func shrinkEnlargedDepth(in contents: inout Contents) {
+    let (decode, sampleCount) = (contents.decodeDepth, 3)
+    var sizes: [PixelSize] = []
+    for case .success(let frame) in contents.frames.prefix(sampleCount) {
+      guard case .file(let file) = frame.depth, let depth = try? file.parse(decode) else { continue }
+      if let size = depth.sizeBeforeEnlarging { sizes.append(size) }
+    }
+    guard let size = sizes.max(by: { $0.width < $1.width }) else { return }
+    contents.decodeDepth = {
+      let depth = try decode($0)
+      return depth.size.hasShape(of: size) ? depth.shrunk(to: size) : depth
+    }
   }
 
   private static func inTimeOrder(_ entries: [Entry]) -> [Entry] {
@@ -96,7 +122,7 @@ private struct Entry {
       number: number, timeSeconds: frame["timestamp"]?.double,
       worldFromCamera: try Pose(rows: frame.numbers("transform_matrix")).flippingCameraAxes,
       camera: try camera(), depth: files.file(depthPath, bareDepthPath).blob,
-      photograph: photograph?.photograph)
+      confidence: frame["mask_path"]?.string.map { files.file($0).blob }, photograph: photograph?.photograph)
   }
 
   private func camera() throws -> StoredCamera? {
@@ -121,7 +147,8 @@ private struct Entry {
       throw ScanloomError(
         .unsupportedFormat, "the camera model \(model.prefix(40)) is not a pinhole or a fisheye")
     }
-    let terms = ["k1", "k2", "k3", "k4", "p1", "p2"].map { self[$0]?.float ?? 0 }
+    let listed = self["distortion_params"]?.flattenedNumbers?.map { Float($0) } ?? []
+    let terms = listed.count == 6 ? listed : ["k1", "k2", "k3", "k4", "p1", "p2"].map { self[$0]?.float ?? 0 }
     camera.distortion = LensDistortion(
       radial: SIMD4(terms[..<4]), tangential: SIMD2(terms[4...]),
       isFisheye: model == "OPENCV_FISHEYE")

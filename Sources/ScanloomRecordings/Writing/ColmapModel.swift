@@ -44,9 +44,19 @@ struct ColmapModel {
 
   private static let tableNames = ["points3D", "cameras", "images"]
   static let fileNames = tableNames.flatMap { [$0 + ".txt", $0 + ".bin"] }
+  /// What COLMAP and 3DGS derive from a model, and then prefer to it.
+  static let derivedNames = ["rigs.txt", "rigs.bin", "frames.txt", "frames.bin", "points3D.ply"]
 
-  let views: [ExportedView]
-  let cloud: PointCloud
+  private var views: [ExportedView]
+  private let cloud: PointCloud
+
+  /// Bundle adjustment aborts on a point that is seen once, so such a point gets no sighting.
+  init(views: [ExportedView], cloud: PointCloud) {
+    (self.views, self.cloud) = (views, cloud)
+    var counts = [Int32](repeating: 0, count: cloud.count)
+    for sighting in views.lazy.flatMap(\.sightings) { counts[Int(sighting.point)] += 1 }
+    for index in views.indices { self.views[index].sightings.removeAll { counts[Int($0.point)] < 2 } }
+  }
 
   func write(to folder: URL) throws {
     try folder.createFolder()

@@ -22,8 +22,10 @@ struct ExportedView {
 
 extension FrameSource {
   /// Writes photographs to `images`, 16-bit depth in millimetres to `depth`, the cameras, and
-  /// `cloud` as the points to start from, all in the frames' own world. Returns how many frames
-  /// were written: those at `positions` (by default, all) that have a photograph.
+  /// `cloud` as the points to start from. Returns how many frames were written: those at
+  /// `positions` (by default, all) that have a photograph.
+  ///
+  /// COLMAP gets the frames' own world. For nerfstudio, that is turned so that +Z is up.
   ///
   /// `folder` must be new, empty or an earlier export. Photographs are encoded afresh, so they hold
   /// no location or orientation tag.
@@ -32,12 +34,26 @@ extension FrameSource {
     to folder: URL, as layout: DatasetLayout, cloud: PointCloud, positions: [Int]? = nil,
     limits: DepthLimits = .init(), reporter: Reporter = .init()
   ) throws -> Int {
+    try exportDataset(
+      to: folder, as: layout, cloud: cloud, positions: positions, limits: limits, keepsAxes: false, reporter: reporter)
+  }
+
+  /// The same, but with `keepsAxes` nothing is turned.
+  @discardableResult
+  public func exportDataset(
+    to folder: URL, as layout: DatasetLayout, cloud: PointCloud, positions: [Int]? = nil,
+    limits: DepthLimits = .init(), keepsAxes: Bool, reporter: Reporter = .init()
+  ) throws -> Int {
     try cloud.validate()
     let positions = (positions ?? Array(headers.indices)).filter {
       !headers.indices.contains($0) || headers[$0].hasPhotograph
     }
     guard !positions.isEmpty else { throw DatasetExport.noPhotographs }
     var export = try DatasetExport(folder: folder, layout: layout, cloud: cloud, limits: limits)
+    if !keepsAxes {
+      let upright = Upright.turn(from: metadata.upDirection ?? Vector3(0, 1, 0))
+      export.zUpFromWorld = Pose(rotation: Upright.turn(from: Vector3(0, 0, 1)).transposed * upright)
+    }
     try forEachFrame(at: positions, photographs: .full, reporter: reporter) { _, frame in
       try reporter.progress(.export, export.frameCount, of: positions.count)
       if frame.color != nil { try reporter.timing(.export) { try export.add(frame) } }
@@ -65,6 +81,8 @@ package struct DatasetExport {
   private let layout: DatasetLayout
   private let cloud: PointCloud
   private let limits: DepthLimits
+  /// For nerfstudio, which otherwise guesses up from how the cameras were held.
+  fileprivate var zUpFromWorld: Pose?
   private var views: [ExportedView] = []
   /// Frames wait here until there is one for each thread.
   private var batch: [Frame] = []
@@ -103,7 +121,7 @@ package struct DatasetExport {
     guard !views.isEmpty else { throw Self.noPhotographs }
     switch layout {
     case .nerfstudio:
-      try cloud.write(to: folder.appendingPathComponent("points.ply"))
+      try (zUpFromWorld.map(cloud.transformed) ?? cloud).write(to: folder.appendingPathComponent("points.ply"))
       let text = Array(transforms.text.utf8)
       try OutputFile.write(text, to: folder.appendingPathComponent("transforms.json"))
     case .colmap:
@@ -114,15 +132,19 @@ package struct DatasetExport {
   }
 
   /// Tools train on every picture in `images`, and prefer whichever cameras they find first. Only
-  /// names that an export writes are touched.
+  /// names that an export writes, or that those tools derive from one, are touched.
   private func removeEarlierExport() throws {
     var stale = ["transforms.json", "points.ply"]
     if layout == .nerfstudio { stale = ColmapModel.fileNames.map { "sparse/0/" + $0 } }
+    stale += ColmapModel.derivedNames.map { "sparse/0/" + $0 }
     let current = Set(views.flatMap { [$0.imageName, $0.depthName] })
-    for (subfolder, suffix) in [("images", "jpg"), ("depth", "png")] {
+    // nerfstudio keeps reduced copies, and uses them whenever they are there.
+    let reduced = ["images_2", "images_4", "images_8", "depths_2", "depths_4", "depths_8"]
+    for subfolder in ["images", "depth"] + reduced {
+      let suffix = subfolder.hasPrefix("images") ? "jpg" : "png"
       let names = try? FileManager.default.contentsOfDirectory(
         atPath: folder.path + "/" + subfolder)
-      for name in names ?? [] where !current.contains(name) {
+      for name in names ?? [] where !current.contains(name) || reduced.contains(subfolder) {
         let parts = FileName(name)
         guard parts.suffix == suffix, parts.number(after: "frame_") != nil else { continue }
         stale.append(subfolder + "/" + name)
@@ -132,7 +154,7 @@ package struct DatasetExport {
       throw ScanloomError.system("cannot remove this part of an earlier export", file: path)
     }
     // These go only if they are empty.
-    for name in ["sparse/0", "sparse"] { rmdir(folder.path + "/" + name) }
+    for name in ["sparse/0", "sparse"] + reduced { rmdir(folder.path + "/" + name) }
   }
 
   private mutating func writeBatch() throws {
@@ -184,7 +206,7 @@ package struct DatasetExport {
   /// `keep_axes` and `pixel_center` are ours; they let the export be read back exactly.
   private var transforms: JSON {
     let frames = views.map { view -> JSON in
-      let (camera, pose) = (view.camera, view.worldFromCamera.flippingCameraAxes)
+      let (camera, pose) = (view.camera, ((zUpFromWorld ?? .identity) * view.worldFromCamera).flippingCameraAxes)
       return [
         "file_path": JSON("images/" + view.imageName),
         "depth_file_path": JSON("depth/" + view.depthName), "w": JSON(camera.width),
@@ -193,10 +215,9 @@ package struct DatasetExport {
         "transform_matrix": .array(pose.rows.map(JSON.init(numbers:))),
       ]
     }
-    return [
-      "camera_model": "OPENCV", "ply_file_path": "points.ply", "keep_axes": true,
-      "pixel_center": 0.5,
-      "frames": .array(frames),
-    ]
+    var json: JSON = ["camera_model": "OPENCV", "ply_file_path": "points.ply", "pixel_center": 0.5]
+    if zUpFromWorld == nil { json["keep_axes"] = true } else { json["orientation_override"] = "none" }
+    json["frames"] = .array(frames)
+    return json
   }
 }

@@ -4,7 +4,7 @@ import ScanloomCore
 import ScanloomFormats
 
 extension FuzzTarget {
-  static let codecs = [json, zip, depth, photograph, pngRows, lzfse, lzf, mp4]
+  static let codecs = [json, zip, depth, photograph, tags, pngRows, lzfse, lzf, mp4]
 
   private static let maxUnpackedBytes = 1 << 20
 
@@ -19,7 +19,7 @@ extension FuzzTarget {
     let files = ["a/one": EncodedSamples.pattern(count: 300), "two": [1, 2, 3]]
     return [try zipped(files), EncodedSamples.zip64]
   } parse: { input, _ in
-    let archive = try ZipArchive(BytesInMemory(input))
+    let archive = try ZipArchive(MemoryBytes(input))
     for entry in archive.entries {
       let source = try archive.open(entry)
       guard source.byteCount <= maxUnpackedBytes else { continue }
@@ -43,6 +43,16 @@ extension FuzzTarget {
     return [try ImageCodec.encodePNG(picture), try ImageCodec.encodeJPEG(picture, quality: 50)]
   } parse: { input, _ in
     _ = try ImageCodec.decodeColor(input, longSideAtLeast: input.count % 2 == 0 ? nil : 2)
+  }
+
+  /// The orientation in a JPEG, a WebP and a TIFF.
+  private static let tags = FuzzTarget(name: "exif") { _ in
+    let tiff: [UInt8] = Array("II*\0".utf8) + raw([8, 0, 1, 274, 3, 1, 0, 6, 0] as [UInt16])
+    let jpeg: [UInt8] = [0xFF, 0xD8, 0xFF, 0xE1, 0, UInt8(tiff.count + 8)] + "Exif\0\0".utf8
+    let webP: [UInt8] = Array("RIFF\0\0\0\0WEBPEXIF".utf8) + raw([UInt32(tiff.count)])
+    return [tiff, jpeg + tiff, webP + tiff]
+  } parse: { input, _ in
+    _ = Orientation(ofPicture: input)
   }
 
   /// Checksums would stop nearly every mutated PNG, so this builds a sound file around a width, a
@@ -93,7 +103,7 @@ extension FuzzTarget {
   private static let mp4 = FuzzTarget(name: "mp4") { _ in
     [EncodedSamples.mp4]
   } parse: { input, _ in
-    let source = BytesInMemory(input)
+    let source = MemoryBytes(input)
     let index = try MP4Index(source)
     guard let count = index.pictureCount else { return }
     var excerpt = MP4Excerpt(source, index: index, pictures: [count / 3, count - 1])

@@ -8,22 +8,44 @@ extension FuzzTarget {
     model(.ply, foreign: [plyPolygons, plyStrips]),
     model(.off, foreign: ["OFF # a\n4 1 0\n0 0 0\n2 0 0\n1 .5 0\n1 2 0\n4 0 1 2 3 255 0 0\n"]),
     model(.stl), model(.glb), model(.gltf, foreign: [gltfScene]), model(.las), model(.pts),
-    model(.pcd, foreign: [pcdText]), model(.csv, foreign: lists), obj,
+    model(.pcd, foreign: [pcdText]), model(.csv, foreign: lists), obj, usdc,
+    foreign("splat-ply", suffix: "ply"), foreign("spz", suffix: "spz"), foreign("usda", suffix: "usda"),
+    foreign("zipped-model", suffix: "zip"), model(.usdz),
   ]
+
+  private static func foreign(_ name: String, suffix: String) -> FuzzTarget {
+    FuzzTarget(name: name) { _ in
+      try ForeignModels.all().filter { $0.name.hasSuffix(suffix) }.map(\.bytes)
+    } parse: { input, scratch in
+      try convert(input, suffix: suffix, in: scratch)
+    }
+  }
+
+  /// A package's checksums would stop every mutation of its layer.
+  private static let usdc = FuzzTarget(name: "usdc") { scratch in
+    let url = scratch.appendingPathComponent("model.usdz")
+    try ModelSamples.mesh(origin: SIMD3(1e5, 0, 0)).write(to: url)
+    let archive = try ZipArchive(InputFile(path: url.path))
+    return [try archive.open(archive.entries[0]).readAll()]
+  } parse: { input, scratch in
+    try convert(input, suffix: "usdc", in: scratch)
+  }
+
+  private static let kinds = ModelSamples.kinds + [(.usdz, .binary)]
 
   /// Seeded with what our writers make, and with `foreign` text that uses what they never write.
   private static func model(_ format: ModelFormat, foreign: [String] = []) -> FuzzTarget {
     FuzzTarget(name: format.rawValue) { scratch in
       let url = scratch.appendingPathComponent("model.\(format)")
       // Written as glTF, a model would lie mostly in other files.
-      let kinds = ModelSamples.kinds.filter { $0.format == format && format != .gltf }
+      let kinds = Self.kinds.filter { $0.format == format && format != .gltf }
       return try foreign.map { Array($0.utf8) }
         + kinds.map {
           try ModelSamples.texturedMesh().write(to: url, options: .init(encoding: $0.encoding))
           return try InputFile(path: url.path).readAll()
         }
     } parse: { input, scratch in
-      try convert(input, format: format, in: scratch)
+      try convert(input, suffix: format.rawValue, in: scratch)
     }
   }
 
@@ -32,18 +54,17 @@ extension FuzzTarget {
   } parse: { input, scratch in
     let files = FileBundle.unpack(input)
     _ = try scratch.file("model.mtl", holding: files["mtl"] ?? [])
-    try convert(files["obj"] ?? [], format: .obj, in: scratch)
+    try convert(files["obj"] ?? [], suffix: "obj", in: scratch)
   }
 
   /// Reads a model and writes it again, so that the writers meet odd values too.
-  private static func convert(_ input: [UInt8], format: ModelFormat, in scratch: URL) throws {
+  private static func convert(_ input: [UInt8], suffix: String, in scratch: URL) throws {
     _ = try scratch.file("page.png", holding: texture.get())
-    let model = try Model(contentsOf: scratch.file("model.\(format)", holding: input))
+    let model = try Model(contentsOf: scratch.file("model.\(suffix)", holding: input))
     try require("a model's arrays fit together, and its points are finite") {
       try model.validate()
       return model.points.positions.allSatisfy(\.isFinite)
     }
-    let kinds = ModelSamples.kinds + [(.usdz, .binary)]
     let (output, encoding) = kinds[input.count % kinds.count]
     try model.write(
       to: scratch.appendingPathComponent("written.\(output)"), options: .init(encoding: encoding))
