@@ -1,3 +1,4 @@
+import ScanloomCodecs
 import ScanloomCore
 
 /// Deletes half-written files when the program is interrupted, and then lets the signal end it.
@@ -19,6 +20,7 @@ enum Interruption {
       // The locks are never released, so no new file can start.
       OutputFile.replacingSet.withLock { _ in
         OutputFile.unfinishedPaths.withLock { paths in
+          for process in OptionalTool.processes.withLock({ $0 }) { kill(process, SIGKILL) }
           for path in paths { try? FileManager.default.removeItem(atPath: path) }
           signal(number, SIG_DFL)
           kill(getpid(), number)

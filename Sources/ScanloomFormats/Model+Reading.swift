@@ -81,7 +81,9 @@ struct ModelSource {
     if suffix == "fbx", try Converters.declaresZUp(fbx: file) {
       doubts.append("it declares +Z up, so it may lie on its side until it is turned")
     }
-    if let (converted, kind) = try Converters.decode(file, suffix: suffix) { (file, suffix) = (converted, kind) }
+    if let (converted, kind) = try Converters.decode(file, suffix: suffix) {
+      (file, suffix) = (converted, kind)
+    }
   }
 
   fileprivate func read() throws -> ModelDraft {
@@ -100,6 +102,10 @@ struct ModelSource {
       case (_, .pts): try PointListReader.read(self, isPTS: true)
       case (_, .usdz): try USDReader.read(self)
       }
+    // There a texture takes the place of the material's colour, which assimp passes on as a factor.
+    for index in draft.materials.indices where ["fbx", "dae"].contains(name.fileSuffix) {
+      draft.materials[index].tint = .one
+    }
     if name.fileSuffix == "e57" { draft.unit = .meters }
     draft.doubts += doubts
     return draft

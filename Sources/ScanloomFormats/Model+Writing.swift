@@ -1,3 +1,4 @@
+import ScanloomCodecs
 import ScanloomCore
 
 /// Choices for writing a model file.
@@ -47,8 +48,19 @@ extension Model {
       let target = ModelTarget(files: try OutputSet(url), options: options, reporter: reporter)
       var content = mesh ?? Mesh(points)
       let warnings = try content.fit(to: format, encoding: options.encoding)
-      try target.write(content, as: format)
-      try (format == .las ? target.files.encodingLAS(for: url) : target.files).commit()
+      switch url.path.fileSuffix {
+      case "laz":
+        try target.write(content, as: .las)
+        try target.files.commit(to: url, encodedBy: Converters.laz)
+      case "e57":
+        try target.write(
+          Mesh(positions: content.positions, colors: content.colors, origin: content.origin),
+          as: .ply)
+        try target.files.commit(to: url, encodedBy: Converters.e57)
+      default:
+        try target.write(content, as: format)
+        try target.files.commit()
+      }
       for warning in warnings { reporter.warn(.lossyFormat, "\(url.path): \(warning)") }
     }
   }
@@ -73,13 +85,14 @@ extension PointCloud {
 }
 
 extension OutputSet {
-  /// The files to put in place of this LAS file, where `url` asks for LAZ or E57.
-  fileprivate func encodingLAS(for url: URL) throws -> OutputSet {
-    guard url.path.fileSuffix != "las" else { return self }
-    let las = InputFile(growing: main, maxBytes: Int(lseek(main.descriptor, 0, SEEK_END)))
-    let encoded = try OutputSet(url)
-    try Converters.encode(las: las, as: url.path.fileSuffix, to: encoded.main)
-    return encoded
+  /// Puts at `url` what `encode` makes of the model file, which itself never gets a name.
+  fileprivate func commit(to url: URL, encodedBy encode: (any ByteSource) throws -> InputFile)
+    throws
+  {
+    let plain = InputFile(growing: main, maxBytes: Int(lseek(main.descriptor, 0, SEEK_END)))
+    let encoded = try OutputFile(url)
+    try encoded.append(contentsOf: encode(plain))
+    try encoded.commit()
   }
 }
 

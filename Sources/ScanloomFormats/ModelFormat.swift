@@ -5,7 +5,7 @@ import ScanloomCore
 public enum ModelFormat: String, Sendable, CaseIterable, Codable {
   case ply, obj, stl, glb, gltf, usdz, off, pcd, las, xyz, pts, csv
 
-  /// Formats that PDAL makes from LAS, and that so hold what it holds.
+  /// Formats that PDAL writes for us. They get what LAS gets.
   private static let encodingsOfLAS = ["laz", "e57"]
   /// Other extensions that programs give to lists of points.
   private static let listAliases = ["txt", "asc", "tsv", "xyzn", "xyzrgb"]
@@ -17,7 +17,9 @@ public enum ModelFormat: String, Sendable, CaseIterable, Codable {
 
   /// The format that a file's extension names, in any letter case. LAZ and E57 count as `.las`.
   public init(of url: URL) throws {
-    self = try ScanloomError.naming(url.path) { try Self(suffix: url.pathExtension.lowercased(), others: []) }
+    self = try ScanloomError.naming(url.path) {
+      try Self(suffix: url.pathExtension.lowercased(), others: [])
+    }
   }
 
   private init(suffix: String, others: [String]) throws {
@@ -35,7 +37,8 @@ public enum ModelFormat: String, Sendable, CaseIterable, Codable {
   }
 
   init(readingSuffix suffix: String) throws {
-    let relative = Self.listAliases.contains(suffix) ? .xyz : Self.relatives.first { $0.key == suffix }?.value
+    let relative =
+      Self.listAliases.contains(suffix) ? .xyz : Self.relatives.first { $0.key == suffix }?.value
     self = try relative ?? Self(suffix: suffix, others: Self.relatives.map(\.key))
   }
 

@@ -12,15 +12,18 @@ extension Recording {
   public func placing(_ mesh: Mesh, reporter: Reporter = .init()) throws -> Mesh {
     guard let meshFromStored else { return mesh }
     let moved = mesh.transformed(by: metadata.worldFromStored * meshFromStored.inverse)
-    let positions = Array(stride(from: 0, to: headers.count, by: headers.count / Self.comparedFrames + 1))
+    let positions = Array(
+      stride(from: 0, to: headers.count, by: headers.count / Self.comparedFrames + 1))
     var advantage = 0
-    try forEachFrame(at: positions, photographs: .omitted, reporter: reporter.warningsOnly) { _, frame in
+    try forEachFrame(at: positions, photographs: .omitted, reporter: reporter.warningsOnly) {
+      _, frame in
       advantage += Self.sightings(of: moved, in: frame) - Self.sightings(of: mesh, in: frame)
     }
     guard advantage > 0 else { return mesh }
     reporter.warn(
       .doubtfulModel,
-      "the mesh lies in the app's own frame, so the alignment in mesh_info.json is undone to bring it to the poses")
+      "the mesh lies in the app's own frame, so the alignment in mesh_info.json is undone to bring it to the poses"
+    )
     return moved
   }
 
@@ -31,7 +34,8 @@ extension Recording {
       let point = cameraFromWorld * (mesh.positions[index] + mesh.origin.narrowed)
       let pixel = frame.intrinsics.project(point) + 0.5
       return point.z > 0 && pixel.x >= 0 && pixel.y >= 0 && pixel.x < Float(depth.width)
-        && pixel.y < Float(depth.height) && abs(depth[Int(pixel.x), Int(pixel.y)] - point.z) < sightingMeters
+        && pixel.y < Float(depth.height)
+        && abs(depth[Int(pixel.x), Int(pixel.y)] - point.z) < sightingMeters
     }
   }
 }

@@ -35,10 +35,18 @@ def gltf(path, arrays=None, picture=None, primitive=None, node=None, **members):
         "scenes": [{"nodes": [0]}],
         "nodes": [{"mesh": 0} | (node or {})],
         "meshes": [
-            {"primitives": [{"attributes": attributes, "indices": 0, "material": 0} | (primitive or {})]}
+            {
+                "primitives": [
+                    {"attributes": attributes, "indices": 0, "material": 0} | (primitive or {})
+                ]
+            }
         ],
-        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}} if picture else {}}],
-        "buffers": [{"uri": data_uri(a.tobytes()), "byteLength": a.nbytes} for a in places.values()],
+        "materials": [
+            {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}} if picture else {}}
+        ],
+        "buffers": [
+            {"uri": data_uri(a.tobytes()), "byteLength": a.nbytes} for a in places.values()
+        ],
         "bufferViews": [{"buffer": n, "byteLength": a.nbytes} for n, a in places.items()],
         "accessors": [
             {
@@ -83,7 +91,9 @@ def face_colours_in_glb(scanloom, path):
     for part in trimesh.load_scene(output, process=False).geometry.values():
         pixels = np.array(part.visual.material.baseColorTexture.convert("RGB"))
         u, v = (part.visual.uv[part.faces].mean(axis=1) % 1).T
-        found += pixels[((1 - v) * len(pixels)).astype(int), (u * pixels.shape[1]).astype(int)].tolist()
+        found += pixels[
+            ((1 - v) * len(pixels)).astype(int), (u * pixels.shape[1]).astype(int)
+        ].tolist()
     return np.array(found)
 
 

@@ -11,7 +11,18 @@ import trimesh
 from laspy.vlrs.known import WktCoordinateSystemVlr
 from laspy.vlrs.vlrlist import VLRList
 from PIL import Image
-from scenes import BLUE, RED, SQUARE, as_ply, assert_near, colours, face_colours_in_glb, gltf, halves, obj
+from scenes import (
+    BLUE,
+    RED,
+    SQUARE,
+    as_ply,
+    assert_near,
+    colours,
+    face_colours_in_glb,
+    gltf,
+    halves,
+    obj,
+)
 
 
 def at(u):
@@ -32,13 +43,19 @@ SHIFTED = {"index": 0, "extensions": {"KHR_texture_transform": {"offset": [0.5, 
 GLOWING = BLACK | {"emissiveTexture": {"index": 0}, "emissiveFactor": [1, 1, 1]}
 TEXTURED = {
     "white vertices": ({"arrays": at(0.25) | {"COLOR_0": [[1] * 3] * 4}, "picture": halves()}, RED),
-    "dark vertices": ({"arrays": at(0.25) | {"COLOR_0": [[0.2] * 3] * 4}, "picture": halves()}, (124, 0, 0)),
+    "dark vertices": (
+        {"arrays": at(0.25) | {"COLOR_0": [[0.2] * 3] * 4}, "picture": halves()},
+        (124, 0, 0),
+    ),
     "repeated": (sampled(1.25, 10497), RED),
     "clamped": (sampled(1.25, 33071), BLUE),
     "clamped far below": (sampled(-7.25, 33071), RED),
     "mirrored": (sampled(1.25, 33648), BLUE),
     "mirrored below": (sampled(-0.25, 33648), RED),
-    "shifted": ({"arrays": at(0.25), "picture": halves(), "materials": pbr(baseColorTexture=SHIFTED)}, BLUE),
+    "shifted": (
+        {"arrays": at(0.25), "picture": halves(), "materials": pbr(baseColorTexture=SHIFTED)},
+        BLUE,
+    ),
     "emissive": ({"arrays": at(0.75), "picture": halves(), "materials": [GLOWING]}, BLUE),
 }
 
@@ -73,7 +90,12 @@ def test_gltf_centres_morphs_and_instances_move_the_points(scanloom, tmp_path):
     path, centre = tmp_path / "a.gltf", np.array([500123.5, 4100456.25, 7])
     gltf(path, extensions={"CESIUM_RTC": {"center": centre.tolist()}})
     assert_near(as_ply(scanloom, path).vertices, SQUARE + centre, 1e-4)
-    gltf(path, {"target": [[0, 0, 2]] * 4}, primitive={"targets": [{"POSITION": 2}]}, node={"weights": [0.5]})
+    gltf(
+        path,
+        {"target": [[0, 0, 2]] * 4},
+        primitive={"targets": [{"POSITION": 2}]},
+        node={"weights": [0.5]},
+    )
     assert_near(as_ply(scanloom, path).vertices, SQUARE + [0, 0, 1], 0)
     copies = {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 2}}}
     gltf(path, {"places": [[0, 0, 1], [5, 0, 0]]}, node={"extensions": copies})

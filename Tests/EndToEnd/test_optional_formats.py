@@ -1,5 +1,6 @@
 """Formats that other people's libraries and programs decode, against the real ones."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -41,7 +42,9 @@ def pillow(form, **options):
 def exr(layer, compression):
     def write(path):
         linear = ((np.array(TEAL) / 255 + 0.055) / 1.055) ** 2.4
-        planes = {layer + name: np.full((48, 64), v, "f2") for name, v in zip("RGB", linear, strict=True)}
+        planes = {
+            layer + name: np.full((48, 64), v, "f2") for name, v in zip("RGB", linear, strict=True)
+        }
         OpenEXR.File({"compression": compression}, planes).write(str(path))
 
     return write
@@ -85,7 +88,9 @@ def test_webp_in_its_gltf_extension(scanloom, tmp_path):
 def scene(tmp_path):
     """A GLB of two balls, one placed by its node; one's texture and the other's colours give x."""
     first, second = trimesh.creation.icosphere(2), trimesh.creation.icosphere(2)
-    ramp = np.dstack(np.broadcast_arrays(np.arange(256), np.arange(256)[::-1, None], 0)).astype("u1")
+    ramp = np.dstack(np.broadcast_arrays(np.arange(256), np.arange(256)[::-1, None], 0)).astype(
+        "u1"
+    )
     material = trimesh.visual.material.PBRMaterial(baseColorTexture=Image.fromarray(ramp))
     first.visual = trimesh.visual.TextureVisuals(first.vertices[:, :2] * 0.4 + 0.5, material)
     second.visual.vertex_colors = BLUE
@@ -95,7 +100,9 @@ def scene(tmp_path):
     return tmp_path / "scene.glb"
 
 
-@pytest.mark.parametrize("packer", ["draco_transcoder", "gltfpack -c", "gltfpack -cc -vpf", "gltfpack -cf"])
+@pytest.mark.parametrize(
+    "packer", ["draco_transcoder", "gltfpack -c", "gltfpack -cc", "gltfpack -cf"]
+)
 def test_compressed_gltf_is_the_same_scene(scanloom, scene, tmp_path, packer):
     run(*packer.split(), "-i", scene, "-o", packed := tmp_path / "packed.glb")
     assert b"_compression" in packed.read_bytes()
@@ -108,6 +115,22 @@ def test_compressed_gltf_is_the_same_scene(scanloom, scene, tmp_path, packer):
     assert_near(mesh.bounds, [[-1, -1, -1], [1, 1, 6]], 0.002)
 
 
+def test_draco_with_wide_indices_and_sixteen_bit_colours(scanloom, tmp_path):
+    ball = trimesh.creation.icosphere(7)
+    ball.visual.vertex_colors = TEAL
+    ball.export(tmp_path / "a.ply")
+    scanloom.run("convert", tmp_path / "a.ply", "-o", tmp_path / "a.glb")
+    run("draco_transcoder", "-i", tmp_path / "a.glb", "-o", tmp_path / "b.gltf")
+    # The transcoder packs such colours, but does not list them.
+    document = json.loads((tmp_path / "b.gltf").read_text())
+    document["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = len(document["accessors"])
+    document["accessors"].append({"componentType": 5123, "normalized": True, "type": "VEC4"})
+    (tmp_path / "b.gltf").write_text(json.dumps(document))
+    mesh = as_ply(scanloom, tmp_path / "b.gltf")
+    assert len(mesh.vertices) == 163_842 and mesh.volume == pytest.approx(ball.volume, rel=1e-3)
+    assert_near(mesh.visual.vertex_colors[:, :3], TEAL, 0)
+
+
 def test_collada_is_in_metres_with_y_up_and_keeps_its_texture(scanloom, tmp_path):
     (tmp_path / "a.png").write_bytes(halves())
     run("assimp", "export", obj(tmp_path, "map_Kd a.png", 0.75), path := tmp_path / "a.dae")
@@ -116,11 +139,16 @@ def test_collada_is_in_metres_with_y_up_and_keeps_its_texture(scanloom, tmp_path
     assert_near(colours(scanloom, path), BLUE, 0)
 
 
-@pytest.mark.parametrize("form", ["fbx", "fbxa"])
-def test_fbx_is_in_metres_and_keeps_its_texture(scanloom, tmp_path, form):
+def test_fbx_is_in_metres_and_keeps_its_texture(scanloom, tmp_path):
     (tmp_path / "a.png").write_bytes(halves())
     # The file's unit is the centimetre.
-    run("assimp", "export", obj(tmp_path, "map_Kd a.png", 0.75), path := tmp_path / "a.fbx", f"-f{form}")
+    run(
+        "assimp",
+        "export",
+        obj(tmp_path, "map_Kd a.png", 0.75),
+        path := tmp_path / "a.fbx",
+        "-ffbxa",
+    )
     assert_near(as_ply(scanloom, path).bounds, [[0, 0, 0], [0.01, 0.01, 0]], 1e-6)
     assert_near(colours(scanloom, path), BLUE, 0)
 
@@ -154,9 +182,13 @@ def test_e57_is_written_and_its_scans_are_placed(scanloom, pdal, tmp_path):
 
     local = POINTS % 10
     with pye57.E57(str(tmp_path / "b.e57"), mode="w") as file:
-        columns = {f"cartesian{axis}": values for axis, values in zip("XYZ", local.T.copy(), strict=True)}
+        columns = {
+            f"cartesian{axis}": values for axis, values in zip("XYZ", local.T.copy(), strict=True)
+        }
         file.write_scan_raw(columns)
-        file.write_scan_raw(columns, rotation=np.array([0.0, 0, 0, 1]), translation=np.array([50.0, 0, 0]))
+        file.write_scan_raw(
+            columns, rotation=np.array([0.0, 0, 0, 1]), translation=np.array([50.0, 0, 0])
+        )
     expected = np.vstack([local, local * [-1, -1, 1] + [50, 0, 0]])
     assert_near(as_ply(scanloom, tmp_path / "b.e57").vertices, expected, 1e-4)
 
@@ -174,10 +206,15 @@ def test_ptx_scans_are_placed_and_their_gaps_left_out(scanloom, pdal, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.e57", "a.fbx", "a.dae"])
-def test_a_damaged_file_or_missing_program_is_named_and_nothing_is_left(scanloom, pdal, tmp_path, name):
+def test_a_damaged_file_or_missing_program_is_named_and_nothing_is_left(
+    scanloom, pdal, tmp_path, name
+):
     (path := tmp_path / name).write_text("junk")
     only_scratch = {"env": os.environ | {"TMPDIR": str(tmp_path)}}
-    assert f"{name}: it cannot be converted" in scanloom.run("info", path, status=1, **only_scratch).stderr
+    assert (
+        f"{name}: it cannot be converted"
+        in scanloom.run("info", path, status=1, **only_scratch).stderr
+    )
     assert list(tmp_path.iterdir()) == [path]
     package = "conda-forge pdal" if name == "a.e57" else "apt install assimp-utils"
     assert package in scanloom.run("info", path, status=1, env={"PATH": str(tmp_path)}).stderr

@@ -37,7 +37,9 @@ def stray(folder, count, rate=60):
 
 
 @pytest.mark.parametrize(("dropped", "rate"), [([5, 6, 7], 60), ([9], 60), ([2, 11, 12], 25)])
-def test_pictures_after_a_gap_in_the_video_stay_with_their_frames(scanloom, tmp_path, dropped, rate):
+def test_pictures_after_a_gap_in_the_video_stay_with_their_frames(
+    scanloom, tmp_path, dropped, rate
+):
     scan = stray(tmp_path / "scan", 16, rate)
     keep = "select='not(" + "+".join(f"eq(n,{n})" for n in dropped) + ")'"
     greys = [np.full((60, 80, 3), 20 + 14 * n) for n in range(16)]
@@ -50,7 +52,11 @@ def test_pictures_after_a_gap_in_the_video_stay_with_their_frames(scanloom, tmp_
 
 @pytest.mark.parametrize(
     ("size", "matrix", "tags"),
-    [((720, 960), "bt709", ()), ((720, 960), "bt601", ("-colorspace", "smpte170m")), ((60, 80), "bt601", ())],
+    [
+        ((720, 960), "bt709", ()),
+        ((720, 960), "bt601", ("-colorspace", "smpte170m")),
+        ((60, 80), "bt601", ()),
+    ],
 )
 def test_video_without_tags_is_read_as_players_read_it(scanloom, tmp_path, size, matrix, tags):
     scan, green = stray(tmp_path / "scan", 2), (40, 180, 60)
@@ -67,17 +73,34 @@ def test_hdr_video_is_named(scanloom, tmp_path, tags):
 
 
 @pytest.mark.parametrize("is_depth_upright", [True, False])
-@pytest.mark.parametrize(("tag", "suffix"), [*((tag, "jpg") for tag in range(2, 9)), (6, "webp"), (8, "png"), (3, "tif")])
-def test_a_tagged_photograph_is_turned_only_if_the_depth_was(scanloom, tmp_path, tag, suffix, is_depth_upright):
+@pytest.mark.parametrize(
+    ("tag", "suffix"), [*((tag, "jpg") for tag in range(2, 9)), (6, "webp"), (8, "png"), (3, "tif")]
+)
+def test_a_tagged_photograph_is_turned_only_if_the_depth_was(
+    scanloom, tmp_path, tag, suffix, is_depth_upright
+):
     stored = np.full((60, 80, 3), 230, "u1")
     stored[8:24, 8:32] = (220, 30, 30)
     (tags := Image.Exif())[274] = tag
     Image.fromarray(stored).save(photo := tmp_path / f"photo.{suffix}", exif=tags)
     Image.fromarray(stored).save(tmp_path / "plain.png", exif=tags)
-    seen = np.array(ImageOps.exif_transpose(Image.open(tmp_path / "plain.png"))) if is_depth_upright else stored
+    seen = (
+        np.array(ImageOps.exif_transpose(Image.open(tmp_path / "plain.png")))
+        if is_depth_upright
+        else stored
+    )
     cv2.imwrite(str(tmp_path / "depth.png"), np.where(seen[..., 1] < 100, 1000, 2000).astype("u2"))
     lens = f"60,60,{seen.shape[1] / 2},{seen.shape[0] / 2}"
-    shown = pictures(scanloom, tmp_path / "depth.png", tmp_path / "out", "color", "--photo", photo, "--intrinsics", lens)
+    shown = pictures(
+        scanloom,
+        tmp_path / "depth.png",
+        tmp_path / "out",
+        "color",
+        "--photo",
+        photo,
+        "--intrinsics",
+        lens,
+    )
     assert np.abs(shown[0][..., :3].astype(int) - seen).mean() < 5
 
 
@@ -92,7 +115,9 @@ def test_a_tagged_photograph_is_turned_only_if_the_depth_was(scanloom, tmp_path,
 )
 def test_the_depth_channel_of_a_layered_exr(scanloom, tmp_path, names, depth):
     planes = {name: np.full((60, 80), 2.5 if name == depth else 1, "f4") for name in names.split()}
-    OpenEXR.File({"compression": OpenEXR.ZIP_COMPRESSION}, planes).write(str(path := tmp_path / "a.exr"))
+    OpenEXR.File({"compression": OpenEXR.ZIP_COMPRESSION}, planes).write(
+        str(path := tmp_path / "a.exr")
+    )
     result = scanloom.run("info", path, *LENS, status=0 if depth else 1)
     assert "2.50 to 2.50 m" in result.stdout if depth else "left.z, right.z" in result.stderr
 
@@ -100,7 +125,9 @@ def test_the_depth_channel_of_a_layered_exr(scanloom, tmp_path, names, depth):
 def streamed(folder, depth, range_meters, **entry):
     """One frame as NeRFCapture's stream is saved: enlarged, and cast to 16 bits."""
     stored = (depth * 65535 / range_meters).astype("i8").astype("u2")
-    cv2.imwrite(str(folder / "0.depth.png"), cv2.resize(stored, (600, 450), interpolation=cv2.INTER_NEAREST))
+    cv2.imwrite(
+        str(folder / "0.depth.png"), cv2.resize(stored, (600, 450), interpolation=cv2.INTER_NEAREST)
+    )
     frame = {"depth_path": "0.depth.png", "transform_matrix": np.eye(4).tolist()} | entry
     camera = {"w": 600, "h": 450, "fl_x": 450, "cx": 299.5, "cy": 224.5}
     members = camera | {"integer_depth_scale": range_meters / 65535, "frames": [frame]}
@@ -129,16 +156,24 @@ def test_scannet_plus_plus_masks_leave_no_magenta_and_poses_lose_their_scale(sca
     picture = np.full((384, 512, 3), (90, 120, 60))
     picture[101:203, 151:305] = (255, 0, 255)
     ffmpeg([picture] * 2, tmp_path / "rgb.mkv", "-pix_fmt", "yuv420p")
-    (tmp_path / "depth.bin").write_bytes(zlib.compress(np.ones((2, 192, 256), "f4").tobytes(), wbits=-15))
+    (tmp_path / "depth.bin").write_bytes(
+        zlib.compress(np.ones((2, 192, 256), "f4").tobytes(), wbits=-15)
+    )
     camera = [[1400, 0, 960], [0, 1400, 720], [0, 0, 1]]
     entry = {"intrinsic": camera, "aligned_pose": np.diag([1.02, 1.02, 1.02, 1]).tolist()}
-    (tmp_path / "pose_intrinsic_imu.json").write_text(json.dumps({"frame_000000": entry, "frame_000001": entry}))
+    (tmp_path / "pose_intrinsic_imu.json").write_text(
+        json.dumps({"frame_000000": entry, "frame_000001": entry})
+    )
     assert "masked in magenta" in scanloom.run("cloud", tmp_path, "-o", tmp_path / "a.ply").stderr
     assert_near(trimesh.load(tmp_path / "a.ply").colors[:, :3], (90, 120, 60), 20)
 
 
 def test_arkitscenes_takes_its_larger_photographs(scanloom, tmp_path):
-    for name, size, step in [("lowres_depth", (60, 80), 1), ("lowres_wide", (60, 80, 3), 1), ("vga_wide", (150, 200, 3), 2)]:
+    for name, size, step in [
+        ("lowres_depth", (60, 80), 1),
+        ("lowres_wide", (60, 80, 3), 1),
+        ("vga_wide", (150, 200, 3), 2),
+    ]:
         (tmp_path / name).mkdir()
         for number in range(0, 6, step):
             image = np.full(size, 1000, "u2") if len(size) == 2 else np.full(size, number, "u1")
@@ -146,7 +181,9 @@ def test_arkitscenes_takes_its_larger_photographs(scanloom, tmp_path):
     (tmp_path / "vga_wide_intrinsics").mkdir()
     (tmp_path / "vga_wide_intrinsics/41_5.000.pincam").write_text("200 150 150 150 99.5 74.5")
     shown = pictures(scanloom, tmp_path, tmp_path / "out", "color")
-    assert {n: (p.shape[1], p[0, 0, 0]) for n, p in shown.items()} == {n: (200, n) for n in (0, 2, 4)}
+    assert {n: (p.shape[1], p[0, 0, 0]) for n, p in shown.items()} == {
+        n: (200, n) for n in (0, 2, 4)
+    }
 
 
 @pytest.mark.parametrize("is_aligned", [True, False])
@@ -156,19 +193,40 @@ def test_polycams_own_mesh_is_brought_back_to_the_poses(scanloom, tmp_path, is_a
     for number in range(4):
         depth, matrix = walls_seen(pose(number), 1)[0], pose(number) * [1, -1, -1, 1]
         cv2.imwrite(str(tmp_path / f"keyframes/depth/{number}.png"), (depth * 1000).astype("u2"))
-        cv2.imwrite(str(tmp_path / f"keyframes/images/{number}.jpg"), np.full((60, 80, 3), 99, "u1"))
+        cv2.imwrite(
+            str(tmp_path / f"keyframes/images/{number}.jpg"), np.full((60, 80, 3), 99, "u1")
+        )
         camera = {"fx": 60, "fy": 60, "cx": 39.2, "cy": 30.4, "width": 80, "height": 60}
-        camera |= {f"t_{row}{column}": matrix[row, column] for row in range(3) for column in range(4)}
+        camera |= {
+            f"t_{row}{column}": matrix[row, column] for row in range(3) for column in range(4)
+        }
         (tmp_path / f"keyframes/cameras/{number}.json").write_text(json.dumps(camera))
-    alignment = trimesh.transformations.compose_matrix(angles=[0, 0.4, 0], translate=[0.4, -1.2, 0.3])
-    (tmp_path / "mesh_info.json").write_text(json.dumps({"alignmentTransform": alignment.T.ravel().tolist()}))
+    alignment = trimesh.transformations.compose_matrix(
+        angles=[0, 0.4, 0], translate=[0.4, -1.2, 0.3]
+    )
+    (tmp_path / "mesh_info.json").write_text(
+        json.dumps({"alignmentTransform": alignment.T.ravel().tolist()})
+    )
     walls = trimesh.creation.box(2 * HALF_SIZE).subdivide().subdivide().subdivide()
     walls.invert()
     walls.apply_transform(alignment if is_aligned else np.eye(4)).export(tmp_path / "raw.glb")
-    report = scanloom.json("reconstruct", tmp_path, "--mesh", tmp_path / "raw.glb", "-o", tmp_path / "a.glb")
+    report = scanloom.json(
+        "reconstruct", tmp_path, "--mesh", tmp_path / "raw.glb", "-o", tmp_path / "a.glb"
+    )
     assert_near(report["bounds"]["max"], HALF_SIZE, 1e-4)
     assert any("mesh_info.json" in warning for warning in report["warnings"]) == is_aligned
     assert scanloom.json("info", tmp_path)["pose_set"] == "raw"
+
+
+def test_the_unit_of_poses_is_found_where_the_camera_slides_along_a_wall(scanloom, tmp_path):
+    scan = stray(tmp_path / "scan", 9)
+    rows = [f"{n / 5},{n},{5 * n},0,0,0,0,0,1" for n in range(9)]
+    (scan / "odometry.csv").write_text("\n".join(rows))
+    for number in range(9):
+        depth = np.full((60, 80), 2000, "u2")
+        depth[15:45, 45 - 3 * number : 65 - 3 * number] = 1000
+        cv2.imwrite(str(scan / f"depth/{number:06}.png"), depth)
+    assert "divide them by 100\n" in scanloom.run("info", scan).stderr
 
 
 def test_pictures_from_a_phone_held_upright_can_be_turned(scanloom, tmp_path):
@@ -185,8 +243,8 @@ def test_like_warnings_are_summed_up(scanloom, tmp_path):
     for number in range(3, 200):
         (scan / f"depth/{number:06}.png").unlink()
     result = scanloom.run("info", scan, "--json")
-    first, rest = result.stderr.splitlines()
-    assert "000003.png" in first and "196 more" in rest and "000199.png" in rest
+    [line] = result.stderr.splitlines()
+    assert "000003.png" in line and "196 more" in line
     assert len(json.loads(result.stdout)["warnings"]) == 197
 
 
@@ -214,4 +272,6 @@ def test_with_its_streams_closed_it_still_ends_on_a_signal(scanloom, tmp_path):
     command = ["sh", "-c", 'exec "$0" frames "$1" --show depth -o "$2" <&- >&- 2>&-']
     words = [scanloom.path, scan, tmp_path / "a.mp4"]
     environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    assert subprocess.run(command + words, env=environment, timeout=60).returncode == -signal.SIGTERM
+    assert (
+        subprocess.run(command + words, env=environment, timeout=60).returncode == -signal.SIGTERM
+    )

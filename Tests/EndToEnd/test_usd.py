@@ -85,7 +85,9 @@ def test_every_kind_of_arc_and_transform_lands_where_usd_core_has_it(scanloom, t
     UsdGeom.SetStageMetersPerUnit(stage, 0.01)
     UsdGeom.SetStageUpAxis(stage, "Z")
     first, second, third, fourth = (UsdGeom.Xform.Define(stage, f"/Root/{name}") for name in "ABCD")
-    first.GetPrim().GetReferences().AddReference(Sdf.Reference(f"assets/part.{kind}", customData={"a": [1.5]}))
+    first.GetPrim().GetReferences().AddReference(
+        Sdf.Reference(f"assets/part.{kind}", customData={"a": Gf.Vec3d(1.5)})
+    )
     first.GetPrim().GetReferences().AddInternalReference("/Root/C")
     first.AddTranslateOp(opSuffix="pivot").Set((1.5, 2, 3))
     first.AddRotateXYZOp().Set((10, 20, 30))

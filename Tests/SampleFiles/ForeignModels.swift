@@ -40,7 +40,9 @@ package enum ForeignModels {
 
   /// Positions, opacities, colours, sizes and turns.
   private static var spzStreams: [[UInt8]] {
-    let positions = splats.flatMap { splat in (0..<3).flatMap { raw([Int32(splat.0[$0] * 4096)]).prefix(3) } }
+    let positions = splats.flatMap { splat in
+      (0..<3).flatMap { raw([Int32(splat.0[$0] * 4096)]).prefix(3) }
+    }
     let colors = splats.flatMap { harmonics($1).map { UInt8((255 * (0.15 * $0 + 0.5)).rounded()) } }
     return [positions, [255, 255], colors, [1, 2, 3, 4, 5, 6], [1, 2, 3, 4, 5, 6, 7, 8]]
   }
@@ -49,13 +51,15 @@ package enum ForeignModels {
     var content: [UInt8] = Array("NGSP".utf8) + raw([3, 2] as [UInt32])
     content += [0, 12, 0, 0] + spzStreams.joined()
     let start: [UInt8] = [0x1F, 0x8B, 8, 8, 0, 0, 0, 0, 0, 3] + "a.spz\0".utf8
-    return try start + Deflate.pack(content, wrapper: .raw) + raw([Deflate.crc32(content[...]), UInt32(content.count)])
+    return try start + Deflate.pack(content, wrapper: .raw)
+      + raw([Deflate.crc32(content[...]), UInt32(content.count)])
   }
 
   /// Each stream is a Zstandard frame of one plain block.
   package static var spz4: [UInt8] {
     let frames = spzStreams.map { stream -> [UInt8] in
-      [0x28, 0xB5, 0x2F, 0xFD, 0x20, UInt8(stream.count), UInt8(stream.count << 3 | 1), 0, 0] + stream
+      [0x28, 0xB5, 0x2F, 0xFD, 0x20, UInt8(stream.count), UInt8(stream.count << 3 | 1), 0, 0]
+        + stream
     }
     var file: [UInt8] = Array("NGSP".utf8) + raw([4, 2] as [UInt32])
     file += [0, 12, 0, 5] + raw([32, 0, 0, 0] as [UInt32])

@@ -254,7 +254,8 @@ package struct Layouts {
       files["scan_rgb/\(node).jpg"] = try frame.jpeg()
       files["scan_calib/\(node).yaml"] = text([
         "%YAML:1.0", "image_width: \(photoCamera.width)", "image_height: \(photoCamera.height)",
-        "camera_matrix:", "   rows: 3", "   cols: 3", "   data: [ \(joined(photoCamera.matrix, ",\n  ")) ]",
+        "camera_matrix:", "   rows: 3", "   cols: 3",
+        "   data: [ \(joined(photoCamera.matrix, ",\n  ")) ]",
       ])
     }
     files["scan_camera_poses.txt"] = text(poses)

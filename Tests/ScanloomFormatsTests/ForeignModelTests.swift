@@ -25,7 +25,8 @@ final class ForeignModelTests: XCTestCase {
     let cube = Bounds(of: Array(mesh.positions[4...]))
     XCTAssertLessThan((cube.center - Vector3(10, 0, 0)).length + (cube.size - .one).length, 1e-4)
     for face in mesh.triangles[2...] {
-      XCTAssertGreaterThan(mesh.areaNormal(of: face).dot(mesh.positions[Int(face.x)] - cube.center), 0)
+      XCTAssertGreaterThan(
+        mesh.areaNormal(of: face).dot(mesh.positions[Int(face.x)] - cube.center), 0)
     }
   }
 
@@ -67,15 +68,21 @@ final class ForeignModelTests: XCTestCase {
     let doubling = (0..<28).map {
       "class \"L\($0)\" { def \"a\" (references = </L\($0 + 1)>) {}\n def \"b\" (references = </L\($0 + 1)>) {} }"
     }
-    assertError(mentions: "repeat") { try read("a.usda", "#usda 1.0\n" + doubling.joined(separator: "\n")) }
+    assertError(mentions: "repeat") {
+      try read("a.usda", "#usda 1.0\n" + doubling.joined(separator: "\n"))
+    }
   }
 
   func testNothingIsReadOutsideAnArchive() throws {
     let folder = try temporaryFolder()
-    let (part, url, log) = (folder.appendingPathComponent("part.usda"), folder.appendingPathComponent("a.usdz"), WarningLog())
+    let (part, url, log) = (
+      folder.appendingPathComponent("part.usda"), folder.appendingPathComponent("a.usdz"),
+      WarningLog()
+    )
     try OutputFile.write(Array("#usda 1.0\ndef Cube \"C\" {}".utf8), to: part)
     let names = ["part.usda", "../part.usda", part.path]
-    let layer = "#usda 1.0\n(metersPerUnit = 1)\ndef Cube \"A\" {}\ndef \"B\" (references = [\(names.map { "@\($0)@" }.joined(separator: ", "))]) {}"
+    let layer =
+      "#usda 1.0\n(metersPerUnit = 1)\ndef Cube \"A\" {}\ndef \"B\" (references = [\(names.map { "@\($0)@" }.joined(separator: ", "))]) {}"
     try OutputFile.write(zipped(["a.usda": Array(layer.utf8)]), to: url)
     XCTAssertEqual(try Model(contentsOf: url, reporter: log.reporter).points.count, 8)
     XCTAssertEqual(log.warnings.count { $0.contains("left out the part") }, 3)
@@ -84,6 +91,8 @@ final class ForeignModelTests: XCTestCase {
   func testAnArchiveKeepsToItsLimits() throws {
     let bomb = try zipped(["a.ply": [UInt8](repeating: 0, count: 129 << 20)])
     assertError(mentions: "a.zip", "a.ply unpacks to 129 MB") { try read("a.zip", bomb) }
-    assertError(mentions: "2 models", "a.obj, b.obj") { try read("a.zip", zipped(["a.obj": [1], "b.obj": [1]])) }
+    assertError(mentions: "2 models", "a.obj, b.obj") {
+      try read("a.zip", zipped(["a.obj": [1], "b.obj": [1]]))
+    }
   }
 }

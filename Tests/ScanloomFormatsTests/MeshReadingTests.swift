@@ -31,14 +31,14 @@ final class MeshReadingTests: XCTestCase {
     }
   }
 
-  func testAGLTFMaterialStandsInForMissingVertexColours() throws {
+  func testAGLTFMaterialMultipliesVertexColoursOrStandsInForThem() throws {
     let material = #""materials": [{"pbrMetallicRoughness": {"baseColorFactor": [0, 1, 1, 1]}}],"#
     let primitives =
       #"{"POSITION": 0, "COLOR_0": 0}, "material": 0}, {"material": 0, "attributes": {"POSITION": 0}"#
     let text = gltf(nodes: #"[{"mesh": 0}]"#, more: material)
       .split(separator: #"{"POSITION": 0}"#).joined(separator: primitives)
     let colors = try read("a.gltf", text).points.colors
-    XCTAssertEqual([colors[2], colors[6]], [RGBA(255, 255, 0), RGBA(0, 255, 255)])
+    XCTAssertEqual([colors[2], colors[6]], [RGBA(0, 255, 0), RGBA(0, 255, 255)])
   }
 
   func testBinarySTLMayStartWithSolid() throws {

@@ -32,11 +32,15 @@ struct ConvertCommand: Command {
     let output = try ModelOutput(arguments, example: "model.glb")
     let reporter = console.reporter
     let (input, asPoints) = (arguments.input, !output.formats.contains(where: \.holdsTriangles))
-    let reading = try reporter.timing(.read) { try Model.read(input, asPoints: asPoints, reporter: reporter) }
+    let reading = try reporter.timing(.read) {
+      try Model.read(input, asPoints: asPoints, reporter: reporter)
+    }
     var model = reading.model
     let original = scale == nil && Model.isLAS(input) ? input : nil
     if !reading.unread.isEmpty, original == nil || !output.urls.allSatisfy(Model.isLAS) {
-      console.warn("\(input.path): left out what a model has no place for: " + reading.unread.joined(separator: ", "))
+      console.warn(
+        "\(input.path): left out what a model has no place for: "
+          + reading.unread.joined(separator: ", "))
     }
     console.record("format", JSON(try ModelFormat.suffix(reading: input)))
     if let maxTriangles, let mesh = model.mesh, mesh.triangles.count > maxTriangles {

@@ -66,7 +66,9 @@ struct FramesCommand: Command {
     console.record("size", ["width": JSON(width), "height": JSON(height)])
     console.say(
       "Wrote \(output.count.counting("picture")) of \(width)x\(height) to \(output.names)")
-    if turn != output.orientation { console.say("The camera was held turned; --upright turns the pictures too") }
+    if turn != output.orientation {
+      console.say("The camera was held turned; --upright turns the pictures too")
+    }
   }
 
   private func askedLimits(_ arguments: Arguments, _ input: RecordingInput) -> DepthLimits? {

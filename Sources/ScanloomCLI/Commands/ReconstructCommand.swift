@@ -32,7 +32,9 @@ struct ReconstructCommand: Command {
     let input = try RecordingInput(arguments, console: console)
     if let (url, mesh) = given {
       let scan = try input.prepare(for: .texturing, options)
-      let textured = try ScanloomError.naming(url.path) { try scan.texturing(input.recording.placing(mesh, reporter: console.reporter)) }
+      let textured = try ScanloomError.naming(url.path) {
+        try scan.texturing(input.recording.placing(mesh, reporter: console.reporter))
+      }
       console.recordTexture(of: textured)
       return try output.write(.mesh(textured), console: console)
     }

@@ -51,7 +51,8 @@ final class PictureOutput {
     let isFolder = (try? files.contentsOfDirectory(atPath: source.path)) != nil
     let standsForFolder = ["json", "csv"].contains(source.pathExtension.lowercased()) && !isFolder
     let root = standsForFolder ? source.deletingLastPathComponent() : source
-    guard target.pathComponents.starts(with: root.pathComponents), files.fileExists(atPath: target.path),
+    guard target.pathComponents.starts(with: root.pathComponents),
+      files.fileExists(atPath: target.path),
       (try? files.contentsOfDirectory(atPath: target.path)) != []
     else { return }
     throw ScanloomError(
@@ -115,7 +116,8 @@ final class PictureOutput {
     let name = String(repeating: "0", count: max(0, 6 - String(number).count)) + "\(number).png"
     for file in folders.map({ $0.appendingPathComponent(name) }) {
       guard !inputs.contains(file.resolvingSymlinksInPath().path) else {
-        throw ScanloomError("the picture would replace this input", file: file.path, remedy: "give -o another folder")
+        throw ScanloomError(
+          "the picture would replace this input", file: file.path, remedy: "give -o another folder")
       }
       try OutputFile.write(bytes, to: file)
     }

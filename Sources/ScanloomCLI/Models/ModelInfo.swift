@@ -12,7 +12,12 @@ enum ModelInfo {
     console.record("format", JSON(suffix))
     console.record("units", reading.unit == .unstated ? .null : .array(units.map(JSON.string)))
     console.record(model)
-    var rows = [("Format", "\(ModelFormat(rawValue: suffix)?.name ?? suffix.uppercased()) \(model.mesh == nil ? "point cloud" : "mesh")")]
+    var rows = [
+      (
+        "Format",
+        "\(ModelFormat(rawValue: suffix)?.name ?? suffix.uppercased()) \(model.mesh == nil ? "point cloud" : "mesh")"
+      )
+    ]
     rows.append((model.mesh == nil ? "Points" : "Vertices", model.points.count.grouped))
     if let mesh = model.mesh { rows.append(("Triangles", mesh.triangles.count.grouped)) }
     rows += appearance(of: model, console: console) + extent(of: model.points, units: units)
@@ -90,7 +95,8 @@ enum ModelInfo {
       (0..<3).map { vector[$0].fixed(decimals) }.joined(separator: ", ")
     }
     let sides = (0..<3).map {
-      bounds.size[$0].fixed(decimals) + ($0 < 2 && units[$0] == units[$0 + 1] ? "" : " " + units[$0])
+      bounds.size[$0].fixed(decimals)
+        + ($0 < 2 && units[$0] == units[$0 + 1] ? "" : " " + units[$0])
     }
     return [
       ("Size", sides.joined(separator: " × ")),

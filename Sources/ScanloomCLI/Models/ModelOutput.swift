@@ -66,13 +66,17 @@ struct ModelOutput {
   /// Writes every file, says so, and records the model and the time for `--json`.
   /// Formats that hold no texture get `untextured` instead, if it is given. LAS and LAZ are copied
   /// whole from `originalLAS`, if the model is that file unchanged.
-  func write(_ model: Model, untextured: Model? = nil, originalLAS: URL? = nil, console: Console) throws {
+  func write(_ model: Model, untextured: Model? = nil, originalLAS: URL? = nil, console: Console)
+    throws
+  {
     if model.mesh == nil { try requireCloudFormats() }
     let reporter = console.reporter
     for (url, format) in zip(urls, formats) {
       let model = format.holdsTexture ? model : untextured ?? model
       try reporter.timing(.write) {
-        if let originalLAS, Model.isLAS(url) { return try Model.copyLAS(from: originalLAS, to: url) }
+        if let originalLAS, Model.isLAS(url) {
+          return try Model.copyLAS(from: originalLAS, to: url)
+        }
         try (isUpright ? model.upright(for: format) : model).write(
           to: url, options: writeOptions, reporter: reporter)
       }

@@ -9,9 +9,25 @@ final class Console: Sendable {
     var warnings: [String] = []
     var seenWarnings: Set<String> = []
     /// For each pattern of warning, in the order in which they began.
-    var counts: [(last: String, count: Int)] = []
+    var groups: [LikeWarnings] = []
     var placesByPattern: [String: Int] = [:]
     var bar: ProgressBar?
+  }
+
+  /// Warnings that differ only in their numbers.
+  private struct LikeWarnings {
+    let first: String
+    let isFirstPrinted: Bool
+    var last: String
+    var count = 1
+
+    /// What is left to say at the end.
+    var summary: [String] {
+      let unprinted = [first, last].prefix(count).dropFirst(isFirstPrinted ? 1 : 0)
+      guard count > 2 else { return Array(unprinted) }
+      let others = "\((count - 1).grouped) more of that kind (--json lists them)"
+      return [isFirstPrinted ? "\(others), the last: \(last)" : "\(first); and \(others)"]
+    }
   }
 
   /// Even unlike warnings should not bury the result.
@@ -58,20 +74,21 @@ final class Console: Sendable {
   var elapsedSeconds: Double { stopwatch.seconds }
 
   /// Prints a warning once, however often a file is read. Those that differ from an earlier one
-  /// only in their numbers are summed up at the end.
+  /// only in their numbers are summed up at the end, and those about a frame all wait for that.
   func warn(_ message: String) {
     state.withLock { state in
       guard state.seenWarnings.insert(message).inserted else { return }
       state.warnings.append(message)
       let pattern = message.split(whereSeparator: \.isNumber).joined(separator: "0")
       if let place = state.placesByPattern[pattern] {
-        state.counts[place].count += 1
-        state.counts[place].last = message
+        state.groups[place].count += 1
+        state.groups[place].last = message
         return
       }
-      state.placesByPattern[pattern] = state.counts.count
-      state.counts.append((message, 1))
-      guard state.counts.count <= Self.maxPrintedWarnings else { return }
+      let waits = ["frame ", "skipped frame ", "skipped a frame"].contains(where: message.hasPrefix)
+      state.placesByPattern[pattern] = state.groups.count
+      state.groups.append(LikeWarnings(first: message, isFirstPrinted: !waits, last: message))
+      guard !waits, state.groups.count <= Self.maxPrintedWarnings else { return }
       state.bar?.clear()
       Terminal.printError("warning: \(message)")
     }
@@ -110,11 +127,10 @@ final class Console: Sendable {
   func finish(error: (any Error)? = nil) {
     state.withLock { state in
       state.bar?.clear()
-      for (last, count) in state.counts.prefix(Self.maxPrintedWarnings) where count > 1 {
-        let lead = count == 2 ? "" : "\((count - 1).grouped) more of that kind (--json lists them), the last: "
-        Terminal.printError("warning: " + lead + last)
+      for line in state.groups.prefix(Self.maxPrintedWarnings).flatMap(\.summary) {
+        Terminal.printError("warning: \(line)")
       }
-      let unprinted = state.counts.dropFirst(Self.maxPrintedWarnings).reduce(0) { $0 + $1.count }
+      let unprinted = state.groups.dropFirst(Self.maxPrintedWarnings).reduce(0) { $0 + $1.count }
       if unprinted > 0 {
         Terminal.printError("warning: \(unprinted.grouped) more warnings; --json lists them all")
       }

@@ -6,7 +6,9 @@ enum Terminal {
   private static let outputErrorCode = Locked<Int32?>(nil)
 
   static var outputFailure: ScanloomError? {
-    outputErrorCode.withLock { $0 }.map { .system("cannot write to it", file: "standard output", code: $0) }
+    outputErrorCode.withLock { $0 }.map {
+      .system("cannot write to it", file: "standard output", code: $0)
+    }
   }
 
   /// The next file or pipe to be opened would take a closed stream's number, and get its text. The

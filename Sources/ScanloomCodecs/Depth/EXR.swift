@@ -57,7 +57,8 @@ struct EXR {
     chosen = try Self.depthChannel(among: channels.map(\.name))
   }
 
-  private static func attributes(_ reader: inout ByteReader) throws -> [(String, ArraySlice<UInt8>)] {
+  private static func attributes(_ reader: inout ByteReader) throws -> [(String, ArraySlice<UInt8>)]
+  {
     var attributes: [(String, ArraySlice<UInt8>)] = []
     while case let name = try reader.terminatedString(), !name.isEmpty {
       _ = try reader.terminatedString()
@@ -77,7 +78,8 @@ struct EXR {
       try list.skip(16)
       if name == "R" || name.hasSuffix(".R") { layers.append(String(name.dropLast(2))) }
     }
-    let layer = layers.first { $0.isEmpty } ?? layers.first { $0.hasSuffix("Combined") } ?? layers.first
+    let layer =
+      layers.first { $0.isEmpty } ?? layers.first { $0.hasSuffix("Combined") } ?? layers.first
     return (PixelSize(width: box[2] - box[0] + 1, height: box[3] - box[1] + 1), layer ?? "")
   }
 

@@ -38,7 +38,8 @@ package enum ImageCodec {
     -> Raster<RGBA>
   {
     if let kind = rareKind(of: bytes) { return try kind.decode(bytes, header: header(bytes)) }
-    return try isPNG(bytes) ? PNGImage(bytes).colors : JPEG.decode(bytes, longSideAtLeast: longSideAtLeast)
+    return try isPNG(bytes)
+      ? PNGImage(bytes).colors : JPEG.decode(bytes, longSideAtLeast: longSideAtLeast)
   }
 
   /// The samples of a grey PNG as they are stored: 8-bit ones are not scaled up.
@@ -79,7 +80,9 @@ package enum ImageCodec {
     if bytes.starts(with: PNGLayout.signature) { return true }
     if bytes.starts(with: JPEG.signature) { return false }
     throw ScanloomError(
-      .unsupportedFormat, bytes.isEmpty ? "the file is empty" : "it is not a PNG, JPEG, WebP, TIFF, EXR or HEIC picture")
+      .unsupportedFormat,
+      bytes.isEmpty ? "the file is empty" : "it is not a PNG, JPEG, WebP, TIFF, EXR or HEIC picture"
+    )
   }
 
   private static func checkWhole<Pixel>(_ image: Raster<Pixel>) throws {

@@ -23,7 +23,9 @@ package enum Orientation: Int, Sendable, CaseIterable {
   package init(holding source: some FrameSource) {
     let metadata = source.metadata
     let worldUp = metadata.hasPoses ? metadata.upDirection ?? .zero : .zero
-    let up = source.headers.reduce(Vector3.zero) { $0 + $1.worldFromCamera.rotation.transposed * worldUp }
+    let up = source.headers.reduce(Vector3.zero) {
+      $0 + $1.worldFromCamera.rotation.transposed * worldUp
+    }
     if abs(up.x) > abs(up.y) {
       self = up.x > 0 ? .anticlockwise : .clockwise
     } else {
@@ -83,7 +85,7 @@ struct EXIF {
   }
 
   init(inPicture bytes: [UInt8]) throws {
-    guard !TIFFPicture.recognizes(bytes) else { 
+    guard !TIFFPicture.recognizes(bytes) else {
       try self.init(bytes[...])
       return
     }

@@ -2,9 +2,10 @@ import ScanloomCore
 
 /// The buffer views of glTF's `EXT_meshopt_compression`, through meshoptimizer.
 package enum Meshopt {
-  private typealias Decoder = @convention(c) (
-    UnsafeMutableRawPointer?, Int, Int, UnsafeRawPointer?, Int
-  ) -> Int32
+  private typealias Decoder =
+    @convention(c) (
+      UnsafeMutableRawPointer?, Int, Int, UnsafeRawPointer?, Int
+    ) -> Int32
   private typealias Filter = @convention(c) (UnsafeMutableRawPointer?, Int, Int) -> Void
 
   /// A byte of header bits can stand for four channels of 256 vertices.

@@ -14,12 +14,14 @@ package struct OptionalTool: Sendable {
   package static let assimp = Self(
     name: "assimp", user: "this format", installation: "sudo apt install assimp-utils")
   package static let draco = Self(
-    name: "assimp", user: "Draco compression", installation: "sudo apt install assimp-utils")
+    name: "draco_decoder", user: "Draco compression", installation: "sudo apt install draco")
   package static let pdal = Self(
     name: "pdal", user: "this format", installation: "conda install -c conda-forge pdal")
-  static let exr = Self(name: "ffmpeg", user: "an EXR picture", installation: "sudo apt install ffmpeg")
+  static let exr = Self(
+    name: "ffmpeg", user: "an EXR picture", installation: "sudo apt install ffmpeg")
   static let heif = Self(
-    name: "libheif", versions: ["1"], user: "HEIC or AVIF", installation: "sudo apt install libheif1")
+    name: "libheif", versions: ["1"], user: "HEIC or AVIF",
+    installation: "sudo apt install libheif1")
   static let tiff = Self(
     name: "libtiff", versions: ["6", "5"], user: "a TIFF picture",
     installation: "sudo apt install libtiff6")
@@ -31,6 +33,9 @@ package struct OptionalTool: Sendable {
   static let zstd = Self(
     name: "libzstd", versions: ["1"], user: "Zstandard compression",
     installation: "sudo apt install libzstd1")
+
+  /// The programs that are running now, for a front end to stop when it is interrupted.
+  package static let processes = Locked<Set<pid_t>>([])
 
   private static let pollMicroseconds: UInt32 = 5000
   /// By name. They stay open, as their functions may be in use on any thread.
@@ -86,6 +91,8 @@ package struct OptionalTool: Sendable {
   }
 
   private static func wait(for process: pid_t) throws -> Spawn.Outcome {
+    processes.withLock { _ = $0.insert(process) }
+    defer { processes.withLock { _ = $0.remove(process) } }
     while !Task.isCancelled {
       if let outcome = Spawn.outcome(of: process) { return outcome }
       usleep(pollMicroseconds)

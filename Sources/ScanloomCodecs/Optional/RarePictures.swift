@@ -35,7 +35,9 @@ enum WebPPicture: RarePicture {
 
   static func header(_ bytes: [UInt8]) throws -> ImageHeader {
     let measure:
-      @convention(c) (UnsafeRawPointer, Int, UnsafeMutablePointer<Int32>, UnsafeMutablePointer<Int32>)
+      @convention(c) (
+        UnsafeRawPointer, Int, UnsafeMutablePointer<Int32>, UnsafeMutablePointer<Int32>
+      )
         -> Int32 = try OptionalTool.webP.function("WebPGetInfo")
     var (width, height): (Int32, Int32) = (0, 0)
     guard measure(bytes, bytes.count, &width, &height) != 0 else { throw undecodable("WebP") }
@@ -44,7 +46,8 @@ enum WebPPicture: RarePicture {
 
   static func decode(_ bytes: [UInt8], header: ImageHeader) throws -> Raster<RGBA> {
     let decode:
-      @convention(c) (UnsafeRawPointer, Int, UnsafeMutableRawPointer, Int, Int32) -> UnsafeRawPointer? =
+      @convention(c) (UnsafeRawPointer, Int, UnsafeMutableRawPointer, Int, Int32) ->
+        UnsafeRawPointer? =
         try OptionalTool.webP.function("WebPDecodeRGBAInto")
     let rowBytes = 4 * header.width
     return try Raster(header, kind: "WebP") {
@@ -111,7 +114,8 @@ enum EXRPicture: RarePicture {
   static func decode(_ bytes: [UInt8], header: ImageHeader) throws -> Raster<RGBA> {
     let layer = try EXR.picture(in: bytes).layer
     let raw = try OptionalTool.exr.convert(MemoryBytes(bytes), from: "exr", to: "raw") {
-      ["-loglevel", "error", "-xerror", "-f", "exr_pipe"] + (layer.isEmpty ? [] : ["-layer", layer])
+      ["-loglevel", "error", "-xerror", "-f", "exr_pipe"]
+        + (layer.isEmpty ? [] : ["-layer", layer])
         + ["-i", $0, "-frames:v", "1", "-pix_fmt", "rgba64le", "-f", "rawvideo", $1]
     }
     guard raw.byteCount == 8 * header.width * header.height else { throw undecodable("EXR") }
@@ -201,7 +205,8 @@ enum HEIFPicture: RarePicture {
   }
 
   private static func release(_ object: OpaquePointer?, with symbol: String) {
-    let release: (@convention(c) (OpaquePointer?) -> Void)? = try? OptionalTool.heif.function(symbol)
+    let release: (@convention(c) (OpaquePointer?) -> Void)? = try? OptionalTool.heif.function(
+      symbol)
     release?(object)
   }
 

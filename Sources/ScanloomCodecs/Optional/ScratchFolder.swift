@@ -20,7 +20,9 @@ final class ScratchFolder {
   /// Puts `content` in the folder, as a link if it is on disk already, and returns its path.
   func add(_ content: any ByteSource, as name: String) throws -> String {
     let target = path + "/" + name
-    if let file = content as? InputFile, file.path.hasPrefix("/"), symlink(file.path, target) == 0 {
+    if let file = content as? InputFile, file.path.hasPrefix("/"), access(file.path, R_OK) == 0,
+      symlink(file.path, target) == 0
+    {
       return target
     }
     let copy = try OutputFile(URL(fileURLWithPath: target))

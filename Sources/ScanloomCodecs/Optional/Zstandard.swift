@@ -2,9 +2,10 @@ import ScanloomCore
 
 /// Zstandard frames, through libzstd.
 package enum Zstandard {
-  private typealias Decoder = @convention(c) (
-    UnsafeMutableRawPointer?, Int, UnsafeRawPointer?, Int
-  ) -> Int
+  private typealias Decoder =
+    @convention(c) (
+      UnsafeMutableRawPointer?, Int, UnsafeRawPointer?, Int
+    ) -> Int
 
   /// Four bytes can stand for a block of 128 kB.
   private static let maxRatio = 32_768

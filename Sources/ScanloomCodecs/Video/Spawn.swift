@@ -33,7 +33,9 @@ package enum Spawn {
       let type = SOCK_STREAM
     #endif
     var ends: [Int32] = [-1, -1]
-    guard socketpair(AF_UNIX, type, 0, &ends) == 0 else { throw failure(errno, starting: "a program") }
+    guard socketpair(AF_UNIX, type, 0, &ends) == 0 else {
+      throw failure(errno, starting: "a program")
+    }
     let theirs = duplicateForProgram(ends[1])
     close(ends[1])
     _ = fcntl(ends[0], F_SETFD, FD_CLOEXEC)

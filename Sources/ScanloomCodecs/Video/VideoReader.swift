@@ -25,7 +25,8 @@ package final class VideoReader {
     _ source: any ByteSource, name: String, index: MP4Index?, pictures: [Int],
     isCancelled: @escaping () -> Bool = { false }
   ) throws {
-    let supply, start: () throws -> [UInt8]?
+    let supply: () throws -> [UInt8]?
+    let start: () throws -> [UInt8]?
     let selection: String
     if let index, index.pictureCount != nil {
       var excerpt = MP4Excerpt(source, index: index, pictures: pictures)
@@ -121,7 +122,8 @@ package final class VideoReader {
     }
   }
 
-  private static func arguments(container: String, selection: String, color: VideoColor) -> [String] {
+  private static func arguments(container: String, selection: String, color: VideoColor) -> [String]
+  {
     let matrices =
       "in_color_matrix=\(color.isUntaggedHD ? "bt709" : "auto"):out_color_matrix=\(color.matrix)"
     let filters = [

@@ -65,7 +65,9 @@ package final class VideoWriter {
 
   private func failure(of encoder: FFmpeg, _ outcome: Spawn.Outcome) -> ScanloomError {
     self.encoder = nil
-    let lacksEncoder = ["'libx264'", "'preset'", "'crf'"].contains { encoder.complaint?.contains($0) == true }
+    let lacksEncoder = ["'libx264'", "'preset'", "'crf'"].contains {
+      encoder.complaint?.contains($0) == true
+    }
     return ScanloomError(
       .fileAccess, "cannot write the video: \(encoder.describe(outcome))", file: path,
       remedy: lacksEncoder ? "install an ffmpeg that has libx264, such as Debian's" : nil)

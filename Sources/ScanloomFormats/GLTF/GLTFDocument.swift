@@ -22,6 +22,11 @@ final class GLTFDocument {
   /// What views in meshopt's compression unpack to.
   private var unpackedViews: [Int?: [UInt8]] = [:]
 
+  /// A document that is made in memory.
+  init(_ json: JSON, binary: [UInt8], beside other: GLTFDocument) {
+    (self.json, companions, binaryChunk) = (json, other.companions, Storage(MemoryBytes(binary)))
+  }
+
   /// Takes either form, whatever the extension says.
   init(_ file: any ByteSource, companions: Companions) throws {
     self.companions = companions
@@ -67,11 +72,14 @@ final class GLTFDocument {
       guard offset + count <= length, start + count <= storage.range.count else { throw beyond }
       return try storage.file.read(offset: storage.range.lowerBound + start, count: count)
     }
-    guard let packed = meshopt(of: view) else { return try read(view, offset: offset, count: count) }
+    guard let packed = meshopt(of: view) else {
+      return try read(view, offset: offset, count: count)
+    }
     let bytes =
       try unpackedViews[reference?.int]
       ?? Meshopt.unpack(
-        read(packed, offset: 0, count: nil), count: packed.size("count"), stride: packed.size("byteStride"),
+        read(packed, offset: 0, count: nil), count: packed.size("count"),
+        stride: packed.size("byteStride"),
         mode: packed["mode"]?.string ?? "", filter: packed["filter"]?.string ?? "NONE")
     unpackedViews[reference?.int] = bytes
     guard offset + (count ?? bytes.count) <= bytes.count else { throw beyond }
@@ -80,7 +88,9 @@ final class GLTFDocument {
 
   /// How a view is packed; nil if it is not, or if the file holds a plain copy.
   private func meshopt(of view: JSON) -> JSON? {
-    let isRequired = json["extensionsRequired"]?.array?.contains { Self.meshoptExtensions.contains($0.string ?? "") }
+    let isRequired = json["extensionsRequired"]?.array?.contains {
+      Self.meshoptExtensions.contains($0.string ?? "")
+    }
     guard let name = Self.meshoptExtensions.first(where: { view["extensions"]?[$0] != nil }),
       isRequired == true || (try? entry("buffers", view["buffer"]))?["uri"] == nil
     else { return nil }

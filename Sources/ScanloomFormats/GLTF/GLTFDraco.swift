@@ -1,86 +1,115 @@
 import ScanloomCodecs
 import ScanloomCore
 
-/// The primitives of `KHR_draco_mesh_compression`, unpacked by one run of assimp.
-///
-/// It is given their geometry alone, so the scene and the materials are still read from the file.
+/// A primitive of `KHR_draco_mesh_compression`, unpacked by `draco_decoder` into plain accessors.
 struct GLTFDraco {
   static let extensionName = "KHR_draco_mesh_compression"
 
-  /// Holds the accessors of the unpacked primitives.
+  /// Stands in for the packed one, with its accessors in `document`.
+  let primitive: JSON
   let document: GLTFDocument
-  /// By the buffer view that held them packed.
-  private var primitives: [Int: JSON] = [:]
 
-  /// Nil if no primitive needs it.
-  init?(_ original: GLTFDocument, companions: Companions) throws {
-    var seen: Set<Int> = []
-    let packed = (original.json["meshes"]?.array ?? []).flatMap { $0["primitives"]?.array ?? [] }
-      .filter { Self.view(of: $0, in: original).map { seen.insert($0).inserted } ?? false }
-    guard !packed.isEmpty else { return nil }
-    let geometry = MemoryBytes(try Self.glb(of: packed, in: original))
-    let unpacked = try OptionalTool.draco.convert(geometry, from: "glb", to: "glb") {
-      ["export", $0, $1, "-fglb2"]
+  /// Nil if the primitive is not packed, or if the file also holds a plain copy.
+  init?(_ packed: JSON, in original: GLTFDocument) throws {
+    func accessor(_ name: String) -> JSON? {
+      try? original.entry("accessors", packed["attributes"]?[name])
     }
-    document = try GLTFDocument(unpacked, companions: companions)
-    for node in document.json["nodes"]?.array ?? [] {
-      guard let view = node["name"]?.string.flatMap({ Int($0) }) else { continue }
-      primitives[view] = try document.entry("meshes", node["mesh"])["primitives"]?.array?.first
-    }
-  }
+    guard let view = packed["extensions"]?[Self.extensionName]?["bufferView"],
+      accessor("POSITION")?["bufferView"] == nil
+    else { return nil }
+    let ply = try OptionalTool.draco.convert(
+      MemoryBytes(original.bytes(ofView: view)), from: "drc", to: "ply"
+    ) { ["-i", $0, "-o", $1] }
+    let mesh = try DecodedMesh(
+      ply.readAll(),
+      cornerCount: (try? original.entry("accessors", packed["indices"]))?.size("count") ?? 0,
+      hasUVs: accessor("TEXCOORD_0") != nil)
 
-  /// What stands in for `primitive`, if that is packed.
-  func unpacked(_ primitive: JSON, of original: GLTFDocument) throws -> JSON? {
-    guard let view = Self.view(of: primitive, in: original) else { return nil }
-    guard let found = primitives[view] else { throw ScanloomError("its Draco data is corrupt") }
-    return found
-  }
-
-  /// Nil also where the file holds a plain copy.
-  private static func view(of primitive: JSON, in document: GLTFDocument) -> Int? {
-    guard let view = primitive["extensions"]?[extensionName]?["bufferView"]?.int else { return nil }
-    let positions = try? document.entry("accessors", primitive["attributes"]?["POSITION"])
-    return positions?["bufferView"] == nil ? view : nil
-  }
-
-  /// A file with a node for each primitive, named by its view's number.
-  private static func glb(of packed: [JSON], in original: GLTFDocument) throws -> [UInt8] {
-    var (accessors, views, meshes, nodes): ([JSON], [JSON], [JSON], [JSON]) = ([], [], [], [])
-    var binary: [UInt8] = []
-    func copy(_ reference: JSON?) throws -> JSON {
-      let members = try original.entry("accessors", reference).members ?? []
-      let kept = ["componentType", "count", "type", "normalized", "min", "max"]
-      accessors.append(.object(members.filter { kept.contains($0.key) }))
+    var (binary, views, accessors) = (mesh.vertices, [JSON](), [JSON]())
+    views.append(["buffer": 0, "byteLength": JSON(binary.count), "byteStride": JSON(mesh.stride)])
+    func add(_ kind: JSON, offset: Int = 0, count: Int = mesh.vertexCount) -> JSON {
+      var accessor = kind
+      (accessor["bufferView"], accessor["byteOffset"]) = (JSON(views.count - 1), JSON(offset))
+      accessor["count"] = JSON(count)
+      accessors.append(accessor)
       return JSON(accessors.count - 1)
     }
-    for primitive in packed {
-      let draco = primitive["extensions"]?[extensionName] ?? [:]
-      let numbers = (draco["attributes"]?.members ?? []).filter {
-        ["POSITION", "NORMAL", "COLOR_0"].contains($0.key) || $0.key.hasPrefix("TEXCOORD_")
-      }
-      let attributes = try numbers.map { JSON.Member($0.key, try copy(primitive["attributes"]?[$0.key])) }
-      var bare: JSON = ["attributes": .object(attributes)]
-      bare["indices"] = try primitive["indices"].map(copy)
-      bare["extensions"] = [extensionName: ["bufferView": JSON(views.count), "attributes": .object(numbers)]]
-      let bytes = try original.bytes(ofView: draco["bufferView"])
-      views.append(["buffer": 0, "byteOffset": JSON(binary.count), "byteLength": JSON(bytes.count)])
-      binary += bytes + repeatElement(0, count: -bytes.count & 3)
-      nodes.append(["name": JSON(draco["bufferView"]?.text ?? ""), "mesh": JSON(meshes.count)])
-      meshes.append(["primitives": [bare]])
+    func addView(_ values: [some BitwiseCopyable]) {
+      let start = binary.count
+      binary.put(contentsOf: values)
+      views.append([
+        "buffer": 0, "byteOffset": JSON(start), "byteLength": JSON(binary.count - start),
+      ])
     }
-    let json: JSON = [
-      "asset": ["version": "2.0"], "extensionsUsed": [JSON(extensionName)],
-      "extensionsRequired": [JSON(extensionName)], "scene": 0,
-      "scenes": [["nodes": .array(nodes.indices.map { JSON($0) })]], "nodes": .array(nodes),
-      "meshes": .array(meshes), "accessors": .array(accessors), "bufferViews": .array(views),
-      "buffers": [["byteLength": JSON(binary.count)]],
+    func kind(_ type: String, _ component: GLTF.Component = .float32) -> JSON {
+      ["type": JSON(type), "componentType": JSON(component.rawValue)]
+    }
+    var attributes: JSON = ["POSITION": add(kind("VEC3"))]
+    if mesh.hasNormals { attributes["NORMAL"] = add(kind("VEC3"), offset: 12) }
+    if let color = accessor("COLOR_0"), mesh.stride > mesh.colorOffset {
+      attributes["COLOR_0"] = add(color, offset: mesh.colorOffset)
+    }
+    if !mesh.uvs.isEmpty {
+      addView(mesh.uvs)
+      attributes["TEXCOORD_0"] = add(kind("VEC2"))
+    }
+    addView(mesh.corners)
+    primitive = [
+      "attributes": attributes, "indices": add(kind("SCALAR", .uint32), count: mesh.corners.count),
     ]
-    var (text, file) = (Array(json.text.utf8), [UInt8]())
-    text += repeatElement(UInt8(ascii: " "), count: -text.count & 3)
-    file.put(GLTF.magic, 2, UInt32(clamping: 28 + text.count + binary.count))
-    file.put(UInt32(clamping: text.count), GLTF.jsonChunk)
-    file += text
-    file.put(UInt32(clamping: binary.count), GLTF.binaryChunk)
-    return file + binary
+    document = GLTFDocument(
+      ["buffers": [[:]], "bufferViews": .array(views), "accessors": .array(accessors)],
+      binary: binary,
+      beside: original)
+  }
+}
+
+/// The PLY that `draco_decoder` writes. It is not given to our PLY reader, because the program
+/// breaks off the header at a 16-bit colour, which glTF often has, and yet writes all the data.
+private struct DecodedMesh {
+  /// Records of a position, perhaps a normal, and perhaps a colour as the glTF has it.
+  let vertices: [UInt8]
+  let vertexCount, stride: Int
+  let hasNormals: Bool
+  private(set) var corners: [UInt32] = []
+  /// One for each vertex, or none.
+  private(set) var uvs: [SIMD2<Float>] = []
+
+  var colorOffset: Int { hasNormals ? 24 : 12 }
+
+  /// The glTF's own `cornerCount` and `hasUVs` stand in for what a broken header lacks.
+  init(_ bytes: [UInt8], cornerCount: Int, hasUVs: Bool) throws {
+    let head = bytes.prefix(1024)
+    let end = head.firstRange(of: "end_header\n".utf8)
+    let words = String(decoding: head[..<(end?.lowerBound ?? head.endIndex)], as: UTF8.self)
+      .split(whereSeparator: \.isWhitespace)
+    func count(of name: Substring) -> Int? {
+      words.drop { $0 != name }.dropFirst().first.flatMap { Int($0) }
+    }
+    hasNormals = words.contains("nz")
+    let cut = head.firstRange(of: "property float \(hasNormals ? "nz" : "z")\nproperty ".utf8)
+    let hasUVs = end == nil ? hasUVs : words.contains("texcoord")
+    let (faceCount, faceBytes) = (count(of: "face") ?? cornerCount / 3, hasUVs ? 38 : 13)
+    let unusual = ScanloomError(
+      .unsupportedFormat, "its Draco data holds kinds of numbers that cannot be read",
+      remedy: "export it again without quantisation")
+    guard let start = (end ?? cut)?.upperBound, let total = count(of: "vertex"), total > 0,
+      head.firstRange(of: "property float x".utf8) != nil,
+      case let size = bytes.count - start - faceCount * faceBytes, size >= 12 * total,
+      size % total == 0
+    else { throw unusual }
+    (vertices, vertexCount, stride) = (Array(bytes[start..<start + size]), total, size / total)
+    if hasUVs { uvs = Array(repeating: .zero, count: total) }
+    for face in Swift.stride(from: start + size, to: bytes.count, by: faceBytes) {
+      for corner in 0..<3 {
+        let vertex = try bytes.integer(.uint32, at: face + 1 + 4 * corner)
+        guard bytes[face] == 3, vertex < total else { throw unusual }
+        corners.append(UInt32(vertex))
+        for axis in 0..<(hasUVs ? 2 : 0) {
+          uvs[vertex][axis] = Float(
+            try bytes.number(.float32, at: face + 14 + 8 * corner + 4 * axis))
+        }
+      }
+    }
   }
 }

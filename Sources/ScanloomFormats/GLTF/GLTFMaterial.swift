@@ -19,7 +19,9 @@ struct GLTFMaterial {
     let prefix = glossy == nil ? "baseColor" : "diffuse"
     let (base, glow) = (surface[prefix + "Texture"], json["emissiveTexture"])
     let baseFactor = SIMD4(try surface.numbers(prefix + "Factor", or: [1, 1, 1, 1])).xyz.narrowed
-    let glowFactor = SIMD3(try json.numbers("emissiveFactor", or: glow == nil ? [0, 0, 0] : [1, 1, 1])).narrowed
+    let glowFactor = SIMD3(
+      try json.numbers("emissiveFactor", or: glow == nil ? [0, 0, 0] : [1, 1, 1])
+    ).narrowed
     // Scans that should not be lit again are often black, and glow in their colours.
     let glows = glowFactor != .zero && (baseFactor == .zero || (base == nil && glow != nil))
     (texture, factor) = glows ? (glow, glowFactor) : (base, baseFactor)
@@ -46,8 +48,11 @@ struct GLTFMaterial {
       [GLTF.clampToEdge: .clamped, GLTF.mirroring: .mirrored][sampler?[$0]?.int] ?? .repeated
     }
     // WebP, AVIF and KTX 2 are named in an extension, and PNG or JPEG may stand beside them.
-    let source = entry?["source"] ?? entry?["extensions"]?.members?.compactMap { $0.value["source"] }.first
-    material.image = .init(name: source.map { "images[\($0.text)]" } ?? "textures[\(texture["index"]?.text ?? "")]") {
+    let source =
+      entry?["source"] ?? entry?["extensions"]?.members?.compactMap { $0.value["source"] }.first
+    material.image = .init(
+      name: source.map { "images[\($0.text)]" } ?? "textures[\(texture["index"]?.text ?? "")]"
+    ) {
       try document.bytes(ofImage: document.entry("images", source))
     }
     return material

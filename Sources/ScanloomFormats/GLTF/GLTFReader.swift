@@ -3,10 +3,11 @@ import ScanloomCore
 /// Reads glTF 2.0 and GLB: the default scene at rest, flattened into one model.
 struct GLTFReader {
   /// The starts of required extensions that are understood or that affect only the shading.
-  private static let harmlessExtensions = [
-    "KHR_mesh_quantization", "KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_",
-    "CESIUM_RTC", instancing, GLTFDraco.extensionName,
-  ] + GLTFDocument.meshoptExtensions
+  private static let harmlessExtensions =
+    [
+      "KHR_mesh_quantization", "KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_",
+      "CESIUM_RTC", instancing, GLTFDraco.extensionName,
+    ] + GLTFDocument.meshoptExtensions
   private static let instancing = "EXT_mesh_gpu_instancing"
 
   /// One use of a mesh.
@@ -18,7 +19,8 @@ struct GLTFReader {
   }
 
   private let document: GLTFDocument
-  private let draco: GLTFDraco?
+  /// By the buffer view that holds them packed.
+  private var unpackedPrimitives: [Int?: GLTFDraco] = [:]
   private var draft: ModelDraft
   private var faceLists: [FaceList] = []
   private var budget = SceneBudget()
@@ -54,7 +56,6 @@ struct GLTFReader {
         .unsupportedFormat, "it needs the extension \(name), which cannot be read",
         remedy: "export it again without that")
     }
-    draco = try GLTFDraco(document, companions: source.companions)
     draft.unit = .meters
     draft.materials = try (document.json["materials"]?.array ?? []).map {
       try GLTFMaterial($0).material(in: document)
@@ -67,7 +68,9 @@ struct GLTFReader {
     let root = Placement(translation: SIMD3(centre ?? [0, 0, 0]) - origin)
     let nodes = document.json["nodes"]?.array ?? []
     guard !nodes.isEmpty else {
-      return (document.json["meshes"]?.array ?? []).indices.map { Instance(mesh: JSON($0), placement: root) }
+      return (document.json["meshes"]?.array ?? []).indices.map {
+        Instance(mesh: JSON($0), placement: root)
+      }
     }
     let children = Set(nodes.flatMap { $0["children"]?.array?.compactMap(\.int) ?? [] })
     var roots = nodes.indices.filter { !children.contains($0) }.map { JSON($0) }
@@ -114,17 +117,21 @@ struct GLTFReader {
     guard let mode, ![.lines, .lineLoop, .lineStrip].contains(mode) else {
       return draft.warnOnce("left out its lines; only points and triangles are read")
     }
-    let unpacked = try draco?.unpacked(primitive, of: document)
-    let (geometry, store) = (unpacked ?? primitive, unpacked == nil ? document : draco?.document ?? document)
+    let view = primitive["extensions"]?[GLTFDraco.extensionName]?["bufferView"]?.int
+    let unpacked = try unpackedPrimitives[view] ?? GLTFDraco(primitive, in: document)
+    unpackedPrimitives[view] = unpacked
+    let (geometry, store) = (unpacked?.primitive ?? primitive, unpacked?.document ?? document)
     guard let attributes = geometry["attributes"], attributes["POSITION"] != nil else { return }
-    let material = try GLTFMaterial(primitive["material"].map { try document.entry("materials", $0) } ?? [:])
+    let material = try GLTFMaterial(
+      primitive["material"].map { try document.entry("materials", $0) } ?? [:])
     for value in material.unread { draft.noteUnread(value) }
     let first = draft.mesh.positions.count
-    let targets = zip(geometry["targets"]?.array ?? [], weights).filter { $1 != 0 }
+    let targets = zip(primitive["targets"]?.array ?? [], weights).filter { $1 != 0 }
     try addPositions(attributes["POSITION"], in: store, targets: targets, transform)
     let tint = try addAttributes(attributes, in: store, from: first, transform, material: material)
     guard mode != .points else { return }
-    let corners = try corners(geometry["indices"], in: store, among: first..<draft.mesh.positions.count)
+    let corners = try corners(
+      geometry["indices"], in: store, among: first..<draft.mesh.positions.count)
     var faces = FaceList(corners: corners, mode: unpacked == nil ? mode : .triangles)
     if transform.isMirror { faces.flip() }
     var number = primitive["material"]?.int ?? -1
@@ -138,14 +145,17 @@ struct GLTFReader {
   }
 
   private mutating func addPositions(
-    _ reference: JSON?, in store: GLTFDocument, targets: [(JSON, weight: Double)], _ transform: Placement
+    _ reference: JSON?, in store: GLTFDocument, targets: [(JSON, weight: Double)],
+    _ transform: Placement
   ) throws {
     let stored = try GLTFAccessor(reference, in: store)
     var placed = try stored.map { transform.point($0.xyz).narrowed }
     try budget.spend(placed.count * (1 + targets.count))
     let rest = transform.point(.zero)
     for (target, weight) in targets where target["POSITION"] != nil {
-      let shifts = try GLTFAccessor(target["POSITION"], in: store).map { (transform.point($0.xyz * weight) - rest).narrowed }
+      let shifts = try GLTFAccessor(target["POSITION"], in: document).map {
+        (transform.point($0.xyz * weight) - rest).narrowed
+      }
       for (index, shift) in zip(placed.indices, shifts) { placed[index] += shift }
     }
     draft.mesh.positions.adopt(placed, at: 0, padding: .zero)
@@ -153,7 +163,8 @@ struct GLTFReader {
 
   /// Returns the colour that multiplies the texture, where all the vertices have the same.
   private mutating func addAttributes(
-    _ attributes: JSON, in store: GLTFDocument, from first: Int, _ transform: Placement, material: GLTFMaterial
+    _ attributes: JSON, in store: GLTFDocument, from first: Int, _ transform: Placement,
+    material: GLTFMaterial
   ) throws -> Vector3 {
     let vertices = first..<draft.mesh.positions.count
     func accessor(_ name: String) throws -> GLTFAccessor? {
@@ -168,6 +179,9 @@ struct GLTFReader {
       draft.mesh.normals.adopt(normals, at: first, padding: .zero)
     }
     let uvs = try material.uvAttribute.flatMap(accessor)?.map(material.uv)
+    if uvs == nil, let name = material.uvAttribute {
+      draft.warnOnce("left out the texture of a mesh that has no \(name)")
+    }
     if let uvs { draft.vertexUVs.adopt(uvs, at: first, padding: FaceList.noUV) }
     let colors = try accessor("COLOR_0")?.map(material.vertexColor) ?? []
     if uvs != nil, colors.allSatisfy({ $0 == colors[0] }) {
@@ -176,14 +190,19 @@ struct GLTFReader {
     }
     if !colors.isEmpty {
       draft.mesh.colors.adopt(colors, at: first, padding: .neutral)
-      if uvs != nil { draft.warnOnce("its vertex colours shade its texture; where a texture is written, it is without them") }
+      if uvs != nil {
+        draft.warnOnce(
+          "its vertex colours shade its texture; where a texture is written, it is without them")
+      }
     } else if let color = material.plainColor {
       draft.plainParts.append((vertices, color))
     }
     return .one
   }
 
-  private mutating func corners(_ indices: JSON?, in store: GLTFDocument, among vertices: Range<Int>) throws -> [UInt32] {
+  private mutating func corners(
+    _ indices: JSON?, in store: GLTFDocument, among vertices: Range<Int>
+  ) throws -> [UInt32] {
     guard let indices else { return vertices.map { UInt32($0) } }
     let stored = try GLTFAccessor(indices, in: store).map { UInt32($0.x.clamped(to: 0...4e9)) }
     try budget.spend(stored.count / 3)
@@ -197,7 +216,8 @@ struct GLTFReader {
     draft.faces = FaceList(joining: faceLists)
     draft.finishParts()
     draft.joinsSeams =
-      document.json["asset"]?["generator"]?.string == "Scanloom" && (faceLists.count > 1 || !draft.vertexUVs.isEmpty)
+      document.json["asset"]?["generator"]?.string == "Scanloom"
+      && (faceLists.count > 1 || !draft.vertexUVs.isEmpty)
     return draft
   }
 }

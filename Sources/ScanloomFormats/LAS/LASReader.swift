@@ -68,7 +68,8 @@ enum LASReader {
   }
 
   static func isVersion14(_ header: [UInt8]) throws -> Bool {
-    try header.integer(.uint8, at: 25) >= 4 && header.integer(.uint16, at: 94) >= version14HeaderBytes
+    try header.integer(.uint8, at: 25) >= 4
+      && header.integer(.uint16, at: 94) >= version14HeaderBytes
   }
 
   /// LAZ sets a high bit of the point format, whatever the file is called.
@@ -104,7 +105,9 @@ enum LASReader {
 
   /// The greatest corner of the header's box, and the least.
   private static func box(_ header: [UInt8]) throws -> [SIMD3<Double>] {
-    try (0..<2).map { end in SIMD3(try (0..<3).map { try header.number(.float64, at: 179 + 16 * $0 + 8 * end) }) }
+    try (0..<2).map { end in
+      SIMD3(try (0..<3).map { try header.number(.float64, at: 179 + 16 * $0 + 8 * end) })
+    }
   }
 
   /// The origin that the box suggests, which saves reading the points twice.

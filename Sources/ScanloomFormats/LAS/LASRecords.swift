@@ -18,24 +18,32 @@ struct LASRecords {
 
   /// The points start at `start`.
   init(_ file: any ByteSource, header: [UInt8], start: Int) throws {
-    try read(file, from: header.integer(.uint16, at: 94), upTo: start, count: header.integer(.uint32, at: 100), isExtended: false)
+    try read(
+      file, from: header.integer(.uint16, at: 94), upTo: start,
+      count: header.integer(.uint32, at: 100), isExtended: false)
     guard try LASReader.isVersion14(header) else { return }
     let offset = Int(try header.number(.uint64, at: 235).clamped(to: 0...1e18))
-    try read(file, from: offset, upTo: file.byteCount, count: header.integer(.uint32, at: 243), isExtended: true)
+    try read(
+      file, from: offset, upTo: file.byteCount, count: header.integer(.uint32, at: 243),
+      isExtended: true)
   }
 
   /// What a model cannot keep of them.
   var unread: [String] {
-    (system.map { ["coordinate system" + ($0.isEmpty ? "" : " (\($0))")] } ?? []) + (hasOthers ? ["header records"] : [])
+    (system.map { ["coordinate system" + ($0.isEmpty ? "" : " (\($0))")] } ?? [])
+      + (hasOthers ? ["header records"] : [])
   }
 
-  private mutating func read(_ file: any ByteSource, from first: Int, upTo end: Int, count: Int, isExtended: Bool) throws {
+  private mutating func read(
+    _ file: any ByteSource, from first: Int, upTo end: Int, count: Int, isExtended: Bool
+  ) throws {
     let headerBytes = isExtended ? 60 : 54
     var offset = first
     for _ in 0..<count {
       guard offset + headerBytes <= end else { return }
       let record = try file.read(offset: offset, count: headerBytes)
-      let size = Int(try record.number(isExtended ? .uint64 : .uint16, at: 20).clamped(to: 0...1e18))
+      let size = Int(
+        try record.number(isExtended ? .uint64 : .uint16, at: 20).clamped(to: 0...1e18))
       offset += headerBytes + size
       guard offset <= end, record[2...].starts(with: "LASF_Projection".utf8) else {
         hasOthers = true
@@ -58,7 +66,9 @@ struct LASRecords {
     plane = keys[Self.planeKey].flatMap { Self.metersByCode[$0] } ?? plane
     height = keys[Self.heightKey].flatMap { Self.metersByCode[$0] } ?? height
     let (geographicKind, userDefined) = (2, 32767)
-    isGeographic = keys[Self.kindKey].map { $0 == geographicKind } ?? (keys[Self.geographicKey] != nil && keys[Self.projectedKey] == nil)
+    isGeographic =
+      keys[Self.kindKey].map { $0 == geographicKind }
+      ?? (keys[Self.geographicKey] != nil && keys[Self.projectedKey] == nil)
     let code = keys[isGeographic ? Self.geographicKey : Self.projectedKey] ?? userDefined
     system = code == userDefined ? system ?? "" : "EPSG:\(code)"
   }
@@ -66,7 +76,9 @@ struct LASRecords {
   private mutating func readText(_ stored: String) {
     let text = stored.uppercased()
     let parts = text.split(separator: "VERT", omittingEmptySubsequences: false)
-    let split = parts.dropFirst().firstIndex { ["_CS", "CS", "CRS"].contains(where: $0.hasPrefix) } ?? parts.count
+    let split =
+      parts.dropFirst().firstIndex { ["_CS", "CS", "CRS"].contains(where: $0.hasPrefix) }
+      ?? parts.count
     isGeographic = text.contains("GEOG") && !text.contains("PROJC")
     plane = Self.lastLengthUnit(in: parts[..<split].joined()) ?? plane
     height = Self.lastLengthUnit(in: parts[split...].joined()) ?? height

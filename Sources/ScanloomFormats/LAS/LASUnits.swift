@@ -16,12 +16,15 @@ struct LASUnits {
   init(_ records: LASRecords, box: [SIMD3<Double>], steps: SIMD3<Double>) {
     // Without a record, degrees show in steps far finer across the ground than upwards.
     let looksGeographic = max(steps.x, steps.y) < 2e-6 && steps.z > 500 * steps.x
-    isInDegrees = (records.isGeographic || looksGeographic) && box.allSatisfy { abs($0.x) <= 360 && abs($0.y) <= 90 }
+    isInDegrees =
+      (records.isGeographic || looksGeographic)
+      && box.allSatisfy { abs($0.x) <= 360 && abs($0.y) <= 90 }
     isStated = records.plane != nil || records.height != nil
     let plane = isInDegrees ? 1 : records.plane ?? 1
     meters = SIMD3(plane, plane, records.height ?? plane)
     guard isInDegrees else { return }
-    centre = (box[0] + box[1]) / 2
+    // Never whole, which is how the writers tell degrees and give them more decimals.
+    centre = (((box[0] + box[1]) * 5e5).rounded(.down) + 0.5) / 1e6
     centre.z = 0
     let (latitude, arc) = (centre.y * .pi / 180, Self.earthRadiusMeters * .pi / 180)
     let flattening = 1 - Self.eccentricitySquared * pow(sin(latitude), 2)
@@ -46,6 +49,7 @@ struct LASUnits {
     }
     guard meters != .one, !isConverted else { return nil }
     let size = meters.x == 1 ? meters.z : meters.x
-    return "it is in \(abs(size - 0.3048) < 1e-4 ? "feet" : "units of \(size) m"), which are taken for metres"
+    return
+      "it is in \(abs(size - 0.3048) < 1e-4 ? "feet" : "units of \(size) m"), which are taken for metres"
   }
 }

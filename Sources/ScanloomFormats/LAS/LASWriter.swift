@@ -10,7 +10,8 @@ enum LASWriter {
     var step = SIMD3(repeating: pow(10, max(-6, log10(reach / 2e9).rounded(.up))))
     // Only degrees give a small origin with a fraction, and they need finer steps.
     let span = Double(max(bounds.size.x, bounds.size.y))
-    if mesh.origin.x != mesh.origin.x.rounded(), max(abs(mesh.origin.x), abs(mesh.origin.y)) <= 360 {
+    if mesh.origin.x != mesh.origin.x.rounded(), max(abs(mesh.origin.x), abs(mesh.origin.y)) <= 360
+    {
       let finest = pow(10, log10((span / 2 + 1) / 2e9).rounded(.up))
       (step.x, step.y) = (finest, finest)
     }

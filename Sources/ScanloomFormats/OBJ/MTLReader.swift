@@ -20,9 +20,13 @@ enum MTLReader {
       let options = options(&scanner)
       let image = scanner.restOfLine().unquoted
       let isMissing = (try? companions.locate(image, in: subfolders)) == nil
-      material?.image = .init(name: image, isMissing: isMissing) { try companions.open(image, in: subfolders).readAll() }
+      material?.image = .init(name: image, isMissing: isMissing) {
+        try companions.open(image, in: subfolders).readAll()
+      }
       func pair(_ option: String, otherwise value: Float) -> SIMD2<Float> {
-        SIMD2(((options[option] ?? []).compactMap { Float($0) }.filter(\.isFinite) + [value, value]).prefix(2))
+        SIMD2(
+          ((options[option] ?? []).compactMap { Float($0) }.filter(\.isFinite) + [value, value])
+            .prefix(2))
       }
       // OBJ's images start at the bottom, and a mesh's at the top.
       let (scale, shift) = (pair("-s", otherwise: 1), pair("-o", otherwise: 0))

@@ -64,13 +64,17 @@ enum OBJReader {
   /// For an image that is missing, takes the one picture of its name in another format. Where it is
   /// the only image, the one picture that is named after the model will also do.
   private static func findRenamedImages(in draft: inout ModelDraft, source: ModelSource) {
-    let (companions, suffixes) = (source.companions, ["jpg", "jpeg", "png", "webp", "tif", "tiff", "exr"])
+    let (companions, suffixes) = (
+      source.companions, ["jpg", "jpeg", "png", "webp", "tif", "tiff", "exr"]
+    )
     let isAlone = Set(draft.materials.compactMap(\.image?.name)).count == 1
     lazy var pictures = companions.names.filter { suffixes.contains($0.fileSuffix) }
     for index in draft.materials.indices {
       guard let image = draft.materials[index].image, image.isMissing else { continue }
       var found = pictures.filter { $0.fileStem == image.name.fileStem }
-      if found.isEmpty, isAlone { found = pictures.filter { $0.fileStem.hasPrefix(source.name.fileStem + "_") } }
+      if found.isEmpty, isAlone {
+        found = pictures.filter { $0.fileStem.hasPrefix(source.name.fileStem + "_") }
+      }
       guard found.count == 1, let name = found.first else { continue }
       draft.warnOnce("the texture '\(image.name)' is missing, so \(name) is used in its place")
       draft.materials[index].image = .init(name: name) { try companions.open(name).readAll() }

@@ -11,13 +11,17 @@ enum OFFReader {
   }
 
   /// A face's corners may be followed by its colour, or by one number that picks it from a map.
-  private static func readFaceColors(_ text: TextFile, header: PLYHeader, into draft: inout ModelDraft) {
+  private static func readFaceColors(
+    _ text: TextFile, header: PLYHeader, into draft: inout ModelDraft
+  ) {
     draft.faceColorRange = .any
     text.scan(header.byteCount..<text.bytes.count) { scanner in
       for _ in 0..<header.elements[0].count where scanner.findRow() { scanner.skipLine() }
       var first = 0
       for _ in 0..<header.elements[1].count where scanner.findRow() {
-        guard let corners = scanner.integer(), (0...scanner.remainingBytes).contains(corners) else { return }
+        guard let corners = scanner.integer(), (0...scanner.remainingBytes).contains(corners) else {
+          return
+        }
         for _ in 0..<corners { scanner.skipWord() }
         let faces = first..<first + max(corners - 2, 0)
         guard faces.upperBound <= draft.faces.triangles.count else { return }

@@ -31,8 +31,8 @@ struct PCDReader {
     }
     draft.unreadValues = header.fields.map(\.name).filter { !known.contains($0) }
     if let viewpoint = header.viewpoint {
-      draft.doubts.append(
-        "its viewpoint (\(viewpoint.joined(separator: " "))) is neither applied nor kept; the points are as stored")
+      draft.unreadValues.append(
+        "viewpoint (\(viewpoint.joined(separator: " "))), which is not applied")
     }
     return draft
   }

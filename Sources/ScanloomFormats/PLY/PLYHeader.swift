@@ -119,7 +119,10 @@ extension PLYHeader.Element {
 
   /// The three properties that hold a colour, and what stands for full brightness in them.
   var color: (columns: [Int], range: VertexLayout.ColorRange)? {
-    guard let columns = Self.colorNames.lazy.map({ $0.compactMap(index) }).first(where: { $0.count == 3 })
+    guard
+      let columns = Self.colorNames.lazy.map({ $0.compactMap(index) }).first(where: {
+        $0.count == 3
+      })
     else { return nil }
     let red = properties[columns[0]]
     if red.name == "f_dc_0" { return (columns, .harmonics) }

@@ -15,7 +15,8 @@ struct PLYTriangles {
   init?(_ element: PLYHeader.Element) {
     let properties = element.properties
     let lists = properties.indices.filter { properties[$0].lengthType != nil }
-    guard element.name == "face", element.color == nil, lists.count == 1, case let list = properties[lists[0]],
+    guard element.name == "face", element.color == nil, lists.count == 1,
+      case let list = properties[lists[0]],
       list.holdsVertexIndices, list.lengthType == .uint8, [.int32, .uint32].contains(list.type)
     else { return nil }
     (stride, count) = (element.leastBytes + 12, element.count)

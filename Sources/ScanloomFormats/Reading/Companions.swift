@@ -38,7 +38,9 @@ struct Companions {
     for path in subfolders.map({ Self.parts(of: $0) + parts }) + [bare, ["textures"] + bare] {
       switch place {
       case .folder(let folder):
-        guard let file = Self.steps(path).flatMap({ Self.file(at: $0, in: folder) }) else { continue }
+        guard let file = Self.steps(path).flatMap({ Self.file(at: $0, in: folder) }) else {
+          continue
+        }
         return (file.path, { file })
       case .archive(let archive, let folder):
         guard let entry = Self.steps(folder + path).flatMap(archive.entry) else { continue }
@@ -54,7 +56,8 @@ struct Companions {
     case .folder(let folder):
       ((try? FileManager.default.contentsOfDirectory(atPath: folder.path)) ?? []).sorted()
     case .archive(let archive, let folder):
-      archive.names.map(Self.parts).filter { Array($0.dropLast()) == folder }.compactMap(\.last).sorted()
+      archive.names.map(Self.parts).filter { Array($0.dropLast()) == folder }.compactMap(\.last)
+        .sorted()
     }
   }
 

@@ -23,11 +23,13 @@ enum Converters {
     }
   }
 
-  /// Appends a LAS file to `output`, in the form that `suffix` names.
-  static func encode(las: any ByteSource, as suffix: String, to output: OutputFile) throws {
-    let options = ["laz": wholeLAS, "e57": ["--writers.e57.double_precision=true"]][suffix]
-    let encoded: (any ByteSource)? = try options.map { try pdal(las, from: "las", to: suffix, $0) }
-    try output.append(contentsOf: encoded ?? las)
+  static func laz(fromLAS las: any ByteSource) throws -> InputFile {
+    try pdal(las, from: "las", to: "laz", wholeLAS)
+  }
+
+  /// From LAS, PDAL would add a field of classes that some readers of E57 refuse.
+  static func e57(fromPLY ply: any ByteSource) throws -> InputFile {
+    try pdal(ply, from: "ply", to: "e57", ["--writers.e57.double_precision=true"])
   }
 
   private static func pdal(
@@ -61,7 +63,8 @@ extension Model {
     }
     try ScanloomError.naming(output.path) {
       let file = try OutputFile(output)
-      try Converters.encode(las: las, as: output.path.fileSuffix, to: file)
+      try file.append(
+        contentsOf: output.path.fileSuffix == "laz" ? Converters.laz(fromLAS: las) : las)
       try file.commit()
     }
   }

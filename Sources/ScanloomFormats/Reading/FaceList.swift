@@ -26,7 +26,9 @@ struct FaceList {
     for list in lists {
       if !list.cornerUVs.isEmpty { padUVs(upTo: first) }
       if !list.materials.isEmpty { padMaterials(upTo: first) }
-      if !list.colors.isEmpty { colors.adopt(list.colors, at: first, padding: SIMD4(repeating: .nan)) }
+      if !list.colors.isEmpty {
+        colors.adopt(list.colors, at: first, padding: SIMD4(repeating: .nan))
+      }
       cornerUVs += list.cornerUVs
       materials += list.materials
       fans += list.fans.map { $0.lowerBound + first..<$0.upperBound + first }

@@ -107,7 +107,9 @@ private struct PageLoader {
     return page
   }
 
-  private mutating func add(_ page: Raster<RGBA>, wrapped: [Wrapping] = [.repeated, .repeated]) -> Int32 {
+  private mutating func add(_ page: Raster<RGBA>, wrapped: [Wrapping] = [.repeated, .repeated])
+    -> Int32
+  {
     wrappings.append(wrapped)
     pages.append(page)
     return Int32(pages.count - 1)
@@ -162,7 +164,10 @@ extension RGBA {
 
   var isGray: Bool { r == g && g == b }
 
-  var linear: Vector3 { Vector3([r, g, b].map { SRGB.linearByLevel[Int($0)] }) }
+  var linear: Vector3 {
+    let table = SRGB.linearByLevel
+    return Vector3(table[Int(r)], table[Int(g)], table[Int(b)])
+  }
 
   /// The sRGB level for each 16-bit step of linear light.
   private static let levelByLinear = (0...65535).map {

@@ -27,7 +27,9 @@ package final class ModelArchive {
       !Companions.parts(of: entry.name).contains { $0.hasPrefix(".") || $0 == "__MACOSX" }
     }
     names = kept.map(\.name)
-    entries = Dictionary(kept.map { (Companions.parts(of: $0.name.lowercased()), $0) }) { first, _ in first }
+    entries = Dictionary(kept.map { (Companions.parts(of: $0.name.lowercased()), $0) }) {
+      first, _ in first
+    }
   }
 
   /// The models in the zip at `url`, in the format that would be read; none if it is no zip.

@@ -34,7 +34,9 @@ struct ModelDraft {
     if !warnings.suffix(16).contains(warning) { warnings.append(warning) }
   }
 
-  consuming func finish(path: String, keepsLooseVertices: Bool, reporter: Reporter) throws -> ModelReading {
+  consuming func finish(path: String, keepsLooseVertices: Bool, reporter: Reporter) throws
+    -> ModelReading
+  {
     faces.resolvePolygons(positions: mesh.positions)
     mesh.triangles = faces.triangles
     mesh.texture = loadTexture()
@@ -52,7 +54,8 @@ struct ModelDraft {
     for warning in warnings { reporter.warn(.damagedFile, "\(path): \(warning)") }
     for doubt in doubts { reporter.warn(.doubtfulModel, "\(path): \(doubt)") }
     return ModelReading(
-      model: mesh.triangles.isEmpty ? .cloud(mesh.vertices) : .mesh(mesh), unread: unreadValues, unit: unit)
+      model: mesh.triangles.isEmpty ? .cloud(mesh.vertices) : .mesh(mesh), unread: unreadValues,
+      unit: unit)
   }
 
   /// Brings normals to length one, and drops them if none has a direction. Where only some lack

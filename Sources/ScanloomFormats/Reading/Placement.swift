@@ -11,7 +11,8 @@ struct Placement {
 
   /// Scales, turns by x, y, z and w, and then shifts.
   init(
-    translation: SIMD3<Double>, quaternion: SIMD4<Double> = SIMD4(0, 0, 0, 1), scale: SIMD3<Double> = .one
+    translation: SIMD3<Double>, quaternion: SIMD4<Double> = SIMD4(0, 0, 0, 1),
+    scale: SIMD3<Double> = .one
   ) {
     self.translation = translation
     let turn = Matrix3(quaternion: SIMD4<Float>(quaternion))
@@ -27,7 +28,9 @@ struct Placement {
   var inverse: Placement {
     let rows = [y.cross(z), z.cross(x), x.cross(y)].map { $0 / x.dot(y.cross(z)) }
     var result = Placement(translation: .zero)
-    (result.x, result.y, result.z) = (SIMD3(rows.map(\.x)), SIMD3(rows.map(\.y)), SIMD3(rows.map(\.z)))
+    (result.x, result.y, result.z) = (
+      SIMD3(rows.map(\.x)), SIMD3(rows.map(\.y)), SIMD3(rows.map(\.z))
+    )
     result.translation = -result.direction(translation)
     return result
   }

@@ -9,7 +9,10 @@ extension ModelDraft {
   /// that is exact or they are very many, and otherwise a small texture, which splits no vertex.
   mutating func paintPlainColors() {
     let colors = plainColors()
-    let stated = Set(colors.lazy.compactMap { $0 })
+    var stated: Set<RGBA> = []
+    for face in colors.indices where stated.count < Self.maxPaletteColors {
+      if let color = colors[face], face == 0 || color != colors[face - 1] { stated.insert(color) }
+    }
     // One grey throughout is what exporters write for a model that has no colour.
     guard stated.count > 1 || stated.first?.isGray == false else { return }
     guard mesh.texture == nil, mesh.colors.allSatisfy({ $0 == mesh.colors[0] }),

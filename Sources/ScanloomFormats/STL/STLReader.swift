@@ -43,7 +43,9 @@ struct STLReader {
     (columns, vertices) = (KeyIndex(capacity: count / 2), KeyIndex(capacity: count / 2))
     var triangles = [Triangle](repeating: .zero, count: count)
     let title = try source.file.read(offset: 0, count: Self.titleBytes)
-    let usualColor = title.firstRange(of: "COLOR=".utf8).map { Array(title[$0.upperBound...] + [0, 0, 0]) }
+    let usualColor = title.firstRange(of: "COLOR=".utf8).map {
+      Array(title[$0.upperBound...] + [0, 0, 0])
+    }
     var colors: [(face: Int, levels: Vector3)] = []
     let pieceFacets = 1 << 12
     for first in stride(from: 0, to: count, by: pieceFacets) {
@@ -57,7 +59,9 @@ struct STLReader {
           triangles[first + facet][corner] = vertex(at: try bytes.vector(.float32, at: offset))
         }
         let end = (facet + 1) * Self.facetBytes
-        if let levels = Self.color(Int(bytes[end - 1]) << 8 | Int(bytes[end - 2]), usual: usualColor) {
+        if let levels = Self.color(
+          Int(bytes[end - 1]) << 8 | Int(bytes[end - 2]), usual: usualColor)
+        {
           colors.append((first + facet, levels))
         }
       }

@@ -34,9 +34,12 @@ enum CompressedSplatReader {
       let (chunk, place, color) = (index / splatsInChunk, places[index], colors[index])
       let steps = SIMD3<UInt32>(place >> 21, place >> 11 & 1023, place & 2047)
       let fraction = SIMD3<Double>(steps) / SIMD3(2047, 1023, 2047)
-      var shade = SIMD3<Double>(SIMD3<UInt32>(color >> 24, color >> 16 & 255, color >> 8 & 255)) / 255
+      var shade =
+        SIMD3<Double>(SIMD3<UInt32>(color >> 24, color >> 16 & 255, color >> 8 & 255)) / 255
       if let (dark, bright) = shades { shade = dark[chunk] + (bright[chunk] - dark[chunk]) * shade }
-      return (low[chunk] + (high[chunk] - low[chunk]) * fraction, RGBA(levels: shade.narrowed * 255))
+      return (
+        low[chunk] + (high[chunk] - low[chunk]) * fraction, RGBA(levels: shade.narrowed * 255)
+      )
     }
   }
 
@@ -64,7 +67,8 @@ enum CompressedSplatReader {
       let offset = properties[..<index].reduce(0) { $0 + $1.type.byteCount }
       return bytes.withUnsafeBytes { bytes in
         (0..<element.count).map {
-          properties[index].type.load(bytes.baseAddress! + $0 * stride + offset, isBigEndian: isBigEndian)
+          properties[index].type.load(
+            bytes.baseAddress! + $0 * stride + offset, isBigEndian: isBigEndian)
         }
       }
     }

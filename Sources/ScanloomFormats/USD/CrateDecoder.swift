@@ -71,8 +71,10 @@ struct CrateDecoder {
     var tokens = try section("TOKENS")
     try tokens.skip(8)
     let size = try tokens.little(UInt64.self)
-    values.tokens = try tokens.lz4(atMost: size).split(separator: 0, omittingEmptySubsequences: false)
-      .map { String(decoding: $0, as: UTF8.self) }
+    values.tokens = try tokens.lz4(atMost: size).split(
+      separator: 0, omittingEmptySubsequences: false
+    )
+    .map { String(decoding: $0, as: UTF8.self) }
     var strings = try section("STRINGS")
     for _ in 0..<(try strings.little(UInt64.self)) {
       values.strings.append(try values.tokens.checked(strings.little(UInt32.self)))
@@ -113,7 +115,9 @@ struct CrateDecoder {
   private static func prim(named name: String, in parent: USDPrim) -> USDPrim {
     guard name.hasPrefix("{") else { return parent.child(name) }
     let (parts, variant) = (name.dropFirst().dropLast().split(separator: "="), USDPrim())
-    if parts.count == 2 { parent.variants[String(parts[0]), default: [:]][String(parts[1])] = variant }
+    if parts.count == 2 {
+      parent.variants[String(parts[0]), default: [:]][String(parts[1])] = variant
+    }
     return variant
   }
 
@@ -131,7 +135,9 @@ struct CrateDecoder {
       table.packedIntegers(count), table.packedIntegers(count), table.packedIntegers(count)
     )
     for index in paths.indices {
-      guard let kind = Spec(rawValue: kinds[index]), let node = nodes[paths[index]] else { continue }
+      guard let kind = Spec(rawValue: kinds[index]), let node = nodes[paths[index]] else {
+        continue
+      }
       var fields: [String: UInt64] = [:]
       for field in sets.dropFirst(max(starts[index], 0)).prefix(while: { $0 >= 0 }) {
         try values.spend(1)
@@ -147,10 +153,14 @@ struct CrateDecoder {
   }
 
   private mutating func describe(_ prim: USDPrim, _ fields: [String: UInt64]) throws {
-    let specifier = try values.value(fields["specifier"])?.numbers?.first.flatMap { Int(exactly: $0) }
+    let specifier = try values.value(fields["specifier"])?.numbers?.first.flatMap {
+      Int(exactly: $0)
+    }
     prim.specifier = specifier.flatMap(USDPrim.Specifier.init) ?? .over
     prim.typeName = try values.value(fields["typeName"])?.text ?? ""
-    for (field, name) in Self.metadataNames { prim.metadata[name] = try values.value(fields[field]) }
+    for (field, name) in Self.metadataNames {
+      prim.metadata[name] = try values.value(fields[field])
+    }
   }
 
   private mutating func property(_ fields: [String: UInt64]) throws -> USDProperty {

@@ -50,7 +50,8 @@ struct CrateValues {
           // A quaternion's w is stored last.
           let place = isQuaternion ? index & ~3 + (index + 3) & 3 : index
           let start = bytes.baseAddress! + place * size
-          return scalar?.load(start) ?? Double(Float(halfBits: start.loadUnaligned(as: UInt16.self)))
+          return scalar?.load(start)
+            ?? Double(Float(halfBits: start.loadUnaligned(as: UInt16.self)))
         }
       }
     }
@@ -71,7 +72,9 @@ struct CrateValues {
   private var known: [UInt64: USDData] = [:]
   private var spent = 0
 
-  init(bytes: [UInt8], minorVersion: Int) { (self.bytes, self.minorVersion) = (bytes, minorVersion) }
+  init(bytes: [UInt8], minorVersion: Int) {
+    (self.bytes, self.minorVersion) = (bytes, minorVersion)
+  }
 
   func reader(at offset: Int) -> ByteReader { ByteReader(bytes.dropFirst(max(offset, 0))) }
 
@@ -89,9 +92,11 @@ struct CrateValues {
     var (reader, value) = (reader(at: payload), USDData.none)
     if isArray {
       // An empty array has no offset.
-      value = payload == 0 ? .list([]) : try array(type, &reader, isPacked: reference >> 61 & 1 == 1)
+      value =
+        payload == 0 ? .list([]) : try array(type, &reader, isPacked: reference >> 61 & 1 == 1)
     } else if let numeric = Numeric(type) {
-      value = .numbers(try isInline ? Self.inline(numeric, payload) : numeric.read(1, from: &reader))
+      value = .numbers(
+        try isInline ? Self.inline(numeric, payload) : numeric.read(1, from: &reader))
     } else if type == Compound.timeSamples.rawValue, !isSample {
       value = try firstSample(at: payload)
     } else if let compound = Compound(rawValue: type) {
@@ -107,19 +112,24 @@ struct CrateValues {
     bytes.put(UInt32(truncatingIfNeeded: payload))
     var reader = ByteReader(bytes[...])
     guard type.width * type.scalarBytes > 4 else { return try type.read(1, from: &reader) }
-    guard type.width > 1 else { return [try bytes.number(type.scalar == .float64 ? .float32 : .int32, at: 0)] }
+    guard type.width > 1 else {
+      return [try bytes.number(type.scalar == .float64 ? .float32 : .int32, at: 0)]
+    }
     let small = bytes.map { Double(Int8(bitPattern: $0)) }
     guard let side = type.side else { return Array(small.prefix(type.width)) }
     return (0..<type.width).map { $0 % (side + 1) == 0 ? small[$0 / side] : 0 }
   }
 
-  private mutating func array(_ type: Int, _ reader: inout ByteReader, isPacked: Bool) throws -> USDData {
+  private mutating func array(_ type: Int, _ reader: inout ByteReader, isPacked: Bool) throws
+    -> USDData
+  {
     if minorVersion < 5 { try reader.skip(4) }
     let count = try minorVersion < 7 ? reader.little(UInt32.self) : reader.little(UInt64.self)
     try spend(count)
     guard let numeric = Numeric(type) else {
       guard type == Compound.token.rawValue else { return .none }
-      return .list(try (0..<count).map { _ in .text(try tokens.checked(reader.little(UInt32.self))) })
+      return .list(
+        try (0..<count).map { _ in .text(try tokens.checked(reader.little(UInt32.self))) })
     }
     try spend(count * (numeric.width - 1))
     guard isPacked, count >= Self.leastPackedCount else {
@@ -147,7 +157,9 @@ struct CrateValues {
     return try value(first, isSample: true) ?? .none
   }
 
-  private mutating func compound(_ type: Compound, index: Int, _ reader: inout ByteReader) throws -> USDData {
+  private mutating func compound(_ type: Compound, index: Int, _ reader: inout ByteReader) throws
+    -> USDData
+  {
     switch type {
     case .string: return .text(try strings.checked(index))
     case .token, .asset: return .text(try tokens.checked(index))
@@ -165,7 +177,8 @@ struct CrateValues {
     case .pathListOp, .referenceListOp, .payloadListOp:
       // Flags tell which lists follow: the explicit, added, prepended and appended items.
       let flags = try reader.little(UInt8.self)
-      return .list(try [2, 4, 32, 64].filter { flags & $0 != 0 }.flatMap { _ in try items(of: type, &reader) })
+      return .list(
+        try [2, 4, 32, 64].filter { flags & $0 != 0 }.flatMap { _ in try items(of: type, &reader) })
     }
   }
 

@@ -47,7 +47,8 @@ final class USDPrim {
   /// Deeper nesting is refused, which bounds every recursion.
   static let maxDepth = 64
   static var tooDeep: ScanloomError {
-    ScanloomError("its prims, values or references are nested over \(maxDepth) deep, or in a circle")
+    ScanloomError(
+      "its prims, values or references are nested over \(maxDepth) deep, or in a circle")
   }
 
   var specifier = Specifier.over

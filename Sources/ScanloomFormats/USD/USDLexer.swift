@@ -54,7 +54,8 @@ struct USDLexer {
       return plain
     }
     let sign: Double = skip("-") ? -1 : 1
-    guard let special = ["inf": Double.infinity, "nan": .nan][String(decoding: letters, as: UTF8.self)]
+    guard
+      let special = ["inf": Double.infinity, "nan": .nan][String(decoding: letters, as: UTF8.self)]
     else { throw unexpected("a number") }
     offset += 3
     return sign * special

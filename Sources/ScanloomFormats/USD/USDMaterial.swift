@@ -11,23 +11,30 @@ struct USDMaterial {
   private(set) var material = Material(ignoresAlpha: true)
   /// The primvar that holds the texture's coordinates, if the material names it.
   private(set) var uvName: String?
+  /// Whether it has an opacity below one throughout.
+  private(set) var isSeeThrough = false
   /// `UsdTransform2d`'s scale, turn and shift.
   private var (uvScale, uvRadians, uvShift) = (SIMD2<Double>.one, 0.0, SIMD2<Double>.zero)
   private let stage: USDStage
 
   init(_ prim: USDStage.Prim, on stage: USDStage) {
     self.stage = stage
-    let surface = shader("outputs:surface", of: prim) ?? prim.children.first {
-      $0["info:id"]?.text == "UsdPreviewSurface"
-    }
+    let surface =
+      shader("outputs:surface", of: prim)
+      ?? prim.children.first {
+        $0["info:id"]?.text == "UsdPreviewSurface"
+      }
     guard let surface else { return }
+    isSeeThrough = value("inputs:opacity", of: surface)?.numbers?.first ?? 1 < 1
     let inputs = ["inputs:diffuseColor", "inputs:emissiveColor"]
     let colors = inputs.compactMap { value($0, of: surface)?.numbers }.filter { $0.count == 3 }
     // Unlit scans are often black, and glow in their colours.
     material.color = (colors.first { $0 != [0, 0, 0] } ?? colors.first).map {
       RGBA(linear: SIMD3($0).narrowed)
     }
-    let texture = inputs.compactMap { shader($0, of: surface) }.first { $0["info:id"]?.text == "UsdUVTexture" }
+    let texture = inputs.compactMap { shader($0, of: surface) }.first {
+      $0["info:id"]?.text == "UsdUVTexture"
+    }
     guard let texture else { return }
     read(texture)
     material.ignoresAlpha = shader("inputs:opacity", of: surface)?.path != texture.path
@@ -45,7 +52,8 @@ struct USDMaterial {
   }
 
   private mutating func read(_ texture: USDStage.Prim) {
-    guard case .value(let file, let layer) = source("inputs:file", of: texture), let name = file.text
+    guard case .value(let file, let layer) = source("inputs:file", of: texture),
+      let name = file.text
     else { return }
     let label = layer.package + (layer.folder.isEmpty ? "" : layer.folder + "/") + name
     material.image = .init(name: name, identity: label) {

@@ -6,7 +6,6 @@ struct USDReader {
     "Sphere", "Cylinder", "Cone", "Capsule", "Plane", "BasisCurves", "NurbsCurves", "NurbsPatch",
     "PointInstancer", "Volume",
   ]
-  private static let usualUVNames = ["st", "st0", "UVMap", "uv", "Texture_uv", "map1"]
 
   private let stage: USDStage
   private let reporter: Reporter
@@ -44,19 +43,22 @@ struct USDReader {
       root = root.after(Placement(translation: .zero, scale: SIMD3(repeating: rounded)))
       draft.unit = .meters
     } else {
-      draft.doubts.append("it states no unit; it is read in metres, where USD's tools assume centimetres")
+      draft.doubts.append(
+        "it states no unit; it is read in metres, where USD's tools assume centimetres")
     }
     if metadata["upAxis"]?.text == "Z" {
       root = root.after(Placement(columns: [1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0, 0, 0, 0, 1]))
     }
   }
 
-  private mutating func add(_ prim: USDStage.Prim, under parent: Placement, binding: String?) throws {
+  private mutating func add(_ prim: USDStage.Prim, under parent: Placement, binding: String?) throws
+  {
     guard prim.isDefined, prim["visibility"]?.text != "invisible",
       !["guide", "proxy"].contains(prim["purpose"]?.text)
     else { return }
     guard !Self.unreadShapes.contains(prim.typeName) else {
-      return draft.warnOnce("left out its \(prim.typeName) prims; meshes, cubes and points are read")
+      return draft.warnOnce(
+        "left out its \(prim.typeName) prims; meshes, cubes and points are read")
     }
     let binding = Self.binding(of: prim) ?? binding
     let placement: Placement
@@ -80,6 +82,7 @@ struct USDReader {
       let look = USDMaterial(prim, on: stage)
       materials[path] = (Int32(clamping: draft.materials.count), look)
       draft.materials.append(look.material)
+      if look.isSeeThrough { draft.noteUnread("the opacity of materials") }
     }
     return materials[path]
   }
@@ -91,12 +94,17 @@ struct USDReader {
     draft.mesh.positions += shape.points.map { placement.point($0).narrowed }
     let (normals, turn) = (shape.normals, placement.forNormals)
     if !normals.isEmpty {
-      draft.mesh.normals.adopt(normals.map { turn.point($0.widened).narrowed }, at: first, padding: .zero)
+      draft.mesh.normals.adopt(
+        normals.map { turn.point($0.widened).narrowed }, at: first, padding: .zero)
     }
     // A material that gives a colour hides the shape's own.
     let look = material(at: binding)?.look.material
-    var colors = look?.color == nil && look?.image == nil ? shape.primvar("primvars:displayColor", width: 3) : nil
-    if let stored = colors, shape.faces.isEmpty || [.vertex, .faceVarying].contains(stored.interpolation) {
+    var colors =
+      look?.color == nil && look?.image == nil
+      ? shape.primvar("primvars:displayColor", width: 3) : nil
+    if let stored = colors,
+      shape.faces.isEmpty || [.vertex, .faceVarying].contains(stored.interpolation)
+    {
       let shown = shape.means(of: stored).map { RGBA(linear: $0.narrowed) }
       draft.mesh.colors.adopt(shown, at: first, padding: .neutral)
       colors = nil
@@ -107,8 +115,21 @@ struct USDReader {
       }
     }
     let isTurned = placement.isMirror != (shape.prim["orientation"]?.text == "leftHanded")
-    for (path, faces) in try groups(of: shape, binding: binding) {
-      addFaces(faces, of: shape, from: first, material: material(at: path), colors: colors, isTurned: isTurned)
+    var uvsByName: [String?: USDShape.Primvar?] = [:]
+    for (path, faces) in try groups(of: shape, binding: binding) where !faces.isEmpty {
+      let material = material(at: path)
+      var uvs: USDShape.Primvar?
+      if let look = material?.look, let image = look.material.image {
+        uvs = uvsByName[look.uvName] ?? shape.uvs(named: look.uvName)
+        uvsByName[look.uvName] = .some(uvs)
+        if uvs == nil {
+          draft.warnOnce(
+            "left out the texture \(image.name) where a mesh has no coordinates for it")
+        }
+      }
+      addFaces(
+        faces, of: shape, from: first, material: material, coordinates: uvs, colors: colors,
+        isTurned: isTurned)
     }
   }
 
@@ -118,7 +139,9 @@ struct USDReader {
     func take(_ stored: USDData?) throws -> [Int] {
       try budget.spend(stored?.numbers?.count ?? 0)
       return (stored?.numbers ?? []).compactMap {
-        guard let face = Int(exactly: $0), isTaken.indices.contains(face), !isTaken[face] else { return nil }
+        guard let face = Int(exactly: $0), isTaken.indices.contains(face), !isTaken[face] else {
+          return nil
+        }
         isTaken[face] = true
         return face
       }
@@ -132,16 +155,10 @@ struct USDReader {
   }
 
   private mutating func addFaces(
-    _ faces: [Int], of shape: USDShape, from first: Int, material: (number: Int32, look: USDMaterial)?,
-    colors: USDShape.Primvar?, isTurned: Bool
+    _ faces: [Int], of shape: USDShape, from first: Int,
+    material: (number: Int32, look: USDMaterial)?,
+    coordinates: USDShape.Primvar?, colors: USDShape.Primvar?, isTurned: Bool
   ) {
-    var coordinates: USDShape.Primvar?
-    if let look = material?.look, let image = look.material.image, !faces.isEmpty {
-      for name in [look.uvName].compactMap({ $0 }) + Self.usualUVNames where coordinates == nil {
-        coordinates = shape.primvar("primvars:" + name, width: 2)
-      }
-      if coordinates == nil { draft.warnOnce("left out the texture \(image.name) where a mesh has no coordinates for it") }
-    }
     var (vertices, uvs): ([UInt32], [SIMD2<Float>]) = ([], [])
     for face in faces {
       vertices.removeAll(keepingCapacity: true)

@@ -21,7 +21,10 @@ struct USDShape {
     }
   }
 
-  private static let cubeFaces = [0, 2, 3, 1, 4, 5, 7, 6, 0, 1, 5, 4, 2, 6, 7, 3, 0, 4, 6, 2, 1, 3, 7, 5]
+  private static let usualUVNames = ["st", "st0", "UVMap", "uv", "Texture_uv", "map1"]
+  private static let cubeFaces = [
+    0, 2, 3, 1, 4, 5, 7, 6, 0, 1, 5, 4, 2, 6, 7, 3, 0, 4, 6, 2, 1, 3, 7, 5,
+  ]
 
   let prim: USDStage.Prim
   let points: [SIMD3<Double>]
@@ -36,7 +39,9 @@ struct USDShape {
     switch prim.typeName {
     case "Cube":
       let side = prim["size"]?.numbers?.first ?? 2
-      points = (0..<8).map { (SIMD3<Double>(SIMD3<Int>($0 & 1, $0 >> 1 & 1, $0 >> 2)) - 0.5) * side }
+      points = (0..<8).map {
+        (SIMD3<Double>(SIMD3<Int>($0 & 1, $0 >> 1 & 1, $0 >> 2)) - 0.5) * side
+      }
       (corners, faces) = (Self.cubeFaces, (0..<6).map { 4 * $0..<4 * $0 + 4 })
     case "Points", "Mesh":
       points = Self.vectors(prim["points"]?.numbers ?? [], width: 3)
@@ -47,13 +52,16 @@ struct USDShape {
 
   private mutating func readFaces() throws {
     corners = try (prim["faceVertexIndices"]?.numbers ?? []).map { [count = points.count] in
-      guard $0 >= 0, $0 < Double(count) else { throw ScanloomError(missingVertex($0, count: count)) }
+      guard $0 >= 0, $0 < Double(count) else {
+        throw ScanloomError(missingVertex($0, count: count))
+      }
       return Int($0)
     }
     var start = 0
     for size in prim["faceVertexCounts"]?.numbers ?? [] {
       guard size >= 0, size <= Double(corners.count - start) else {
-        throw ScanloomError("its faces have more corners than the \(corners.count.grouped) it lists")
+        throw ScanloomError(
+          "its faces have more corners than the \(corners.count.grouped) it lists")
       }
       faces.append(start..<start + Int(size))
       start += Int(size)
@@ -69,16 +77,27 @@ struct USDShape {
       values = indices.map { [values] in values[Int($0)] }
     }
     let counts: [(Primvar.Interpolation, Int)] = [
-      (.vertex, points.count), (.faceVarying, corners.count), (.uniform, faces.count), (.constant, 1),
+      (.vertex, points.count), (.faceVarying, corners.count), (.uniform, faces.count),
+      (.constant, 1),
     ]
     let fitting = counts.filter { $0.1 == values.count && !values.isEmpty }.map(\.0)
     let stated = fitting.first { $0.rawValue == prim.interpolation(of: name) }
     return (stated ?? fitting.first).map { Primvar(interpolation: $0, values: values) }
   }
 
+  /// The texture coordinates of this name, or else of one that exporters use.
+  func uvs(named name: String?) -> Primvar? {
+    for candidate in [name].compactMap({ $0 }) + Self.usualUVNames {
+      if let found = primvar("primvars:" + candidate, width: 2) { return found }
+    }
+    return nil
+  }
+
   /// One for each point: the mean of its corners', or none where that would round off facets.
   var normals: [Vector3] {
-    guard let stored = primvar("primvars:normals", width: 3) ?? primvar("normals", width: 3) else { return [] }
+    guard let stored = primvar("primvars:normals", width: 3) ?? primvar("normals", width: 3) else {
+      return []
+    }
     let means = means(of: stored).map(\.narrowed.normalized)
     var creased = 0
     forEachCorner(of: stored) { if means[$0].dot($1.narrowed.normalized) < 0.9 { creased += 1 } }

@@ -36,10 +36,14 @@ final class USDStage {
     var typeName: String { opinions.lazy.map(\.prim.typeName).first { !$0.isEmpty } ?? "" }
     var isDefined: Bool { opinions.lazy.map(\.prim.specifier).first { $0 != .over } == .def }
 
-    func metadata(_ key: String) -> USDData? { opinions.lazy.compactMap { $0.prim.metadata[key] }.first }
+    func metadata(_ key: String) -> USDData? {
+      opinions.lazy.compactMap { $0.prim.metadata[key] }.first
+    }
 
     /// The opinion that gives a property's value.
-    func source(of name: String) -> Opinion? { opinions.first { $0.prim.properties[name]?.value != nil } }
+    func source(of name: String) -> Opinion? {
+      opinions.first { $0.prim.properties[name]?.value != nil }
+    }
 
     subscript(name: String) -> USDData? { source(of: name)?.prim.properties[name]?.value }
 
@@ -53,7 +57,8 @@ final class USDStage {
         guard let target = opinion.prim.properties[name]?.target else { continue }
         guard target.hasPrefix("/") else { return Self.resolve(target, from: path) }
         let move = opinion.moves.first { move in
-          target.hasPrefix(move.from) && ["/", ".", nil].contains(target.dropFirst(move.from.count).first)
+          target.hasPrefix(move.from)
+            && ["/", ".", nil].contains(target.dropFirst(move.from.count).first)
         }
         return move.map { $0.to + target.dropFirst($0.from.count) } ?? target
       }
@@ -82,7 +87,8 @@ final class USDStage {
 
   init(_ file: any ByteSource, companions: Companions) throws {
     let stack = try load(file, companions: companions, folder: "", package: "", depth: 0)
-    root = try compose("", stack.map { Opinion(prim: $0.root, layer: $0, stack: stack, moves: []) }, depth: 0)
+    root = try compose(
+      "", stack.map { Opinion(prim: $0.root, layer: $0, stack: stack, moves: []) }, depth: 0)
   }
 
   subscript(path: String) -> Prim? { primsByPath[path] }
@@ -127,7 +133,8 @@ final class USDStage {
     do {
       let stack = try load(
         open(), companions: layer.companions,
-        folder: Companions.subfolder(of: layer.folder + "/" + name), package: layer.package, depth: depth)
+        folder: Companions.subfolder(of: layer.folder + "/" + name), package: layer.package,
+        depth: depth)
       stacks[key] = stack
       return stack
     } catch var error as ScanloomError {
@@ -145,7 +152,8 @@ final class USDStage {
 
   private func compose(_ path: String, _ local: [Opinion], depth: Int) throws -> Prim {
     var choices: [String: String] = [:]
-    var prim = Prim(path: path, opinions: try expand(local, at: path, choices: &choices, depth: depth))
+    var prim = Prim(
+      path: path, opinions: try expand(local, at: path, choices: &choices, depth: depth))
     guard prim.metadata("active")?.numbers != [0] else { return Prim(path: path, opinions: []) }
     var (names, opinionsByName): ([String], [String: [Opinion]]) = ([], [:])
     for opinion in prim.opinions {
@@ -176,7 +184,9 @@ final class USDStage {
         var groups: [[Opinion]] = []
         if arc == "variants" {
           for (set, variants) in opinion.prim.variants.sorted(by: { $0.key < $1.key }) {
-            if let chosen = choices[set].flatMap({ variants[$0] }) { groups.append([opinion.about(chosen)]) }
+            if let chosen = choices[set].flatMap({ variants[$0] }) {
+              groups.append([opinion.about(chosen)])
+            }
           }
         } else {
           for case .link(let asset, let target) in opinion.prim.metadata[arc]?.items ?? [] {
@@ -184,7 +194,9 @@ final class USDStage {
           }
         }
         try spend(groups.count)
-        for group in groups { all += try expand(group, at: path, choices: &choices, depth: depth + 1) }
+        for group in groups {
+          all += try expand(group, at: path, choices: &choices, depth: depth + 1)
+        }
       }
     }
     return all
@@ -200,7 +212,9 @@ final class USDStage {
     let source = target.isEmpty ? "/" + usual.drop { $0 == "/" } : target
     let moves = [(from: source, to: path)] + (asset.isEmpty ? opinion.moves : [])
     return stack.compactMap { layer in
-      layer.root.descendant(at: source).map { Opinion(prim: $0, layer: layer, stack: stack, moves: moves) }
+      layer.root.descendant(at: source).map {
+        Opinion(prim: $0, layer: layer, stack: stack, moves: moves)
+      }
     }
   }
 }

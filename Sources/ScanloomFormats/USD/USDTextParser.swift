@@ -49,7 +49,9 @@ struct USDTextParser {
 
   private mutating func property(startingWith first: String, in prim: USDPrim, depth: Int) throws {
     var type = first
-    while Self.listEdits.contains(type) || Self.qualifiers.contains(type) { type = try lexer.word() }
+    while Self.listEdits.contains(type) || Self.qualifiers.contains(type) {
+      type = try lexer.word()
+    }
     if lexer.skip("[") { try lexer.expect("]") }
     // "reorder nameChildren" has no name.
     let parts = (lexer.peek() == "=" ? type : try lexer.word()).split(separator: ".")
@@ -125,7 +127,8 @@ struct USDTextParser {
   }
 
   /// An array or tuple. Numbers, however they are nested, are gathered into one run.
-  private mutating func sequence(numbers: inout [Double], items: inout [USDData], depth: Int) throws {
+  private mutating func sequence(numbers: inout [Double], items: inout [USDData], depth: Int) throws
+  {
     guard depth < USDPrim.maxDepth else { throw USDPrim.tooDeep }
     let end: Unicode.Scalar = lexer.skip("[") ? "]" : ")"
     if end == ")" { try lexer.expect("(") }

@@ -33,10 +33,11 @@ extension Mesh {
       warnings.append(
         "binary STL rounds coordinates this large to steps of \(step); ASCII STL keeps them")
     }
-    if format == .pcd && encoding != .ascii && origin != .zero {
+    if format == .pcd && origin != .zero {
       warnings.append(
-        "coordinates this large are stored as doubles, which PCL and Open3D's ordinary reader take "
-          + "for zeros; they read ASCII PCD rightly, and PLY or LAS keeps every millimetre")
+        "coordinates this large are stored as doubles, which PCL reads as zeros"
+          + (encoding == .ascii ? "" : ", as does Open3D's ordinary reader unless it is ASCII PCD")
+          + "; PLY and LAS are safe")
     }
     if let usual = format.substitute(for: encoding) { warnings.append(usual) }
     return warnings

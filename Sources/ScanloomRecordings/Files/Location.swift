@@ -8,7 +8,8 @@ struct Location {
   private static let maxWrappingFolders = 5
   /// Keeps the search quick when it is pointed at a whole disk.
   private static let maxSearchedFolders = 200
-  private static let exportRemedy = "export the raw data, with depth and poses, as docs/recordings.md shows"
+  private static let exportRemedy =
+    "export the raw data, with depth and poses, as docs/recordings.md shows"
 
   let reader: any RecordingReader.Type
   let folder: Folder
@@ -80,7 +81,8 @@ extension Location {
     // A model's EXR or TIFF texture would pass for depth.
     if let model = ModelArchive.modelNames(in: URL(fileURLWithPath: root.path)).first {
       throw ScanloomError(
-        .unsupportedFormat, "it holds a finished model (\(model)), not a recording", file: root.path,
+        .unsupportedFormat, "it holds a finished model (\(model)), not a recording",
+        file: root.path,
         remedy: exportRemedy)
     }
     if DepthFolderReader.holdsBareDepth(root) {

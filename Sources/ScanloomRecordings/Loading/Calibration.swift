@@ -28,11 +28,14 @@ struct Calibration: Sendable {
     // The commonest size, so that one stray image does not condemn all the others.
     let depthSize = samples[samples.count > 2 && samples[1].size == samples[2].size ? 1 : 0].size
     self.depthSize = depthSize
-    photographSize = contents.video?.size ?? stored.map { size, orientation in
-      let turned = PixelSize(width: size.height, height: size.width)
-      let isTurned = orientation.swapsSides && contents.colorCamera == nil && turned.hasShape(of: depthSize)
-      return isTurned ? turned : size
-    }
+    photographSize =
+      contents.video?.size
+      ?? stored.map { size, orientation in
+        let turned = PixelSize(width: size.height, height: size.width)
+        let isTurned =
+          orientation.swapsSides && contents.colorCamera == nil && turned.hasShape(of: depthSize)
+        return isTurned ? turned : size
+      }
     units = try Self.units(of: samples, contents, options)
     givenCamera = try options.intrinsics.map {
       try StoredCamera(fx: Double($0.x), fy: Double($0.y), cx: Double($0.z), cy: Double($0.w))
@@ -168,7 +171,9 @@ struct Calibration: Sendable {
         guard let header = try? ImageCodec.header(bytes) else {
           return (try contents.decodePhotograph(bytes, nil).size, Orientation.upright)
         }
-        return (PixelSize(width: header.width, height: header.height), Orientation(ofPicture: bytes))
+        return (
+          PixelSize(width: header.width, height: header.height), Orientation(ofPicture: bytes)
+        )
       }
       if let size { return size }
     }

@@ -6,7 +6,8 @@ extension Raster<Float> {
 
   /// The size from which this was enlarged, twice or more, by repeating pixels; nil if it was not.
   var sizeBeforeEnlarging: PixelSize? {
-    let columns = (1..<width).filter { x in (0..<height).contains { self[x, $0] != self[x - 1, $0] } }
+    let columns = (1..<width).filter { x in (0..<height).contains { self[x, $0] != self[x - 1, $0] }
+    }
     let rows = (1..<height).filter { y in (0..<width).contains { self[$0, y] != self[$0, y - 1] } }
     guard let across = Self.side(changingAt: columns, of: width),
       let down = Self.side(changingAt: rows, of: height)
@@ -50,13 +51,15 @@ extension Raster<Float> {
         .filter(pixels.indices.contains)
     }
     var pending = pixels.indices.filter { index in
-      pixels[index] > 0 && pixels[index] < end && neighbours(of: index).contains { pixels[$0] > range - end }
+      pixels[index] > 0 && pixels[index] < end
+        && neighbours(of: index).contains { pixels[$0] > range - end }
     }
     guard pending.count >= leastSeamPixels else { return false }
     var cleared = pixels
     for index in pending { cleared[index] = 0 }
     while let index = pending.popLast() {
-      for other in neighbours(of: index) where cleared[other] > 0 && abs(pixels[other] - pixels[index]) < step {
+      for other in neighbours(of: index)
+      where cleared[other] > 0 && abs(pixels[other] - pixels[index]) < step {
         cleared[other] = 0
         pending.append(other)
       }

@@ -89,7 +89,9 @@ struct FrameLoader: Sendable {
           ScanWarning(
             .damagedFile, "frame \(header.number) is used without its photograph: \(error)"))
       }
-      if let warning = contents.repair?(&frame) { warnings.append(ScanWarning(.damagedFile, warning)) }
+      if let warning = contents.repair?(&frame) {
+        warnings.append(ScanWarning(.damagedFile, warning))
+      }
       try ScanloomError.naming(parts.depth.path) {
         frame = try calibration.rig(for: lens)?.register(frame) ?? frame
         if photographs == .depth {

@@ -15,7 +15,9 @@ extension Raster<RGBA> {
       var next: [Int] = []
       for index in ring {
         let x = index % width
-        for other in [x > 0 ? index - 1 : -1, x + 1 < width ? index + 1 : -1, index - width, index + width]
+        for other in [
+          x > 0 ? index - 1 : -1, x + 1 < width ? index + 1 : -1, index - width, index + width,
+        ]
         where other >= 0 && other < count && body(index, other) {
           next.append(other)
         }
@@ -45,7 +47,8 @@ extension Raster<RGBA> {
   fileprivate func contrast(atEdgesOf depth: Raster<Float>) -> Float {
     let (reach, edgeStep): (Int, Float) = (2, 0.04)
     func color(_ x: Int, _ y: Int) -> Vector3 {
-      self[(2 * x + 1) * width / (2 * depth.width), (2 * y + 1) * height / (2 * depth.height)].levels
+      self[(2 * x + 1) * width / (2 * depth.width), (2 * y + 1) * height / (2 * depth.height)]
+        .levels
     }
     var (atEdges, anywhere) = (SIMD2<Float>.zero, SIMD2<Float>.zero)
     for y in stride(from: reach, to: depth.height - reach, by: 1) {
@@ -54,7 +57,9 @@ extension Raster<RGBA> {
           let change = SIMD2((color(x + dx, y + dy) - color(x - dx, y - dy)).length, 1)
           let (near, far) = (depth[x - dx, y - dy], depth[x + dx, y + dy])
           anywhere += change
-          if near > 0, far > 0, abs(far - near) > edgeStep * Swift.min(near, far) { atEdges += change }
+          if near > 0, far > 0, abs(far - near) > edgeStep * Swift.min(near, far) {
+            atEdges += change
+          }
         }
       }
     }
@@ -70,8 +75,11 @@ extension Orientation {
     let turned = apply(to: stored)
     let fits = [stored, turned].map { $0.size.hasShape(of: depth.size) }
     guard fits[0] == fits[1] else { return fits[1] }
-    let (asStored, asTurned) = (stored.contrast(atEdgesOf: depth), turned.contrast(atEdgesOf: depth))
+    let (asStored, asTurned) = (
+      stored.contrast(atEdgesOf: depth), turned.contrast(atEdgesOf: depth)
+    )
     let clearRatio: Float = 1.25
-    return max(asStored, asTurned) > clearRatio * max(min(asStored, asTurned), 1) ? asTurned > asStored : nil
+    return max(asStored, asTurned) > clearRatio * max(min(asStored, asTurned), 1)
+      ? asTurned > asStored : nil
   }
 }

@@ -26,7 +26,8 @@ final class VideoPass {
     if reader?.isHDR ?? spool?.isHDR == true {
       reporter.warn(
         .poorPhotographs,
-        "\(store.video.file.path): it is HDR video, whose colours come out dull; record without HDR, or tone-map it to BT.709 first")
+        "\(store.video.file.path): it is HDR video, whose colours come out dull; record without HDR, or tone-map it to BT.709 first"
+      )
     }
     reader = nil
   }

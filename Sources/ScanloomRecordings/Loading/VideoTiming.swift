@@ -6,7 +6,8 @@ enum VideoTiming {
   ///
   /// `frames` ascend. With `mayLackFirst`, the picture of the first frame may have been cut off.
   static func pictures(
-    at seconds: [Double], among frames: [(number: Int, seconds: Double?)], frameCount: Int, mayLackFirst: Bool
+    at seconds: [Double], among frames: [(number: Int, seconds: Double?)], frameCount: Int,
+    mayLackFirst: Bool
   ) -> [Int: Int]? {
     let steps = zip(seconds, seconds.dropFirst()).map { $1 - $0 }
     guard seconds.count < frameCount, let usual = steps.quantile(0.25), usual > 0,
@@ -15,12 +16,18 @@ enum VideoTiming {
     // By the recording's own clock, which also has the gaps that both streams share.
     let timeline = Timeline(frames.compactMap { frame in frame.seconds.map { ($0, frame.number) } })
     for start in timeline.entries.prefix(mayLackFirst ? 2 : 1) {
-      let numbers = seconds.compactMap { timeline.nearest(to: start.time + $0, within: 0.3 * usual) }
-      if Set(numbers).count == seconds.count, numbers.last == frameCount - 1 { return byFrame(numbers) }
+      let numbers = seconds.compactMap {
+        timeline.nearest(to: start.time + $0, within: 0.3 * usual)
+      }
+      if Set(numbers).count == seconds.count, numbers.last == frameCount - 1 {
+        return byFrame(numbers)
+      }
     }
     // Or by a clock that ticks once for each frame.
     var ticks = [0]
-    for step in steps { ticks.append(ticks[ticks.count - 1] + Int((step / usual).rounded().clamped(to: 1...1e9))) }
+    for step in steps {
+      ticks.append(ticks[ticks.count - 1] + Int((step / usual).rounded().clamped(to: 1...1e9)))
+    }
     let spare = frameCount - 1 - ticks[ticks.count - 1]
     guard spare >= 0 else { return nil }
     return byFrame(ticks.map { $0 + (spare == 1 && mayLackFirst ? 1 : 0) })
@@ -45,7 +52,9 @@ extension Contents {
     if pictureCount < frameCount {
       warnings.append(
         "\(video.file.path): it has \(pictureCount.counting("picture")) for \(frameCount.counting("frame")); "
-          + (timed == nil ? "they are matched from frame \(firstFrame) on" : "they are matched by their times, and the frames in its gaps have no colour"))
+          + (timed == nil
+            ? "they are matched from frame \(firstFrame) on"
+            : "they are matched by their times, and the frames in its gaps have no colour"))
     }
     updateFrames { frame in
       let picture = timed.map { $0[frame.number] ?? -1 } ?? frame.number - firstFrame

@@ -18,11 +18,16 @@ enum ARKitScenesReader: RecordingReader {
     }
     let depths = try stream("lowres_depth", ["png"])
     let confidences = try stream("confidence", ["png"])
-    let streams = try photographNames.map { (name: $0, files: try stream($0, Contents.photographSuffixes)) }
+    let streams = try photographNames.map {
+      (name: $0, files: try stream($0, Contents.photographSuffixes))
+    }
     let (photographName, photographs) =
-      streams.first { covers(depths, $0.files) } ?? streams.last { !$0.files.entries.isEmpty } ?? streams[streams.count - 1]
+      streams.first { covers(depths, $0.files) } ?? streams.last { !$0.files.entries.isEmpty }
+      ?? streams[streams.count - 1]
     // The streams show one view, so any of their cameras will do.
-    let cameraName = photographNames.reversed().map { $0 + "_intrinsics" }.first(where: folder.hasFolder) ?? "lowres_wide_intrinsics"
+    let cameraName =
+      photographNames.reversed().map { $0 + "_intrinsics" }.first(where: folder.hasFolder)
+      ?? "lowres_wide_intrinsics"
     let cameras = try stream(cameraName, ["pincam"])
     let isSameStream = photographName == "lowres_wide"
     let trajectory = try folder.files { $0.suffix == "traj" }.first.map {
@@ -30,7 +35,9 @@ enum ARKitScenesReader: RecordingReader {
     }
     // A photograph without depth stands for a frame that has lost it.
     var moments = depths.entries
-    if isSameStream, Contents.expectsAll(having: depths.entries.count, of: photographs.entries.count) {
+    if isSameStream,
+      Contents.expectsAll(having: depths.entries.count, of: photographs.entries.count)
+    {
       moments += photographs.entries.filter {
         depths.nearest(to: $0.time, within: sameFrameSeconds) == nil
       }
@@ -52,7 +59,8 @@ enum ARKitScenesReader: RecordingReader {
       var photograph = photographs.nearest(to: time)
       if isSameStream {
         photograph = file(in: photographs, photographName, within: Timeline<Pose>.pairingSeconds)
-      } else if photograph?.name.lastNumber.flatMap({ depths.nearest(to: $0) })?.path != depth.path {
+      } else if photograph?.name.lastNumber.flatMap({ depths.nearest(to: $0) })?.path != depth.path
+      {
         photograph = nil
       }
       return StoredFrame(
@@ -77,7 +85,9 @@ enum ARKitScenesReader: RecordingReader {
   }
 
   /// Whether four fifths of the seconds that have depth also have a photograph to go with it.
-  private static func covers(_ depths: Timeline<StoredFile>, _ photographs: Timeline<StoredFile>) -> Bool {
+  private static func covers(_ depths: Timeline<StoredFile>, _ photographs: Timeline<StoredFile>)
+    -> Bool
+  {
     let paired = depths.entries.filter { photographs.nearest(to: $0.time) != nil }
     let seconds = [paired, depths.entries].map { Set($0.map { $0.time.rounded(.down) }).count }
     return seconds[0] > 0 && 5 * seconds[0] >= 4 * seconds[1]

@@ -37,7 +37,9 @@ struct Contents: Sendable {
 
   /// Over four hours at 60 Hz.
   static let maxFrames = 1_000_000
-  static let photographSuffixes = ["jpg", "jpeg", "png", "webp", "heic", "heif", "avif", "tif", "tiff"]
+  static let photographSuffixes = [
+    "jpg", "jpeg", "png", "webp", "heic", "heif", "avif", "tif", "tiff",
+  ]
   /// Twice the largest photograph of a phone.
   private static let maxPhotographPixels = 100_000_000
 

@@ -19,11 +19,13 @@ enum RTABMapReader: RecordingReader {
 
   static func recognizes(_ folder: Folder) -> Bool {
     guard let calibrations = try? subfolder("calib", of: folder) else { return false }
-    return calibrations.hasFile { $0.suffix == "yaml" } && (try? subfolder("depth", of: folder)) != nil
+    return calibrations.hasFile { $0.suffix == "yaml" }
+      && (try? subfolder("depth", of: folder)) != nil
   }
 
   private static func subfolder(_ ending: String, of folder: Folder) throws -> Folder? {
-    try folder.folderNames.first { $0 == ending || $0.hasSuffix("_" + ending) }.map(folder.requiredFolder)
+    try folder.folderNames.first { $0 == ending || $0.hasSuffix("_" + ending) }.map(
+      folder.requiredFolder)
   }
 
   static func read(_ location: Location, options: Recording.Options) throws -> Contents {
@@ -35,35 +37,48 @@ enum RTABMapReader: RecordingReader {
     let photographs = try stream("rgb", Contents.photographSuffixes)
     let confidences = try stream("confidence", ["png"])
     let calibrations = try stream("calib", ["yaml"])
-    let tables = folder.files { $0.suffix == "txt" && $0.stem.hasSuffix("poses") && !$0.stem.hasSuffix("scan_poses") }
+    let tables = folder.files {
+      $0.suffix == "txt" && $0.stem.hasSuffix("poses") && !$0.stem.hasSuffix("scan_poses")
+    }
     let table = tables.first { $0.name.stem.hasSuffix("camera_poses") } ?? tables.first
-    let rows = try table?.parse { try TextTable($0).dataRows }.map { row in
-      Result { try row.naming { try self.row(row.numbers()) } }
-    } ?? []
+    let rows =
+      try table?.parse { try TextTable($0).dataRows }.map { row in
+        Result { try row.naming { try self.row(row.numbers()) } }
+      } ?? []
     let sound = rows.compactMap { try? $0.get() }
-    let labelled = Timeline(sound.flatMap { row in [row.time, row.node].compactMap { $0.map { ($0, row) } } })
+    let labelled = Timeline(
+      sound.flatMap { row in [row.time, row.node].compactMap { $0.map { ($0, row) } } })
     // Some formats give neither times nor nodes, or only times for files that are named by node.
-    let isByOrder = rows.count == depths.count && !depths.contains { labelled.nearest(to: $0.time, within: sameLabel) != nil }
+    let isByOrder =
+      rows.count == depths.count
+      && !depths.contains { labelled.nearest(to: $0.time, within: sameLabel) != nil }
 
     var contents = Contents(framesFrom: Array(depths.enumerated())) { number, depth in
-      let calibration = try calibrations.nearest(to: depth.time, within: .infinity)?.parse { try YAMLCalibration($0) }
+      let calibration = try calibrations.nearest(to: depth.time, within: .infinity)?.parse {
+        try YAMLCalibration($0)
+      }
       var frame = StoredFrame(
         number: number, camera: calibration?.camera, depth: depth.value.blob,
         confidence: confidences.nearest(to: depth.time, within: sameLabel)?.blob,
         photograph: photographs.nearest(to: depth.time, within: sameLabel)?.photograph)
       guard let table else { return frame }
       let row = try ScanloomError.naming(table.path) {
-        let found = isByOrder ? try rows[number].get() : labelled.nearest(to: depth.time, within: sameLabel)
-        guard let found else { throw ScanloomError("it has no pose for the image \(depth.value.name.stem)") }
+        let found =
+          isByOrder ? try rows[number].get() : labelled.nearest(to: depth.time, within: sameLabel)
+        guard let found else {
+          throw ScanloomError("it has no pose for the image \(depth.value.name.stem)")
+        }
         return found
       }
       let isOfCamera = table.name.stem.hasSuffix("camera_poses")
-      frame.worldFromCamera = isOfCamera ? row.pose : row.pose * (calibration?.robotFromCamera ?? robotFromCamera)
+      frame.worldFromCamera =
+        isOfCamera ? row.pose : row.pose * (calibration?.robotFromCamera ?? robotFromCamera)
       frame.timeSeconds = row.time
       return frame
     }
     contents.up = Vector3(0, 0, 1)
-    contents.missingIntrinsics = ScanloomError("its calibration files are not named like its images")
+    contents.missingIntrinsics = ScanloomError(
+      "its calibration files are not named like its images")
     // Its confidence runs to 100, where ARKit's three levels are 0, 50 and 100.
     let decode = contents.decodeConfidence
     contents.decodeConfidence = { try decode($0).map { $0 >= 100 ? 2 : $0 >= 50 ? 1 : 0 } }
@@ -73,7 +88,9 @@ enum RTABMapReader: RecordingReader {
 
   /// A time, a position, a quaternion and perhaps a node; or the twelve numbers of a matrix.
   private static func row(_ numbers: [Double]) throws -> Row {
-    guard numbers.count == 8 || numbers.count == 9 else { return Row(pose: try Pose(rows: numbers)) }
+    guard numbers.count == 8 || numbers.count == 9 else {
+      return Row(pose: try Pose(rows: numbers))
+    }
     return Row(
       time: numbers[0], node: numbers.dropFirst(8).first,
       pose: try Pose(positionAndQuaternion: Array(numbers[1..<8])))
@@ -93,12 +110,14 @@ private struct YAMLCalibration {
       let rest = keys.reduce(words[...]) { rest, key in rest.drop { $0 != key }.dropFirst() }
       return rest.prefix { Double($0) != nil }.compactMap { Double($0) }
     }
-    let size = PixelSize(width: numbers(after: "image_width").first, height: numbers(after: "image_height").first)
+    let size = PixelSize(
+      width: numbers(after: "image_width").first, height: numbers(after: "image_height").first)
     // The images are stored rectified, and the projection describes them where there is one.
     let projection = numbers(after: "projection_matrix", "data")
     camera =
       projection.count == 12 && projection[0] > 0
-      ? try StoredCamera(fx: projection[0], fy: projection[5], cx: projection[2], cy: projection[6], size: size)
+      ? try StoredCamera(
+        fx: projection[0], fy: projection[5], cx: projection[2], cy: projection[6], size: size)
       : try StoredCamera(matrix: numbers(after: "camera_matrix", "data"), size: size)
     robotFromCamera = try? Pose(rows: numbers(after: "local_transform", "data"))
   }

@@ -19,6 +19,7 @@ extension RecordingReader {
 let allReaders: [any RecordingReader.Type] = [
   ScannerAppReader.self, StrayReader.self, Record3DReader.self, PolycamReader.self,
   ARKitScenesReader.self, ScanNetPlusPlusReader.self, TransformsReader.self, SensReader.self,
-  ScanNetFramesReader.self, RTABMapReader.self, TUMReader.self, SevenScenesReader.self, DepthFolderReader.self,
+  ScanNetFramesReader.self, RTABMapReader.self, TUMReader.self, SevenScenesReader.self,
+  DepthFolderReader.self,
   LoneDepthReader.self,
 ]

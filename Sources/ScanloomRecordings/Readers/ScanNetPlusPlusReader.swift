@@ -49,7 +49,8 @@ enum ScanNetPlusPlusReader: RecordingReader {
     (contents.video, contents.warnings, contents.depthUnitsPerMeter) = (video, warnings, 1)
     contents.assignPictures(frameCount: (entries.last?.number ?? 0) + 1, mayLackFirst: false)
     contents.poseSet = contents.up == nil ? "the phone's own" : "aligned to the laser scan"
-    let warning = "\(folder.path): parts of its pictures are masked in magenta, and take the colours around them"
+    let warning =
+      "\(folder.path): parts of its pictures are masked in magenta, and take the colours around them"
     contents.repair = { $0.color?.fillMagenta() == true ? warning : nil }
     guard let blocks else {
       contents.container = StoredFile(path: depthFile.path) {

@@ -32,7 +32,9 @@ enum TransformsReader: RecordingReader {
       contents.decodeDepth = captureDecoder(
         size: PixelSize(
           width: first["depth_map_width"]?.double, height: first["depth_map_height"]?.double))
-    } else if json["orientation_override"]?.string == "none" || (json["keep_axes"]?.bool != true && !looksYUp(contents)) {
+    } else if json["orientation_override"]?.string == "none"
+      || (json["keep_axes"]?.bool != true && !looksYUp(contents))
+    {
       contents.up = Vector3(0, 0, 1)
     }
     contents.mayBeStretched = true
@@ -58,7 +60,9 @@ enum TransformsReader: RecordingReader {
     let (decode, sampleCount) = (contents.decodeDepth, 3)
     var sizes: [PixelSize] = []
     for case .success(let frame) in contents.frames.prefix(sampleCount) {
-      guard case .file(let file) = frame.depth, let depth = try? file.parse(decode) else { continue }
+      guard case .file(let file) = frame.depth, let depth = try? file.parse(decode) else {
+        continue
+      }
       if let size = depth.sizeBeforeEnlarging { sizes.append(size) }
     }
     guard let size = sizes.max(by: { $0.width < $1.width }) else { return }
@@ -122,7 +126,8 @@ private struct Entry {
       number: number, timeSeconds: frame["timestamp"]?.double,
       worldFromCamera: try Pose(rows: frame.numbers("transform_matrix")).flippingCameraAxes,
       camera: try camera(), depth: files.file(depthPath, bareDepthPath).blob,
-      confidence: frame["mask_path"]?.string.map { files.file($0).blob }, photograph: photograph?.photograph)
+      confidence: frame["mask_path"]?.string.map { files.file($0).blob },
+      photograph: photograph?.photograph)
   }
 
   private func camera() throws -> StoredCamera? {
@@ -148,7 +153,9 @@ private struct Entry {
         .unsupportedFormat, "the camera model \(model.prefix(40)) is not a pinhole or a fisheye")
     }
     let listed = self["distortion_params"]?.flattenedNumbers?.map { Float($0) } ?? []
-    let terms = listed.count == 6 ? listed : ["k1", "k2", "k3", "k4", "p1", "p2"].map { self[$0]?.float ?? 0 }
+    let terms =
+      listed.count == 6
+      ? listed : ["k1", "k2", "k3", "k4", "p1", "p2"].map { self[$0]?.float ?? 0 }
     camera.distortion = LensDistortion(
       radial: SIMD4(terms[..<4]), tangential: SIMD2(terms[4...]),
       isFisheye: model == "OPENCV_FISHEYE")

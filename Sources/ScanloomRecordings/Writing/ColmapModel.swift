@@ -55,7 +55,9 @@ struct ColmapModel {
     (self.views, self.cloud) = (views, cloud)
     var counts = [Int32](repeating: 0, count: cloud.count)
     for sighting in views.lazy.flatMap(\.sightings) { counts[Int(sighting.point)] += 1 }
-    for index in views.indices { self.views[index].sightings.removeAll { counts[Int($0.point)] < 2 } }
+    for index in views.indices {
+      self.views[index].sightings.removeAll { counts[Int($0.point)] < 2 }
+    }
   }
 
   func write(to folder: URL) throws {

@@ -35,7 +35,8 @@ extension FrameSource {
     limits: DepthLimits = .init(), reporter: Reporter = .init()
   ) throws -> Int {
     try exportDataset(
-      to: folder, as: layout, cloud: cloud, positions: positions, limits: limits, keepsAxes: false, reporter: reporter)
+      to: folder, as: layout, cloud: cloud, positions: positions, limits: limits, keepsAxes: false,
+      reporter: reporter)
   }
 
   /// The same, but with `keepsAxes` nothing is turned.
@@ -52,7 +53,8 @@ extension FrameSource {
     var export = try DatasetExport(folder: folder, layout: layout, cloud: cloud, limits: limits)
     if !keepsAxes {
       let upright = Upright.turn(from: metadata.upDirection ?? Vector3(0, 1, 0))
-      export.zUpFromWorld = Pose(rotation: Upright.turn(from: Vector3(0, 0, 1)).transposed * upright)
+      export.zUpFromWorld = Pose(
+        rotation: Upright.turn(from: Vector3(0, 0, 1)).transposed * upright)
     }
     try forEachFrame(at: positions, photographs: .full, reporter: reporter) { _, frame in
       try reporter.progress(.export, export.frameCount, of: positions.count)
@@ -121,7 +123,8 @@ package struct DatasetExport {
     guard !views.isEmpty else { throw Self.noPhotographs }
     switch layout {
     case .nerfstudio:
-      try (zUpFromWorld.map(cloud.transformed) ?? cloud).write(to: folder.appendingPathComponent("points.ply"))
+      try (zUpFromWorld.map(cloud.transformed) ?? cloud).write(
+        to: folder.appendingPathComponent("points.ply"))
       let text = Array(transforms.text.utf8)
       try OutputFile.write(text, to: folder.appendingPathComponent("transforms.json"))
     case .colmap:
@@ -206,7 +209,9 @@ package struct DatasetExport {
   /// `keep_axes` and `pixel_center` are ours; they let the export be read back exactly.
   private var transforms: JSON {
     let frames = views.map { view -> JSON in
-      let (camera, pose) = (view.camera, ((zUpFromWorld ?? .identity) * view.worldFromCamera).flippingCameraAxes)
+      let (camera, pose) = (
+        view.camera, ((zUpFromWorld ?? .identity) * view.worldFromCamera).flippingCameraAxes
+      )
       return [
         "file_path": JSON("images/" + view.imageName),
         "depth_file_path": JSON("depth/" + view.depthName), "w": JSON(camera.width),
@@ -216,7 +221,11 @@ package struct DatasetExport {
       ]
     }
     var json: JSON = ["camera_model": "OPENCV", "ply_file_path": "points.ply", "pixel_center": 0.5]
-    if zUpFromWorld == nil { json["keep_axes"] = true } else { json["orientation_override"] = "none" }
+    if zUpFromWorld == nil {
+      json["keep_axes"] = true
+    } else {
+      json["orientation_override"] = "none"
+    }
     json["frames"] = .array(frames)
     return json
   }

@@ -172,7 +172,20 @@ struct FaultSearch {
     ) {
       factors.map(tried).reduce(known) { $1.score < $0.score ? $1 : $0 }
     }
-    let start = best(of: usual, or: tried(1))
+    // A camera that slides along a wall fits many factors in most pixels. The other pixels decide.
+    func meanShare(_ factor: Float) -> Float {
+      var reading = asRead
+      apply(&reading, factor)
+      let shares = pairs.flatMap { $0.differences(reading) }.map {
+        min($0.x / $0.y, Self.noOverlapShare)
+      }
+      return shares.reduce(0, +) / Float(max(shares.count, 1))
+    }
+    let trials = ([1] + usual).map(tried)
+    let least = trials.map(\.score).min()
+    let start =
+      trials.filter { $0.score == least }.min { meanShare($0.factor) < meanShare($1.factor) }
+      ?? trials[0]
     let steps: [Float] = [1.4, 1.2, 1.1, 1.05, 1.02]
     let refined = steps.reduce(start) { best(of: [$0.factor * $1, $0.factor / $1], or: $0) }
     return refined.score < 0.8 * start.score ? refined.factor : start.factor

@@ -9,7 +9,8 @@ extension FuzzTarget {
     model(.off, foreign: ["OFF # a\n4 1 0\n0 0 0\n2 0 0\n1 .5 0\n1 2 0\n4 0 1 2 3 255 0 0\n"]),
     model(.stl), model(.glb), model(.gltf, foreign: [gltfScene]), model(.las), model(.pts),
     model(.pcd, foreign: [pcdText]), model(.csv, foreign: lists), obj, usdc,
-    foreign("splat-ply", suffix: "ply"), foreign("spz", suffix: "spz"), foreign("usda", suffix: "usda"),
+    foreign("splat-ply", suffix: "ply"), foreign("spz", suffix: "spz"),
+    foreign("usda", suffix: "usda"),
     foreign("zipped-model", suffix: "zip"), model(.usdz),
   ]
 
