@@ -272,6 +272,5 @@ def test_with_its_streams_closed_it_still_ends_on_a_signal(scanloom, tmp_path):
     command = ["sh", "-c", 'exec "$0" frames "$1" --show depth -o "$2" <&- >&- 2>&-']
     words = [scanloom.path, scan, tmp_path / "a.mp4"]
     environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    assert (
-        subprocess.run(command + words, env=environment, timeout=60).returncode == -signal.SIGTERM
-    )
+    result = subprocess.run(command + words, env=environment, timeout=60, check=False)
+    assert result.returncode == -signal.SIGTERM

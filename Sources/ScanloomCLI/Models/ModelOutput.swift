@@ -64,11 +64,13 @@ struct ModelOutput {
   }
 
   /// Writes every file, says so, and records the model and the time for `--json`.
-  /// Formats that hold no texture get `untextured` instead, if it is given. LAS and LAZ are copied
-  /// whole from `originalLAS`, if the model is that file unchanged.
-  func write(_ model: Model, untextured: Model? = nil, originalLAS: URL? = nil, console: Console)
-    throws
-  {
+  /// Formats that hold no texture get `untextured` instead, if it is given.
+  /// Those that keep parts apart get `parts`, if there are any.
+  /// LAS and LAZ are copied whole from `originalLAS`, if the model is that file unchanged.
+  func write(
+    _ model: Model, untextured: Model? = nil, parts: [NamedMesh] = [], originalLAS: URL? = nil,
+    console: Console
+  ) throws {
     if model.mesh == nil { try requireCloudFormats() }
     let reporter = console.reporter
     for (url, format) in zip(urls, formats) {
@@ -76,6 +78,9 @@ struct ModelOutput {
       try reporter.timing(.write) {
         if let originalLAS, Model.isLAS(url) {
           return try Model.copyLAS(from: originalLAS, to: url)
+        }
+        guard parts.isEmpty || !format.holdsParts else {
+          return try parts.write(to: url, options: writeOptions, reporter: reporter)
         }
         try (isUpright ? model.upright(for: format) : model).write(
           to: url, options: writeOptions, reporter: reporter)
