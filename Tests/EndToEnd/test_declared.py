@@ -147,6 +147,13 @@ def test_unused_vertices_do_not_count_in_a_mesh_but_do_as_points(scanloom, tmp_p
     assert scanloom.json("convert", path, "-o", tmp_path / "a.xyz")["vertices"] == 4
 
 
+def test_merging_both_sides_of_a_thin_sheet_keeps_the_larger_ones_normal(scanloom, tmp_path):
+    rows = ["0.1 0.1 0.1 0.6 0 -0.8", "0.2 0.1 0.2 0 0 1", "0.3 0.1 0.2 0 0 1"]
+    (tmp_path / "a.csv").write_text("\n".join(["x y z nx ny nz", *rows]))
+    scanloom.run("filter", tmp_path / "a.csv", "--voxel", 1, "-o", tmp_path / "b.xyz")
+    assert np.loadtxt(tmp_path / "b.xyz")[3:].tolist() == [0, 0, 1]
+
+
 def test_a_zipped_model_is_read_with_its_textures(scanloom, tmp_path):
     obj(tmp_path, "map_Kd ../maps/a.png", 0.75)
     with zipfile.ZipFile(path := tmp_path / "export.zip", "w", zipfile.ZIP_DEFLATED) as archive:

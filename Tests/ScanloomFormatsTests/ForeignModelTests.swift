@@ -46,9 +46,11 @@ final class ForeignModelTests: XCTestCase {
     let folder = try temporaryFolder()
     for (name, bytes) in try ForeignModels.all() + [("a.usdz", package), ("a.usdc", crate)] {
       let url = folder.appendingPathComponent(name)
+      let descriptor = open(url.path, O_WRONLY | O_CREAT, 0o600)
+      defer { close(descriptor) }
       for copy in damagedCopies(of: bytes, corruptions: 400) {
-        unlink(url.path)
-        try Data(copy).write(to: url)
+        XCTAssertEqual(pwrite(descriptor, copy, copy.count, 0), copy.count)
+        XCTAssertEqual(ftruncate(descriptor, off_t(copy.count)), 0)
         do {
           try Model(contentsOf: url).validate()
           // These two have no count.

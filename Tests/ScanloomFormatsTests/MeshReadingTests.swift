@@ -27,7 +27,9 @@ final class MeshReadingTests: XCTestCase {
     for header in ["OFF\n# a\n4 1 0\n", "OFF4 1 0\n", "4 1\n"] {
       XCTAssertEqual(
         try read("a.off", header + body).mesh,
-        Mesh(positions: square, triangles: [[0, 1, 2], [0, 2, 3]]))
+        Mesh(
+          positions: square, triangles: [[0, 1, 2], [0, 2, 3]],
+          colors: square.map { _ in RGBA(255, 0, 0) }))
     }
   }
 

@@ -68,7 +68,9 @@ enum OBJReader {
       source.companions, ["jpg", "jpeg", "png", "webp", "tif", "tiff", "exr"]
     )
     let isAlone = Set(draft.materials.compactMap(\.image?.name)).count == 1
-    lazy var pictures = companions.names.filter { suffixes.contains($0.fileSuffix) }
+    lazy var pictures = companions.names.filter {
+      suffixes.contains($0.fileSuffix) && (try? companions.locate($0)) != nil
+    }
     for index in draft.materials.indices {
       guard let image = draft.materials[index].image, image.isMissing else { continue }
       var found = pictures.filter { $0.fileStem == image.name.fileStem }

@@ -78,15 +78,16 @@ extension Location {
       }
       level = deeper
     }
+    let model = ModelArchive.modelNames(in: URL(fileURLWithPath: root.path)).first
     // A model's EXR or TIFF texture would pass for depth.
-    if let model = ModelArchive.modelNames(in: URL(fileURLWithPath: root.path)).first {
+    let mayBeTextured = ["obj", "gltf", "fbx", "dae"].contains(FileName(model ?? "").suffix)
+    if !mayBeTextured, DepthFolderReader.holdsBareDepth(root) {
+      return Location(reader: DepthFolderReader.self, folder: root)
+    }
+    if let model {
       throw ScanloomError(
         .unsupportedFormat, "it holds a finished model (\(model)), not a recording",
-        file: root.path,
-        remedy: exportRemedy)
-    }
-    if DepthFolderReader.holdsBareDepth(root) {
-      return Location(reader: DepthFolderReader.self, folder: root)
+        file: root.path, remedy: exportRemedy)
     }
     var error = noRecording(root.path)
     if let firstFailure { error.cause += " (\(firstFailure))" }

@@ -16,8 +16,30 @@ extension PointCloud {
     let size = Double(voxelMeters.description) ?? Double(voxelMeters)
     let corner = SIMD3((0..<3).map { -origin[$0].truncatingRemainder(dividingBy: size) })
     var cloud = VoxelClusters(self, size: size, corner: corner).means
+    if cloud.normals.contains(where: { $0.length < Self.twoSidedLength }) {
+      let clusters = VoxelClusters(self, size: size, corner: corner, tracksPoints: true)
+      takeLargerSides(of: &cloud.normals, voxelOfPoint: clusters.voxelOfPoint)
+    }
     for index in cloud.normals.indices { cloud.normals[index] = cloud.normals[index].normalized }
     return cloud
+  }
+
+  /// A mean normal is shorter than this where a voxel holds both sides of something thin.
+  private static let twoSidedLength: Float = 0.5
+
+  /// Gives each such voxel the normal of the side that has more points.
+  private func takeLargerSides(of means: inout [Vector3], voxelOfPoint: [Int32]) {
+    var sides = [(near: Vector3, far: Vector3)](repeating: (.zero, .zero), count: means.count)
+    for (normal, voxel) in zip(normals, voxelOfPoint) where voxel >= 0 {
+      if normal.dot(sides[Int(voxel)].near) >= 0 {
+        sides[Int(voxel)].near += normal.normalized
+      } else {
+        sides[Int(voxel)].far += normal.normalized
+      }
+    }
+    for (voxel, side) in sides.enumerated() where means[voxel].length < Self.twoSidedLength {
+      means[voxel] = side.near.length >= side.far.length ? side.near : side.far
+    }
   }
 
   /// The points inside a box or on its border. The corners include `origin`.
