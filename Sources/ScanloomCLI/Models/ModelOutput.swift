@@ -36,7 +36,10 @@ struct ModelOutput {
     if let quality = try arguments.integer("jpeg-quality", in: 1...100) {
       writeOptions.jpegQuality = quality
     }
-    for url in urls { try OutputFile.checkWritable(url) }
+    for url in urls {
+      try OutputFile.checkWritable(url)
+      try ModelFormat.checkEncoder(for: url)
+    }
   }
 
   /// For a model that is made from a recording.
@@ -63,14 +66,19 @@ struct ModelOutput {
   /// Writes every file, says so, and records the model and the time for `--json`.
   /// Formats that hold no texture get `untextured` instead, if it is given.
   /// Those that keep parts apart get `parts`, if there are any.
-  func write(_ model: Model, untextured: Model? = nil, parts: [NamedMesh] = [], console: Console)
-    throws
-  {
+  /// LAS and LAZ are copied whole from `originalLAS`, if the model is that file unchanged.
+  func write(
+    _ model: Model, untextured: Model? = nil, parts: [NamedMesh] = [], originalLAS: URL? = nil,
+    console: Console
+  ) throws {
     if model.mesh == nil { try requireCloudFormats() }
     let reporter = console.reporter
     for (url, format) in zip(urls, formats) {
       let model = format.holdsTexture ? model : untextured ?? model
       try reporter.timing(.write) {
+        if let originalLAS, Model.isLAS(url) {
+          return try Model.copyLAS(from: originalLAS, to: url)
+        }
         guard parts.isEmpty || !format.holdsParts else {
           return try parts.write(to: url, options: writeOptions, reporter: reporter)
         }

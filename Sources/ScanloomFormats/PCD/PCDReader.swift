@@ -30,6 +30,10 @@ struct PCDReader {
       known += ["rgb", "rgba", "r", "g", "b", "red", "green", "blue"]
     }
     draft.unreadValues = header.fields.map(\.name).filter { !known.contains($0) }
+    if let viewpoint = header.viewpoint {
+      draft.unreadValues.append(
+        "viewpoint (\(viewpoint.joined(separator: " "))), which is not applied")
+    }
     return draft
   }
 
