@@ -36,9 +36,14 @@ let package = Package(
     module("ScanloomFusion", ["ScanloomImaging", "ScanloomMeshEditing"]),
     tests(of: "ScanloomFusion", ["ScanloomEngine", "ScanloomSimulation", "ScanloomVulkan"]),
 
+    // Engine: the kernels' host code, for any GPU
+    module("ScanloomGPU", ["ScanloomFusion", "ScanloomImaging"]),
+
     // Engine: live scanning
-    module("ScanloomLive", ["ScanloomFusion", "ScanloomImaging"]),
-    tests(of: "ScanloomLive", ["ScanloomEngine", "ScanloomReplay", "ScanloomSimulation"]),
+    module("ScanloomLive", ["ScanloomFusion", "ScanloomGPU", "ScanloomImaging"]),
+    tests(
+      of: "ScanloomLive",
+      ["ScanloomEngine", "ScanloomReplay", "ScanloomSimulation", "ScanloomVulkan"]),
 
     // Engine: poses
     module("ScanloomTracking", ["ScanloomSurface"]),
@@ -103,16 +108,14 @@ let package = Package(
     .systemLibrary(name: "CVulkan", providers: [.apt(["libvulkan-dev"])]),
     module(
       "ScanloomVulkan",
-      [
-        "ScanloomFusion", "ScanloomImaging",
-        .target(name: "CVulkan", condition: .when(platforms: [.linux])),
-      ]),
+      ["ScanloomGPU", .target(name: "CVulkan", condition: .when(platforms: [.linux]))]),
 
     // Faces
     module(
       "ScanloomEngine",
       [
         "ScanloomFusion",
+        "ScanloomGPU",
         "ScanloomImaging",
         "ScanloomLive",
         "ScanloomMeshEditing",

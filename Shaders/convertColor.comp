@@ -4,27 +4,31 @@
 
 #include "imaging.glsl"
 
-// Rows without padding. The chroma plane follows the luma plane.
+// A camera's planes as they lie in memory.
 layout(std430, binding = 0) readonly buffer Source { uint source[]; };
-layout(std430, binding = 1) writeonly buffer Target { uint target[]; };
+layout(std430, binding = 1) readonly buffer Chroma { uint chroma[]; };
+layout(std430, binding = 2) writeonly buffer Target { uint target[]; };
 
 layout(push_constant) uniform Job {
   ivec2 sourceSize, size;
+  // In bytes: where each plane's first row starts, and how far apart its rows are.
+  ivec2 sourceRows, chromaRows;
   int isBGRA;
   // As in YCbCrFactors, with 16 fraction bits.
   int black, luma, redFromCr, greenFromCb, greenFromCr, blueFromCb;
 } job;
 
-float byteAt(int offset) {
-  return float((source[offset >> 2] >> (8 * (offset & 3))) & 255u);
+float byteOf(uint word, int offset) {
+  return float((word >> (8 * (offset & 3))) & 255u);
 }
 
 vec3 channelsAt(ivec2 pixel) {
-  int index = pixel.y * job.sourceSize.x + pixel.x;
-  if (job.isBGRA != 0) return levels(source[index]).bgr;
-  int pair = pixel.y / 2 * ((job.sourceSize.x + 1) / 2) + pixel.x / 2;
-  int chroma = job.sourceSize.x * job.sourceSize.y + 2 * pair;
-  return vec3(byteAt(index), byteAt(chroma), byteAt(chroma + 1));
+  int row = job.sourceRows.x + pixel.y * job.sourceRows.y;
+  if (job.isBGRA != 0) return levels(source[row / 4 + pixel.x]).bgr;
+  int gray = row + pixel.x;
+  int pair = job.chromaRows.x + pixel.y / 2 * job.chromaRows.y + pixel.x / 2 * 2;
+  uint tint = chroma[pair >> 2];
+  return vec3(byteOf(source[gray >> 2], gray), byteOf(tint, pair), byteOf(tint, pair + 1));
 }
 
 ivec3 areaMean(ivec2 pixel) {

@@ -6,6 +6,11 @@ extension ScanSession {
     try self.init(options: options, codec: JPEGPhotographs())
   }
 
+  /// The same, fusing on a GPU for as long as that works.
+  public convenience init(options: ScanOptions = ScanOptions(), gpu: GPU?) throws {
+    try self.init(options: options, codec: JPEGPhotographs(), gpu: gpu)
+  }
+
   /// Starts scanning, and saves the keyframes in `folder` in 3D Scanner App's layout.
   ///
   /// `Recording` opens every frame that was complete, even if the app is killed. Throws if the

@@ -1,8 +1,3 @@
-extension GPU {
-  /// Any device with a Vulkan driver, which is opened only when it is wanted.
-  public static let vulkan = GPU { try startGPUFusion(allowsSoftware: $0) }
-}
-
 extension Reconstructor {
   /// Makes a pipeline that may use a Vulkan GPU, as `options.backend` says.
   public init(_ options: ReconstructionOptions = .init(), reporter: Reporter = .init()) {

@@ -2,6 +2,7 @@
 
 @_exported import ScanloomCore
 @_exported import ScanloomFusion
+@_exported import ScanloomGPU
 @_exported import ScanloomImaging
 @_exported import ScanloomLive
 @_exported import ScanloomMeshEditing

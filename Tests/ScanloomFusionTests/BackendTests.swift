@@ -159,7 +159,7 @@ final class GPUBackendTests: BackendTests {
     var sizes = GPUFusionSizes()
     (sizes.blocksPerPage, sizes.tableBits) = (512, 10)
     do {
-      return try startGPUFusion(allowsSoftware: true, sizes: sizes)
+      return try GPUBackend(GPU.vulkan.start(allowsSoftware: true), sizes: sizes)
     } catch  where ProcessInfo.processInfo.environment["CI"] == nil {
       throw XCTSkip("\(error)")
     }

@@ -76,6 +76,34 @@ final class GPUTests: XCTestCase {
     }
   }
 
+  func testPictureFiltersAgree() throws {
+    let gpu = try gpu()
+    let picture: Raster<RGBA> = noise(131, 77)
+    let depth = Raster<Float>(width: 33, height: 20) { x, y in
+      y < 4 ? [0, .nan, -1, .infinity][y] : Float(x * y) / 90
+    }
+    func compare(_ actual: Raster<RGBA>, _ expected: Raster<RGBA>, within levels: Double) {
+      assertColors(actual, within: levels) { expected[$0, $1].channels }
+    }
+    let (gray, jet) = (GrayDepth(offsetMeters: 0.5, rangeMeters: 3), JetDepth(maxDepthMeters: 4))
+    try withPaddedRows(depth) { rows in
+      compare(try gpu.apply(gray, to: rows), try gray.apply(to: depth), within: 1)
+      compare(try gpu.apply(jet, to: rows), try jet.apply(to: depth), within: 1)
+      assertError(mentions: "span") { try gpu.apply(JetDepth(maxDepthMeters: 0), to: rows) }
+    }
+    let tint = ColorMatrix(
+      Matrix3(rows: Vector3(0.2, 1.1, 0), Vector3(-0.4, 0, 1), Vector3(0.3, 0.3, 0.3)),
+      offset: Vector3(0, 0.1, -0.2))
+    try withPaddedRows(picture) { rows in
+      XCTAssertEqual(try gpu.apply(.rosy, to: rows), try ColorMatrix.rosy.apply(to: picture))
+      compare(try gpu.apply(tint, to: rows), try tint.apply(to: picture), within: 1)
+      for overlay: Raster<RGBA> in [noise(131, 77, seed: 5), noise(33, 20, seed: 6)] {
+        let mix = Mix(overlay: overlay, factor: 0.7)
+        compare(try gpu.apply(mix, to: rows), try mix.apply(to: picture), within: 2)
+      }
+    }
+  }
+
   func testAnImpossibleSizeIsRefused() throws {
     let (gpu, image): (_, Raster<BGRA>) = (try gpu(), noise(2, 2))
     assertError(mentions: "0x5") {

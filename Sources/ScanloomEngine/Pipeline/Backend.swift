@@ -4,7 +4,7 @@ public enum Backend: Sendable, CaseIterable, Codable {
   case automatic
   /// Every core. The same input always gives the same bytes.
   case cpu
-  /// Any Vulkan device, even one that runs in software.
+  /// The pipeline's GPU, even one that runs in software.
   case gpu
 
   /// A GPU takes most of a second to start.
@@ -16,27 +16,16 @@ public enum Backend: Sendable, CaseIterable, Codable {
       guard let gpu else {
         throw ScanloomError(.deviceUnavailable, "no GPU can be used: the pipeline was given none")
       }
-      return try gpu.startFusion(true)
+      return try gpu.startFusion(allowsSoftware: true)
     }
     // Measured on 256x192 frames of a room: a share for the pixels, and one for the voxels.
     let fineness = Double(0.02 / voxelMeters)
     let coreSeconds = Double(frameCount) * (0.0008 + 0.001 * fineness * fineness)
     if self == .automatic, coreSeconds / Double(Parallel.threadCount) > Self.worthwhileCPUSeconds,
-      let started = try? gpu?.startFusion(false)
+      let started = try? gpu?.startFusion(allowsSoftware: false)
     {
       return started
     }
     return CPUBackend()
-  }
-}
-
-/// A kind of GPU that the pipeline may start. The engine has none; `import Scanloom` adds `.vulkan`.
-public struct GPU: Sendable {
-  let startFusion: @Sendable (_ allowsSoftware: Bool) throws -> any FusionBackend
-
-  package init(
-    startFusion: @escaping @Sendable (_ allowsSoftware: Bool) throws -> any FusionBackend
-  ) {
-    self.startFusion = startFusion
   }
 }

@@ -74,6 +74,12 @@ package final class CPUBackend: FusionBackend {
   package func mesh(of blocks: KeyIndex, voxelMeters: Float) -> Mesh? { nil }
 
   package func voxels() -> VoxelStore { store }
+
+  package func twin(blockCount: Int) -> any FusionBackend {
+    let twin = CPUBackend()
+    twin.store.grow(toBlockCount: blockCount)
+    return twin
+  }
 }
 
 extension BlockVisit {

@@ -28,4 +28,7 @@ package protocol FusionBackend: AnyObject {
 
   /// The voxels after every update, where the CPU can read them.
   func voxels() throws -> VoxelStore
+
+  /// Another back end on the same hardware, whose blocks the caller fills in through `voxels()`.
+  func twin(blockCount: Int) throws -> any FusionBackend
 }

@@ -7,9 +7,8 @@ extension TSDFVolume {
     let fine = try field()
     var parents = KeyIndex()
     for key in fine.blocks.keys { parents.insert((GridCell(gridKey: key) &>> 1).gridKey) }
-    let backend = CPUBackend()
-    let store = backend.voxels()
-    store.grow(toBlockCount: parents.count)
+    let backend = try backend.twin(blockCount: parents.count)
+    let store = try backend.voxels()
     let scale = model.truncationMeters / coarseModel.truncationMeters
     Parallel.forEach(parents.count) { slot in
       memset(store[slot].bytes, 0, VoxelBlock.byteCount)
@@ -22,6 +21,22 @@ extension TSDFVolume {
     }
     return TSDFVolume(
       model: coarseModel, backend: backend, maxMemoryBytes: maxMemoryBytes, blocks: parents)
+  }
+
+  /// The voxels as they stand, to be fused on the CPU from now on. Frames that wait are left behind.
+  package func movedToCPU() throws -> TSDFVolume {
+    // A back end that has failed reports that once, and then still lends its voxels.
+    try? backend.finishUpdates()
+    let cpu = CPUBackend().twin(blockCount: blocks.count)
+    let (old, new) = (try backend.voxels(), try cpu.voxels())
+    Parallel.forEach(blocks.count) { slot in
+      if slot < old.blockCount {
+        new[slot].bytes.copyMemory(from: old[slot].bytes, byteCount: VoxelBlock.byteCount)
+      } else {
+        memset(new[slot].bytes, 0, VoxelBlock.byteCount)
+      }
+    }
+    return TSDFVolume(model: model, backend: cpu, maxMemoryBytes: maxMemoryBytes, blocks: blocks)
   }
 }
 

@@ -31,7 +31,9 @@ package struct VoxelBlock {
 package final class VoxelStore {
   private static let blocksPerSlab = HugePages.pageBytes / VoxelBlock.byteCount
 
-  private var slabs: [HugePages] = []
+  private var slabs: [UnsafeMutableRawPointer] = []
+  /// They keep the slabs alive.
+  private var owners: [AnyObject] = []
   package private(set) var blockCount = 0
 
   package init() {}
@@ -39,13 +41,24 @@ package final class VoxelStore {
   /// Adds blocks, whose contents are undefined until they are written.
   package func grow(toBlockCount count: Int) {
     while slabs.count * Self.blocksPerSlab < count {
-      slabs.append(HugePages(byteCount: HugePages.pageBytes))
+      let pages = HugePages(byteCount: HugePages.pageBytes)
+      addRoom(
+        UnsafeMutableRawBufferPointer(start: pages.bytes, count: HugePages.pageBytes), of: pages)
     }
     blockCount = max(blockCount, count)
   }
 
+  /// Puts later blocks in someone else's memory, such as a GPU's. It is a multiple of 2 MiB.
+  package func addRoom(_ bytes: UnsafeMutableRawBufferPointer, of owner: AnyObject) {
+    guard let start = bytes.baseAddress, bytes.count % HugePages.pageBytes == 0 else {
+      preconditionFailure("the room is not a whole number of slabs")
+    }
+    slabs += stride(from: 0, to: bytes.count, by: HugePages.pageBytes).map { start + $0 }
+    owners.append(owner)
+  }
+
   package subscript(slot: Int) -> VoxelBlock {
     let (slab, index) = slot.quotientAndRemainder(dividingBy: Self.blocksPerSlab)
-    return VoxelBlock(bytes: slabs[slab].bytes + index * VoxelBlock.byteCount)
+    return VoxelBlock(bytes: slabs[slab] + index * VoxelBlock.byteCount)
   }
 }

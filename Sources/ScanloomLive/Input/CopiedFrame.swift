@@ -1,8 +1,9 @@
 import ScanloomCore
+import ScanloomGPU
 import ScanloomImaging
 
 /// A frame's buffers, copied as they were, so that all conversion happens off the camera's thread.
-final class CopiedFrame: Sendable {
+package final class CopiedFrame: Sendable {
   private enum Color {
     case yCbCr(Raster<UInt8>, Raster<CbCr>, YCbCrEncoding)
     case bgra(Raster<BGRA>)
@@ -16,13 +17,23 @@ final class CopiedFrame: Sendable {
   private let color: Color?
   private let pool: RasterPool?
 
-  /// Copies enough of the photograph to develop it at the given size.
-  init(_ raw: RawFrame, number: Int, photograph: PhotographSize, pool: RasterPool?) throws {
+  /// Copies enough of the photograph to develop it at the given size. A `gpu` converts it at once
+  /// instead, from where it lies.
+  package init(
+    _ raw: RawFrame, number: Int, photograph: PhotographSize, pool: RasterPool?,
+    gpu: GPUImaging? = nil
+  ) throws {
     (units, optics, self.pool) = (raw.depth.units, raw.optics, pool)
     frame = Frame(
       number: number, timeSeconds: raw.timeSeconds, depthMeters: raw.depth.copy(),
       confidence: raw.confidence?.copy().map { Confidence(rawValue: $0) ?? .high },
       intrinsics: raw.optics.view, worldFromCamera: raw.worldFromCamera)
+    if let gpu, case .longSideAtLeast(let side) = photograph, let lent = raw.color,
+      let converted = try? lent.photograph(longSideAtLeast: side, on: gpu, pool: pool)
+    {
+      color = .rgba(converted)
+      return
+    }
     let neededRows = photograph == .depth ? 2 * raw.depth.size.height : .max
     switch photograph == .omitted ? nil : raw.color {
     case nil: color = nil
@@ -55,7 +66,7 @@ final class CopiedFrame: Sendable {
   }
 
   /// The frame in metres, rectified and registered.
-  func developed(photograph size: PhotographSize, pool: RasterPool? = nil) throws -> Frame {
+  package func developed(photograph size: PhotographSize, pool: RasterPool? = nil) throws -> Frame {
     var result = frame
     result.depthMeters = units.meters(from: frame.depthMeters)
     result.color = try photograph(size, pool: pool)
@@ -88,15 +99,34 @@ final class CopiedFrame: Sendable {
     switch size {
     case .full, .omitted: return (image.width, image.height)
     case .depth: return (min(depth.width, image.width), min(depth.height, image.height))
-    case .longSideAtLeast(let side):
-      let shrink = max(1, max(image.width, image.height) / max(1, side))
-      return (max(1, image.width / shrink), max(1, image.height / shrink))
+    case .longSideAtLeast(let side): return shrunk(image.width, image.height, toLongSide: side)
     }
   }
 
   /// Odd, so that the rows kept are the middles of equal bands and the view does not shift.
   private static func rowStep(height: Int, needed: Int) -> Int {
     [5, 3].first { height % (2 * $0) == 0 && height / $0 >= needed } ?? 1
+  }
+}
+
+/// The size divided by the largest whole number that leaves the longer side at least `side`.
+private func shrunk(_ width: Int, _ height: Int, toLongSide side: Int) -> (Int, Int) {
+  let shrink = max(1, max(width, height) / max(1, side))
+  return (max(1, width / shrink), max(1, height / shrink))
+}
+
+extension RawColor {
+  fileprivate func photograph(longSideAtLeast side: Int, on gpu: GPUImaging, pool: RasterPool?)
+    throws -> Raster<RGBA>
+  {
+    switch self {
+    case .bgra(let rows):
+      let (width, height) = shrunk(rows.width, rows.height, toLongSide: side)
+      return try gpu.photograph(of: rows, width: width, height: height, pool: pool)
+    case .yCbCr(let image):
+      let (width, height) = shrunk(image.luma.width, image.luma.height, toLongSide: side)
+      return try gpu.photograph(of: image, width: width, height: height, pool: pool)
+    }
   }
 }
 

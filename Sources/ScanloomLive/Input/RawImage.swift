@@ -60,6 +60,15 @@ public struct RawImage {
     (self.format, self.planes, self.matrix) = (format, planes, matrix)
   }
 
+  /// A colour buffer as a picture that owns its pixels. Throws if it is of another format.
+  public func photograph() throws -> Raster<RGBA> {
+    switch try color() {
+    case .yCbCr(let image): return image.photograph()
+    case .bgra(let rows):
+      return try BGRAConversion(width: rows.width, height: rows.height).apply(to: rows, pool: nil)
+    }
+  }
+
   func depth(unitsPerMeter: Float = 1) throws -> RawDepth {
     let isDisparity = format == .disparityFloat32 || format == .disparityFloat16
     let units: DepthUnits =

@@ -1,5 +1,6 @@
 import ScanloomCore
 import ScanloomFusion
+import ScanloomGPU
 import ScanloomImaging
 
 /// The cloud and the volume of one scan, kept within the memory budget. For one thread at a time.
@@ -24,19 +25,28 @@ final class LiveModel {
   /// How far listeners have been told; nil if they must start over.
   private var published: (points: CloudAccumulator.Mark, mesher: BlockMesher)?
 
-  init(options: ScanOptions, album: PhotographAlbum, status: Locked<ScanStatus>) throws {
+  init(options: ScanOptions, gpu: GPU?, album: PhotographAlbum, status: Locked<ScanStatus>) throws {
     (self.options, self.album, self.status) = (options, album, status)
-    (cloud, volume, space) = try Self.emptyParts(options)
+    var backend: any FusionBackend = CPUBackend()
+    do {
+      if let device = try gpu?.startChecked() {
+        backend = try GPUBackend(device, sizes: .shared)
+        status.withLock { $0.gpuName = device.name }
+      }
+    } catch {
+      status.withLock { $0.warnings.append(ScanWarning(gpuFault: error)) }
+    }
+    (cloud, volume, space) = try Self.emptyParts(options, on: backend)
   }
 
-  private static func emptyParts(_ options: ScanOptions) throws -> (
+  private static func emptyParts(_ options: ScanOptions, on backend: any FusionBackend) throws -> (
     CloudAccumulator, TSDFVolume, FreeSpace
   ) {
     let model = try FusionModel(voxelMeters: options.voxelMeters, limits: options.limits)
     return (
       try CloudAccumulator(
         voxelMeters: options.cloudVoxelMeters, limits: options.limits, maxMemoryBytes: .max),
-      TSDFVolume(model: model, maxMemoryBytes: options.memoryBudgetBytes),
+      TSDFVolume(model: model, backend: backend, maxMemoryBytes: options.memoryBudgetBytes),
       FreeSpace(voxelMeters: options.voxelMeters, limits: options.limits)
     )
   }
@@ -89,12 +99,13 @@ final class LiveModel {
     var cleanup = Cleanup()
     cleanup.flyingReadings = flyingReadings
     let occupancy = options.keepsEverything ? nil : Occupancy(space)
-    let mesh =
+    let mesh = try survivingGPU {
       try occupancy.map { try volume.finishedMesh(Finishing(in: $0), counting: &cleanup) }
-      ?? volume.wholeMesh()
+        ?? volume.wholeMesh()
+    }
     let full = cloud
     if releasing {
-      (cloud, volume, space) = try Self.emptyParts(options)
+      (cloud, volume, space) = try Self.emptyParts(options, on: CPUBackend())
       isReleased = true
       published?.points = CloudAccumulator.Mark()
     }
@@ -108,11 +119,30 @@ final class LiveModel {
   /// The volume refuses a batch that would take it past the whole budget.
   private func integrate(_ frames: [Frame]) throws {
     do {
-      for frame in frames { try volume.integrate(frame) }
-      try volume.fusePendingFrames()
+      try survivingGPU {
+        for frame in frames { try volume.integrate(frame) }
+        // A GPU's fault must show while the frames are still here to be fused again.
+        try volume.finishIntegrating()
+      }
     } catch  where volume.model.voxelMeters < Self.maxVoxelMeters {
       try coarsenVolume()
       try integrate(frames)
+    }
+  }
+
+  /// Runs `body` again on the CPU if the GPU fails, as it does on iOS once an app is in the
+  /// background.
+  private func survivingGPU<Value>(_ body: () throws -> Value) throws -> Value {
+    do {
+      return try body()
+    } catch let error as ScanloomError where error.kind == .deviceUnavailable {
+      volume = try volume.movedToCPU()
+      status.withLock {
+        $0.gpuName = nil
+        $0.warnings.append(ScanWarning(gpuFault: error))
+      }
+      startOver()
+      return try body()
     }
   }
 
@@ -137,7 +167,7 @@ final class LiveModel {
   }
 
   private func coarsenVolume() throws {
-    volume = try volume.coarsened()
+    volume = try survivingGPU { try volume.coarsened() }
     space.coarsen(forVoxelMeters: volume.model.voxelMeters)
     note(.coarsenedMesh(voxelMeters: volume.model.voxelMeters))
     startOver()

@@ -54,7 +54,7 @@ final class PhotographAlbum: Sendable {
   var byteCount: Int { stored.reduce(0) { $0 + $1.byteCount } }
   var frames: any FrameSource { StoredPhotographs(stored, codec: codec) }
 
-  private var stored: [StoredPhotograph] {
+  var stored: [StoredPhotograph] {
     contents.withLock { $0.entries.compactMap(\.photograph) }
   }
 

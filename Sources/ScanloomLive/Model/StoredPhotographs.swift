@@ -1,11 +1,14 @@
 import ScanloomCore
 
 /// A frame in about a twentieth of its memory.
-final class StoredPhotograph: Sendable {
+package final class StoredPhotograph: Sendable {
   /// Leaves the low two bits of a reading for its confidence, and reaches 16 m.
   private static let maxMillimeters: Float = 16383
+  /// A point this near to the depth that was measured towards it is the one that was seen.
+  private static let sightToleranceMeters: Float = 0.1
 
   let header: FrameHeader
+  private let cameraFromWorld: Pose
   private let intrinsics: Intrinsics
   private let readings: Raster<UInt16>
   private let compressed: [UInt8]
@@ -17,7 +20,7 @@ final class StoredPhotograph: Sendable {
     header = FrameHeader(
       number: frame.number, timeSeconds: frame.timeSeconds, worldFromCamera: frame.worldFromCamera,
       hasPhotograph: true)
-    intrinsics = frame.intrinsics
+    (intrinsics, cameraFromWorld) = (frame.intrinsics, frame.worldFromCamera.inverse)
     let (depth, confidence) = (frame.depthMeters, frame.confidence)
     readings = Raster(width: depth.width, height: depth.height) { x, y in
       let millimeters = depth[x, y] * 1000 + 0.5
@@ -27,6 +30,17 @@ final class StoredPhotograph: Sendable {
   }
 
   var byteCount: Int { compressed.count + 2 * readings.pixels.count }
+
+  /// Whether a point of the world is in the picture, and not hidden.
+  package func shows(_ point: Vector3) -> Bool {
+    let seen = cameraFromWorld * point
+    let pixel = intrinsics.project(seen) + 0.5
+    guard seen.z > 0, pixel.x >= 0, pixel.y >= 0, pixel.x < Float(readings.width),
+      pixel.y < Float(readings.height)
+    else { return false }
+    let meters = Float(readings[Int(pixel.x), Int(pixel.y)] >> 2) / 1000
+    return abs(meters - seen.z) < Self.sightToleranceMeters
+  }
 
   func frame(photograph size: PhotographSize, codec: any PhotographCodec) throws -> Frame {
     let color: Raster<RGBA>? =

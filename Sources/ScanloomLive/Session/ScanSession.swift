@@ -1,5 +1,6 @@
 import ScanloomCore
 import ScanloomFusion
+import ScanloomGPU
 
 /// Turns a camera's frames into a cloud and a mesh while they are being taken.
 ///
@@ -26,10 +27,22 @@ public final class ScanSession: Sendable {
   ///
   /// Without a `codec`, photographs are kept at six bits a pixel, which needs no system library.
   /// `import Scanloom` adds `init(options:)`, which keeps them as JPEG in much less memory.
-  public init(options: ScanOptions = ScanOptions(), codec: (any PhotographCodec)? = nil) throws {
+  public convenience init(options: ScanOptions = ScanOptions(), codec: (any PhotographCodec)? = nil)
+    throws
+  {
+    try self.init(options: options, codec: codec, gpu: nil)
+  }
+
+  /// Makes an idle session that fuses on a GPU.
+  ///
+  /// If that is missing, fails `GPU.check()` or fails later, the scan goes on on the CPU, and
+  /// `status.warnings` says why.
+  public init(
+    options: ScanOptions = ScanOptions(), codec: (any PhotographCodec)? = nil, gpu: GPU?
+  ) throws {
     try options.validate()
     self.options = options
-    resources = SessionResources(options: options, codec: codec ?? BlockCodec())
+    resources = SessionResources(options: options, codec: codec ?? BlockCodec(), gpu: gpu)
     gate = Locked(FrameGate(ScanWork(in: resources)))
   }
 
@@ -118,6 +131,9 @@ public final class ScanSession: Sendable {
   ///
   /// If no frame has been accepted yet it throws, and the session stays as it was.
   public func finish() async throws -> Scan { try await result(finishing: true) }
+
+  /// The photographs kept so far, to tell what texturing would have nothing for.
+  package var photographs: [StoredPhotograph] { gate.withLock { $0.work.album }.stored }
 
   /// Returns once every frame accepted so far has been taken off the queues.
   package func catchUp() async { await resources.catchUp() }

@@ -39,6 +39,10 @@ public struct ScanStatus: Sendable, Equatable {
   public var memoryBytes = 0
   /// Everything that the session has had to do or give up in this scan, oldest first.
   public var notices: [ScanNotice] = []
+  /// What slows the session down: an unoptimised build, or a GPU that it had to give up.
+  public var warnings: [ScanWarning] = []
+  /// The GPU that fuses the frames, or nil for the CPU.
+  public var gpuName: String?
 
   /// The status of a scan that has not started.
   public init(options: ScanOptions = ScanOptions()) {
@@ -100,6 +104,24 @@ public enum ScanNotice: Sendable, Equatable, CustomStringConvertible {
   }
 }
 
+extension ScanWarning.Kind {
+  /// The engine was built without optimisation, and cannot keep up with a camera.
+  public static let unoptimized = Self(rawValue: "unoptimized")
+  /// The GPU is missing, wrong or has failed, so the CPU does its work.
+  public static let gpuUnused = Self(rawValue: "gpuUnused")
+}
+
+extension ScanWarning {
+  static let unoptimizedEngine = ScanWarning(
+    .unoptimized,
+    "the engine is not optimised, so most frames will be dropped; build for release, or with "
+      + "SCANLOOM_OPTIMIZE=1")
+
+  package init(gpuFault error: any Error) {
+    self.init(.gpuUnused, "\(ScanloomError(error).cause), so the CPU is used")
+  }
+}
+
 extension ScanloomError {
-  init(_ error: any Error) { self = error as? ScanloomError ?? ScanloomError("\(error)") }
+  package init(_ error: any Error) { self = error as? ScanloomError ?? ScanloomError("\(error)") }
 }

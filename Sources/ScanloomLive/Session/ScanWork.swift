@@ -1,4 +1,5 @@
 import ScanloomCore
+import ScanloomGPU
 import ScanloomImaging
 
 /// What a keyframe's photograph is needed for.
@@ -15,6 +16,7 @@ enum PhotographUse {
 final class SessionResources: Sendable {
   let options: ScanOptions
   let codec: any PhotographCodec
+  let gpu: GPU?
   let listeners = Listeners()
   /// For copies of the camera's planes.
   let buffers = RasterPool(capacity: 24)
@@ -24,8 +26,8 @@ final class SessionResources: Sendable {
   /// Compression and the disk, apart so that they never hold up the mesh.
   let archive = DispatchQueue(label: "scanloom.archive", qos: .utility)
 
-  init(options: ScanOptions, codec: any PhotographCodec) {
-    (self.options, self.codec) = (options, codec)
+  init(options: ScanOptions, codec: any PhotographCodec, gpu: GPU?) {
+    (self.options, self.codec, self.gpu) = (options, codec, gpu)
   }
 
   func catchUp() async {
@@ -49,6 +51,7 @@ final class ScanWork: Sendable {
   private static let maxWaitingFrames = 30
   private static let maxWaitingArchivedFrames = 90
   private static let maxWaitingPhotographs = 3
+  private static var isUnoptimized: Bool { _isDebugAssertConfiguration() }
 
   let album: PhotographAlbum
   private let resources: SessionResources
@@ -60,7 +63,9 @@ final class ScanWork: Sendable {
 
   init(in resources: SessionResources) {
     self.resources = resources
-    currentStatus = Locked(ScanStatus(options: resources.options))
+    var status = ScanStatus(options: resources.options)
+    if Self.isUnoptimized { status.warnings.append(.unoptimizedEngine) }
+    currentStatus = Locked(status)
     album = PhotographAlbum(codec: resources.codec, limit: resources.options.maxPhotographs)
   }
 
@@ -174,7 +179,9 @@ final class ScanWork: Sendable {
 
   private func withModel<Value>(_ body: (LiveModel) throws -> Value) throws -> Value {
     try model.withLock { model in
-      let live = try model ?? LiveModel(options: options, album: album, status: currentStatus)
+      let live =
+        try model
+        ?? LiveModel(options: options, gpu: resources.gpu, album: album, status: currentStatus)
       model = live
       return try body(live)
     }
