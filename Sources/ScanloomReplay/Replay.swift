@@ -18,6 +18,9 @@ package struct Replay {
     fileprivate var keyframeSeconds: [Double] = []
   }
 
+  /// A longer gap in a recording is a pause of the recorder's, with nothing to measure in it.
+  private static let maxGapSeconds = 2.0
+
   /// Replaces the recorded times with this many frames a second.
   package var framesPerSecond: Double?
   /// How many times faster than that to play. At zero, each frame waits for the one before.
@@ -36,14 +39,15 @@ package struct Replay {
     defer { listener.cancel() }
     let times = framesPerSecond.map { rate in reel.seconds.indices.map { Double($0) / rate } }
     let seconds = times ?? reel.seconds
-    let lapSeconds = (seconds.max() ?? 0) * (1 + 1 / Double(max(1, seconds.count - 1)))
+    let due = speed > 0 ? Self.closingGaps(in: seconds, reporter: reporter) : seconds
+    let (lapSeconds, dueLapSeconds) = (Self.lapSeconds(of: seconds), Self.lapSeconds(of: due))
     for lap in 0..<laps {
       for index in seconds.indices {
         let time = Double(lap) * lapSeconds + seconds[index]
         try reporter.progress(.replay, lap * seconds.count + index, of: laps * seconds.count)
         Self.outrankOtherThreads()
         try reel.withBuffers(at: index) { makeFrame in
-          try wait(until: time, for: session, clock: clock)
+          try wait(until: Double(lap) * dueLapSeconds + due[index], for: session, clock: clock)
           do {
             try submit(to: session, figures: figures, clock: clock) { try makeFrame(time) }
           } catch {
@@ -57,6 +61,22 @@ package struct Replay {
     try session.pause()
     try waitFor { await listener.value }
     return figures.withLock { $0 }
+  }
+
+  private static func lapSeconds(of seconds: [Double]) -> Double {
+    (seconds.max() ?? 0) * (1 + 1 / Double(max(1, seconds.count - 1)))
+  }
+
+  /// When each frame is played. The session is still given the recorded times.
+  private static func closingGaps(in seconds: [Double], reporter: Reporter) -> [Double] {
+    let gaps = zip(seconds.dropFirst(), seconds).map { $0 - $1 }
+    let long = gaps.filter { $0 > maxGapSeconds }
+    guard let longest = long.max() else { return seconds }
+    reporter.warn(
+      .incompleteScan,
+      "the recording has \(long.count.counting("gap")) of up to \(longest.fixed(1)) s between "
+        + "frames; the replay waits at most \(maxGapSeconds.fixed(0)) s")
+    return gaps.reduce(into: [0]) { $0.append($0[$0.count - 1] + min($1, maxGapSeconds)) }
   }
 
   /// On a phone the camera's thread outranks the session's queues. Linux ignores their quality of

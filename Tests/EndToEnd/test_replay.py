@@ -1,5 +1,6 @@
 """`scanloom replay`: the live session, fed with ARKit's buffers."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -36,6 +37,7 @@ def test_the_report_accounts_for_every_frame(replayed):
     assert 0 < report["callback_ms"]["median"] <= report["callback_ms"]["p99"]
     assert report["latency_ms"]["median"] > report["callback_ms"]["median"]
     assert 0 < report["memory_mb"]["budgeted"] < report["memory_mb"]["finished"]
+    assert report["memory_mb"]["finished"] < report["memory_mb"]["peak"]
     assert report["warnings"] == []
 
 
@@ -94,6 +96,27 @@ def test_a_small_budget_coarsens_and_says_so(scanloom, demo):
     assert report["memory_mb"]["budgeted"] <= 8
     assert report["voxel"]["mesh"] > 0.02 and report["triangles"] > 1000
     assert any("to save memory" in warning for warning in report["warnings"])
+
+
+def test_quiet_prints_nothing_and_a_gap_is_told_and_shortened(scanloom, replayed, tmp_path):
+    for file in (replayed[0] / "recording").glob("*_0000[0-3].*"):
+        shutil.copy(file, tmp_path)
+    last = tmp_path / "frame_00003.json"
+    last.write_text(json.dumps(json.loads(last.read_text()) | {"time": 1e6}))
+    result = scanloom.run("replay", tmp_path, "--quiet", "--speed", 10)
+    assert result.stdout == ""
+    assert "has 1 gap of up to" in result.stderr
+
+
+def test_the_gpu_makes_the_same_live_mesh(scanloom, demo, replayed):
+    words = (*FRAMES, "--speed", 0, "--backend", "gpu")
+    report, expected = scanloom.json("replay", demo / "recording", *words), replayed[1]
+    if report["backend"] == "cpu" and "CI" not in os.environ:
+        pytest.skip("there is no Vulkan device")
+    assert (report["backend"], expected["backend"]) == ("gpu", "cpu")
+    assert report["points"] == expected["points"]
+    cpu = scanloom.json("replay", demo / "recording", *words[:-2])
+    assert report["triangles"] == pytest.approx(cpu["triangles"], rel=0.005)
 
 
 def test_bad_requests_are_refused(scanloom, demo, tmp_path):

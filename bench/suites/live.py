@@ -24,7 +24,8 @@ def run(bench: Bench) -> Iterator[Row]:
 
     laps = math.ceil(SCAN_SECONDS * KEYFRAMES_PER_SECOND / paced["frames"]["read"])
     pace = ("--rate", KEYFRAMES_PER_SECOND, "--speed", 0, "--laps", laps)
-    memory = bench.scanloom(*replay, *pace).report["memory_mb"]
+    memory = bench.scanloom(*replay, *pace, "-o", bench.folder / "live.usdz").report["memory_mb"]
     yield Row("peak memory, first lap", memory["first_lap"], None, "MB")
     yield Row("peak memory, ten minutes", memory["scanning"], 500, "MB", "lower")
     yield Row("peak memory, finishing", memory["finished"], 500, "MB", "lower")
+    yield Row("peak memory, textured", memory["peak"], 700, "MB", "lower")

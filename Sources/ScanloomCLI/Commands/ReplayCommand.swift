@@ -14,6 +14,7 @@ struct ReplayCommand: Command {
       Option("record", value: "DIR", help: "Save the keyframes there while scanning"),
       Option("cloud", value: "FILE", help: "Write the finished cloud"),
       .voxel(default: ScanOptions().voxelMeters), .keepAll,
+      Option("backend", value: "WHERE", help: "Fuse on the cpu (also auto) or the gpu (Vulkan)"),
       Option("max-memory", value: "SIZE", help: "The scan's memory budget (default: 320M)"),
     ] + ModelOutput.options + RecordingInput.options
   let examples = [
@@ -47,7 +48,8 @@ struct ReplayCommand: Command {
       try replay.play(reel, into: session, reporter: reporter)
     }
     let scan = try reporter.timing(.finish) { try waitFor { try await session.finish() } }
-    ReplayReport(figures: figures, scan: scan).write(to: console)
+    let report = ReplayReport(figures: figures, scan: scan)
+    report.write(to: console)
     ScanReport.write(scan.cleanup, to: console)
     if let cloudFile {
       let cloud = Model.cloud(scan.cloud)
@@ -55,7 +57,14 @@ struct ReplayCommand: Command {
         .write(to: cloudFile, reporter: reporter)
       console.say("Wrote \(cloudFile.relativePath): \(scan.cloud.count.counting("point"))")
     }
-    guard let output else { return }
+    if let output { try write(scan, of: input, to: output, console: console) }
+    report.writeMemory(to: console)
+  }
+
+  private func write(
+    _ scan: Scan, of input: RecordingInput, to output: ModelOutput, console: Console
+  ) throws {
+    let reporter = console.reporter
     // Finishing has filled the holes already, but scripts read this stage's time.
     reporter.spent(seconds: 0, on: .fill)
     let prepared = try Reconstructor(reporter: reporter).prepare(scan)
@@ -83,7 +92,8 @@ struct ReplayCommand: Command {
         "it has no camera poses, which a live scan needs", file: arguments.input.path,
         remedy: "use 'scanloom reconstruct', which tracks the camera")
     }
-    let session = try ScanSession(options: options)
+    let session = try ScanSession(
+      options: options, gpu: arguments.backend() == .gpu ? .vulkan : nil)
     if let folder = arguments.files("record").last {
       try session.start(recordingTo: folder)
     } else {

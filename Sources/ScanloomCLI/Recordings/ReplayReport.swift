@@ -5,14 +5,16 @@ import ScanloomReplay
 struct ReplayReport {
   let figures: Replay.Figures
   let scan: Scan
+  let finishedPeakBytes = SystemMemory.peakResidentBytes
 
   func write(to console: Console) {
     for notice in scan.status.notices { console.warn("\(notice)") }
+    for warning in scan.status.warnings { console.warn("\(warning)") }
+    console.record("backend", .string(scan.status.gpuName == nil ? "cpu" : "gpu"))
     writeFrames(to: console)
     writeTimes("callback", figures.callbackSeconds, to: console)
     writeTimes("latency", figures.latencySeconds, to: console)
     writeModel(to: console)
-    writeMemory(to: console)
   }
 
   private func writeFrames(to console: Console) {
@@ -24,7 +26,7 @@ struct ReplayReport {
         "rejected": JSON(frames.rejected),
       ])
     let rate = Double(frames.submitted) / figures.wallSeconds
-    console.answer(
+    console.say(
       "frames    \(frames.submitted.grouped) in \(figures.wallSeconds.fixed(1)) s "
         + "(\(rate.fixed(0)) a second): \(frames.fused.grouped) fused, "
         + "\(frames.dropped.grouped) dropped")
@@ -40,7 +42,7 @@ struct ReplayReport {
         "max": JSON(most, decimals: 3),
       ])
     let label = name + String(repeating: " ", count: 10 - name.count)
-    console.answer(
+    console.say(
       "\(label)median \(median.fixed(2)) ms, 99th percentile \(high.fixed(2)) ms, most \(most.fixed(2)) ms"
     )
   }
@@ -54,25 +56,28 @@ struct ReplayReport {
     console.record("photographs", JSON(status.photographCount))
     console.record(
       "voxel", ["mesh": JSON(status.voxelMeters), "cloud": JSON(status.cloudVoxelMeters)])
-    console.answer(
+    console.say(
       "scan      \(scan.mesh.triangles.count.counting("triangle")), updated \(rate.fixed(1)) times a "
         + "second; \(scan.cloud.count.counting("point")); \(status.photographCount.counting("photograph"))"
     )
   }
 
-  private func writeMemory(to console: Console) {
+  /// Last of all, so that the peak covers texturing and writing.
+  func writeMemory(to console: Console) {
     func megabytes(_ bytes: Int?) -> Int { (bytes ?? 0) / 1_000_000 }
     let (first, last) = (
       megabytes(figures.peakBytesByLap.first), megabytes(figures.peakBytesByLap.last)
     )
-    let finished = megabytes(SystemMemory.peakResidentBytes)
+    let (finished, peak) = (megabytes(finishedPeakBytes), megabytes(SystemMemory.peakResidentBytes))
     console.record(
       "memory_mb",
       [
         "first_lap": JSON(first), "scanning": JSON(last), "finished": JSON(finished),
-        "budgeted": JSON(megabytes(scan.status.memoryBytes)),
+        "peak": JSON(peak), "budgeted": JSON(megabytes(scan.status.memoryBytes)),
       ])
     let laps = figures.peakBytesByLap.count > 1 ? "\(first) MB in the first lap, " : ""
-    console.answer("memory    peak \(laps)\(last) MB while scanning, \(finished) MB to finish")
+    console.say(
+      "memory    peak \(laps)\(last) MB while scanning, \(finished) MB to finish, \(peak) MB in all"
+    )
   }
 }
