@@ -1,0 +1,35 @@
+import ScanloomCore
+import ScanloomTracking
+import TestSupport
+import XCTest
+
+final class LiveTrackerTests: XCTestCase {
+  private let room = Scan.room.withoutPoses
+
+  func testALostCameraIsFoundAgainWhereItHasBeenAndNowhereElse() throws {
+    var tracker = LiveTracker()
+    let first = try XCTUnwrap(tracker.locate(room.frames[0]))
+    assertNear(first.inverse.rotation.y, room.truth[0].inverse.rotation.y, within: 0.04)
+    func locate(_ index: Int) throws -> Bool {
+      guard let pose = try tracker.locate(room.frames[index]) else { return false }
+      let (found, truth) = (first.inverse * pose, room.truth[0].inverse * room.truth[index])
+      assertNear(found.translation, truth.translation, within: 0.05)
+      XCTAssertLessThan(found.angleRadians(to: truth), 0.03, "frame \(index)")
+      return true
+    }
+    XCTAssertEqual(try (1..<24).count(where: locate), 23)
+    for stranger in Scan.passing(.plain(.neutral), count: 8).frames {
+      XCTAssertNil(try tracker.locate(stranger))
+    }
+    XCTAssertTrue(try repeatElement(2, count: 12).contains(where: locate))
+    XCTAssertEqual(try (3..<8).count(where: locate), 5)
+  }
+
+  func testTheWorldStartsAtTheFirstFrameWithDepth() throws {
+    var frame = room.frames[0]
+    frame.depthMeters = frame.depthMeters.map { _ in 0 }
+    var tracker = LiveTracker()
+    XCTAssertNil(try tracker.locate(frame))
+    XCTAssertEqual(try tracker.locate(room.frames[0])?.translation, .zero)
+  }
+}
