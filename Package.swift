@@ -13,8 +13,13 @@ func tests(of name: String, _ others: [Target.Dependency] = []) -> Target {
 
 #if os(Linux)
   let appleStandIns: [Target.Dependency] = ["AppleStandIns"]
+  let metalStandIn: [Target.Dependency] = ["MetalStandIn"]
+  // A resource would make the module import all of Foundation.
+  let core = Target.target(name: "ScanloomCore", exclude: ["PrivacyInfo.xcprivacy"])
 #else
   let appleStandIns: [Target.Dependency] = []
+  let metalStandIn: [Target.Dependency] = []
+  let core = Target.target(name: "ScanloomCore", resources: [.copy("PrivacyInfo.xcprivacy")])
 #endif
 
 let package = Package(
@@ -24,11 +29,14 @@ let package = Package(
     .library(name: "Scanloom", targets: ["Scanloom"]),
     .library(name: "ScanloomEngine", targets: ["ScanloomEngine"]),
     .library(name: "ScanloomApple", targets: ["ScanloomApple"]),
+    .library(name: "ScanloomCameras", targets: ["ScanloomCameras"]),
+    .library(name: "ScanloomTrueDepth", targets: ["ScanloomTrueDepth"]),
+    .library(name: "ScanloomMetal", targets: ["ScanloomMetal"]),
     .executable(name: "scanloom", targets: ["ScanloomCLI"]),
   ],
   targets: [
     // Base
-    .target(name: "ScanloomCore"),
+    core,
     tests(of: "ScanloomCore"),
     .target(name: "TestSupport", dependencies: ["ScanloomCore"], path: "Tests/TestSupport"),
 
@@ -136,8 +144,11 @@ let package = Package(
 
     .executableTarget(name: "QuickStart", dependencies: ["Scanloom"], path: "Examples/QuickStart"),
 
-    // Front: Apple's cameras
-    module("ScanloomApple", ["ScanloomImaging", "ScanloomLive"] + appleStandIns),
+    // Front: Apple's cameras, GPU and views
+    module("ScanloomCameras", ["ScanloomImaging", "ScanloomLive"] + appleStandIns),
+    module("ScanloomTrueDepth", ["ScanloomCameras"]),
+    module("ScanloomApple", ["ScanloomCameras", "ScanloomTrueDepth"]),
+    module("ScanloomMetal", ["ScanloomGPU"] + metalStandIn),
 
     // Edge: pictures and pages
     module(
@@ -178,6 +189,14 @@ if Context.environment["SCANLOOM_STATIC"] != nil {
   ]
 }
 
+// Xcode builds packages unoptimised for an app's Debug configuration, and the engine then cannot keep
+// up with a camera. This is a choice because a dependency on a version may not set such flags.
+if Context.environment["SCANLOOM_OPTIMIZE"] != nil {
+  for target in package.targets where target.type == .regular && target.name.hasPrefix("Scanloom") {
+    target.swiftSettings = [.unsafeFlags(["-O"], .when(configuration: .debug))]
+  }
+}
+
 // libFuzzer supplies this program's `main`, so it links only as scripts/fuzz.sh builds it.
 if Context.environment["SCANLOOM_FUZZING"] != nil {
   package.targets.append(
@@ -192,6 +211,10 @@ if Context.environment["SCANLOOM_FUZZING"] != nil {
       swiftSettings: [.define("APPLE_STAND_INS")]),
     .target(name: "AppleStandIns", dependencies: ["ScanloomCore"], path: "Tests/AppleStandIns"),
     tests(of: "ScanloomApple"),
+    .target(
+      name: "MetalStandIn", dependencies: ["AppleStandIns", "ScanloomVulkan"],
+      path: "Tests/MetalStandIn"),
+    tests(of: "ScanloomMetal", ["ScanloomLive", "ScanloomSimulation"]),
     // Without package access, as in an app.
     .target(
       name: "AppleExamples", dependencies: ["Scanloom", "ScanloomApple"], path: "Examples/iOS",

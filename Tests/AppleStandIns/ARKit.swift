@@ -41,31 +41,91 @@ public final class ARWorldTrackingConfiguration: ARConfiguration {
 public protocol ARSessionDelegate: AnyObject {
   func session(_ session: ARSession, didUpdate frame: ARFrame)
   func session(_ session: ARSession, didFailWithError error: any Error)
+  func session(_ session: ARSession, cameraDidChangeTrackingState camera: ARCamera)
+  func sessionWasInterrupted(_ session: ARSession)
+  func sessionInterruptionEnded(_ session: ARSession)
   func sessionShouldAttemptRelocalization(_ session: ARSession) -> Bool
 }
 
+/// It tracks as the documentation says: after a pause or an interruption it starts a new world, or,
+/// if the delegate wants the old one, stays lost until the device is back in the same room.
 public final class ARSession {
+  public struct RunOptions: OptionSet, Sendable {
+    public let rawValue: UInt
+
+    public init(rawValue: UInt) { self.rawValue = rawValue }
+
+    public static let resetTracking = RunOptions(rawValue: 1)
+    public static let removeExistingAnchors = RunOptions(rawValue: 2)
+  }
+
   public weak var delegate: (any ARSessionDelegate)?
   public var delegateQueue: DispatchQueue?
   public private(set) var currentFrame: ARFrame?
   public private(set) var configuration: ARConfiguration?
   package private(set) var isRunning = false
+  /// How many worlds it has started.
+  package private(set) var worldCount = 0
+  private var worldRoom: String?
+  private var (isInterrupted, isRelocalizing) = (false, false)
+  private var reportedState: ARCamera.TrackingState?
 
   public init() {}
 
-  public func run(_ configuration: ARConfiguration) {
+  public func run(_ configuration: ARConfiguration, options: RunOptions = []) {
+    let resumes = !isRunning
     (self.configuration, isRunning) = (configuration, true)
+    if worldRoom == nil || options.contains(.resetTracking) {
+      startWorld()
+    } else if resumes {
+      resume()
+    }
   }
 
   public func pause() { isRunning = false }
 
+  public func captureHighResolutionFrame(
+    completion: @escaping @Sendable (ARFrame?, (any Error)?) -> Void
+  ) {
+    isRunning ? completion(Wall.arFrame(), nil) : completion(nil, ScanloomError("capture failed"))
+  }
+
+  package func interrupt() {
+    isInterrupted = true
+    delegateQueue?.sync { delegate?.sessionWasInterrupted(self) }
+  }
+
+  package func endInterruption() {
+    isInterrupted = false
+    delegateQueue?.sync { delegate?.sessionInterruptionEnded(self) }
+    resume()
+  }
+
   /// Hands a frame to the delegate, with only the kinds of depth that were asked for.
   package func play(_ frame: ARFrame) {
-    guard isRunning, let semantics = configuration?.frameSemantics else { return }
+    guard isRunning, !isInterrupted, let semantics = configuration?.frameSemantics else { return }
     if !semantics.contains(.sceneDepth) { frame.sceneDepth = nil }
     if !semantics.contains(.smoothedSceneDepth) { frame.smoothedSceneDepth = nil }
+    if Phone.current.room == worldRoom { isRelocalizing = false }
+    if isRelocalizing { frame.camera.trackingState = .limited(.relocalizing) }
     currentFrame = frame
-    delegateQueue?.sync { delegate?.session(self, didUpdate: frame) }
+    delegateQueue?.sync {
+      if frame.camera.trackingState != reportedState {
+        delegate?.session(self, cameraDidChangeTrackingState: frame.camera)
+      }
+      reportedState = frame.camera.trackingState
+      delegate?.session(self, didUpdate: frame)
+    }
+  }
+
+  private func resume() {
+    isRelocalizing = delegate?.sessionShouldAttemptRelocalization(self) ?? false
+    if !isRelocalizing { startWorld() }
+  }
+
+  private func startWorld() {
+    (worldRoom, isRelocalizing, reportedState) = (Phone.current.room, false, nil)
+    worldCount += 1
   }
 }
 
@@ -82,8 +142,8 @@ public final class ARFrame {
 }
 
 public struct ARCamera {
-  public enum TrackingState {
-    public enum Reason { case initializing, relocalizing }
+  public enum TrackingState: Equatable {
+    public enum Reason { case initializing, relocalizing, excessiveMotion, insufficientFeatures }
 
     case notAvailable, normal
     case limited(Reason)

@@ -1,3 +1,5 @@
+// swift-format-ignore-file: AlwaysUseLowerCamelCase
+
 public enum AVMediaType { case video }
 public enum AVAuthorizationStatus: Sendable { case notDetermined, restricted, denied, authorized }
 
@@ -24,6 +26,7 @@ public final class AVCaptureDevice {
     }
   }
 
+  public let position: Position
   public let formats: [Format]
   public let activeVideoMinFrameDuration = CMTime(seconds: 1 / 30, preferredTimescale: 600)
   private var isLocked = false
@@ -49,7 +52,8 @@ public final class AVCaptureDevice {
     }
   }
 
-  private init() {
+  private init(at position: Position) {
+    self.position = position
     let wide = [Format("hdep", 320, 180), Format("fdep", 320, 180)]
     let tall = [Format("fdep", 160, 120), Format("fdep", 320, 240), Format("hdis", 320, 240)]
     formats = [
@@ -66,7 +70,7 @@ public final class AVCaptureDevice {
     let isFitted =
       type == .builtInTrueDepthCamera
       ? position == .front : position == .back && Phone.current.hasLiDAR
-    return isFitted ? AVCaptureDevice() : nil
+    return isFitted ? AVCaptureDevice(at: position) : nil
   }
 
   public static func authorizationStatus(for media: AVMediaType) -> AVAuthorizationStatus {
@@ -85,6 +89,7 @@ public final class AVCaptureDeviceInput {
 
 /// It starts out turned and mirrored, as some front cameras do.
 public final class AVCaptureConnection {
+  public let isActive = true
   public var videoRotationAngle: CGFloat = 180
   public let isVideoMirroringSupported = true
   public var automaticallyAdjustsVideoMirroring = true
@@ -108,7 +113,13 @@ public final class AVCaptureDepthDataOutput: AVCaptureOutput {
   public var isFilteringEnabled = true
 }
 
+public let AVCaptureSessionErrorKey = "AVCaptureSessionErrorKey"
+
 public final class AVCaptureSession {
+  public static let wasInterruptedNotification = Notification.Name("interrupted")
+  public static let interruptionEndedNotification = Notification.Name("resumed")
+  public static let runtimeErrorNotification = Notification.Name("failed")
+
   public private(set) var inputs: [AVCaptureDeviceInput] = []
   public private(set) var outputs: [AVCaptureOutput] = []
   private let running = Locked(false)
@@ -135,6 +146,13 @@ public final class AVCaptureSession {
   }
 
   public func stopRunning() { running.withLock { $0 = false } }
+
+  /// The session stops and restarts by itself around an interruption, and stops at an error.
+  package func post(_ name: Notification.Name, error: (any Error)? = nil) {
+    running.withLock { $0 = name == Self.interruptionEndedNotification }
+    let details = error.map { [AVCaptureSessionErrorKey: $0] }
+    NotificationCenter.default.post(name, from: self, Notification(userInfo: details))
+  }
 
   /// Hands one moment's data to the synchroniser's delegate.
   package func play(_ parts: AVCaptureSynchronizedData...) {

@@ -4,7 +4,9 @@
 
 @_exported import ScanloomCore
 
-open class NSObject {
+public protocol NSObjectProtocol: AnyObject {}
+
+open class NSObject: NSObjectProtocol {
   public init() {}
 }
 
@@ -22,6 +24,10 @@ public struct simd_float3x3 {
 // swift-format-ignore
 public struct simd_float4x4 {
   public var columns: (SIMD4<Float>, SIMD4<Float>, SIMD4<Float>, SIMD4<Float>)
+
+  public init(columns: (SIMD4<Float>, SIMD4<Float>, SIMD4<Float>, SIMD4<Float>)) {
+    self.columns = columns
+  }
 
   /// A turn about +y, followed by a shift.
   package init(yawRadians yaw: Float = 0, shift: SIMD3<Float> = .zero) {

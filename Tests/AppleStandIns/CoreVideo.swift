@@ -2,6 +2,7 @@
 
 public let kCVReturnSuccess: Int32 = 0
 public let kCVPixelFormatType_420YpCbCr8BiPlanarFullRange: UInt32 = 0x3432_3066
+public let kCVPixelFormatType_32BGRA: UInt32 = 0x4247_5241
 public let kCVPixelFormatType_DepthFloat32: UInt32 = 0x6664_6570
 public let kCVPixelBufferPixelFormatTypeKey: CFString = "PixelFormatType"
 public let kCVImageBufferYCbCrMatrixKey: CFString = "CVImageBufferYCbCrMatrix"

@@ -3,6 +3,7 @@ package struct Phone: Sendable {
   package var hasLiDAR = true
   package var permission = AVAuthorizationStatus.authorized
   package var isCameraInUse = false
+  package var room = "kitchen"
 
   private static let shared = Locked(Phone())
 

@@ -1,3 +1,5 @@
+// swift-format-ignore-file: AlwaysUseLowerCamelCase
+
 /// The first digit is the column.
 public struct GLKMatrix4 {
   public var (m00, m01, m02, m03): (Float, Float, Float, Float) = (1, 0, 0, 0)
@@ -47,4 +49,33 @@ public final class STColorFrame {
   package init() {}
 
   public func intrinsics() -> STIntrinsics { STIntrinsics(width: Wall.camera.width) }
+}
+
+public let kSTStreamConfigKey = "kSTStreamConfigKey"
+public let kSTFrameSyncConfigKey = "kSTFrameSyncConfigKey"
+public let kSTHoleFilterEnabledKey = "kSTHoleFilterEnabledKey"
+
+public enum STStreamConfig: Int { case depth320x240, registeredDepth320x240 }
+public enum STFrameSyncConfig: Int { case off, depthAndRgb }
+public enum STSensorControllerInitStatus { case success, alreadyInitialized, sensorNotFound }
+
+public final class STSensorController {
+  package var isAttached = true
+  /// Nil unless it is streaming.
+  package private(set) var options: [AnyHashable: Any]?
+  private var isInitialized = false
+
+  package init() {}
+
+  public func initializeSensorConnection() -> STSensorControllerInitStatus {
+    defer { isInitialized = isAttached }
+    return !isAttached ? .sensorNotFound : isInitialized ? .alreadyInitialized : .success
+  }
+
+  public func startStreaming(options: [AnyHashable: Any]) throws {
+    guard isInitialized else { throw ScanloomError("the sensor is not connected") }
+    self.options = options
+  }
+
+  public func stopStreaming() { options = nil }
 }

@@ -47,6 +47,39 @@ final class ARKitTests: XCTestCase {
     }
   }
 
+  @MainActor func testOnlyAResetTracksInAnotherRoom() async throws {
+    let (source, inbox) = (ARKitSource(), Inbox())
+    source.onCondition = inbox.onCondition
+    func scan(_ room: String, resetting: Bool) throws {
+      Phone.current.room = room
+      try source.start(resetting: resetting, onError: inbox.onError, onFrame: inbox.onFrame)
+      source.session.play(Wall.arFrame())
+      source.stop()
+    }
+    try scan("kitchen", resetting: true)
+    try scan("hall", resetting: false)
+    try scan("kitchen", resetting: false)
+    try scan("hall", resetting: true)
+    source.relocalizes = false
+    try scan("attic", resetting: false)
+    XCTAssertEqual(inbox.tracking, [.normal, .lost, .normal, .normal, .normal])
+    XCTAssertEqual(inbox.conditions.prefix(3), [.normal, .relocalizing, .normal])
+    XCTAssertEqual(source.session.worldCount, 3)
+  }
+
+  @MainActor func testFramesThatKeepComingWithoutDepthAreReportedOnce() async throws {
+    let (source, inbox) = (ARKitSource(), Inbox())
+    try source.start(onError: inbox.onError, onFrame: inbox.onFrame)
+    // As an ARView does unless it is told not to.
+    source.session.run(ARWorldTrackingConfiguration())
+    let frame = Wall.arFrame()
+    for count in 1...300 {
+      source.session.play(frame)
+      XCTAssertEqual(inbox.errors.count, count < 120 ? 0 : 1)
+    }
+    XCTAssertEqual(inbox.errors.first?.contains("automaticallyConfigureSession"), true)
+  }
+
   @MainActor func testSourceDeliversTheDepthThatWasAskedFor() async throws {
     let (source, inbox) = (ARKitSource(), Inbox())
     for smooths in [false, true] {

@@ -12,7 +12,7 @@ final class DepthCameraTests: XCTestCase {
       let session = try DepthCameraSource(camera).session
       XCTAssertEqual(session.inputs[0].device.activeFormat.name, "420f 1920x1440")
       XCTAssertEqual(session.inputs[0].device.activeDepthDataFormat?.name, "fdep 320x240")
-      let connections = session.outputs.flatMap(\.connections)
+      let connections = session.outputs.prefix(2).flatMap(\.connections)
       XCTAssertEqual(connections.map(\.videoRotationAngle), [0, 0])
       XCTAssertEqual(connections.map(\.isVideoMirrored), [false, false])
     }
@@ -63,6 +63,38 @@ final class DepthCameraTests: XCTestCase {
     XCTAssertEqual(frame.intrinsics.fx, 55, accuracy: 1e-4)
   }
 
+  @MainActor func testAViewfinderGetsEveryPhotographWithTheLastDepth() async throws {
+    let (source, inbox) = (try DepthCameraSource.lidar(), Inbox())
+    var options = DepthCameraSource.Options()
+    options.repeatsDepth = true
+    try source.start(options, onError: inbox.onError, onFrame: inbox.onFrame)
+    for seconds in [1.0, 2, 3] {
+      let color = AVCaptureSynchronizedSampleBufferData(Wall.photograph(), seconds: seconds)
+      let depth = AVCaptureSynchronizedDepthData(Wall.avDepth(), seconds: seconds)
+      seconds == 2 ? source.session.play(color, depth) : source.session.play(color)
+    }
+    XCTAssertEqual(inbox.frames.map(\.timeSeconds), [2, 3])
+  }
+
+  @MainActor func testInterruptionsErrorsAndStillPhotos() async throws {
+    let (source, inbox) = (try DepthCameraSource.lidar(), Inbox())
+    source.onCondition = inbox.onCondition
+    try source.start(onError: inbox.onError, onFrame: inbox.onFrame)
+    await eventually { source.session.isRunning }
+    let photo = try await source.takePhoto()
+    XCTAssertEqual([photo.width, photo.height], [512, 384])
+    XCTAssertEqual([photo[255, 191], photo[256, 192]], [RGBA(200, 50, 50), RGBA(128, 128, 128)])
+    source.session.post(AVCaptureSession.wasInterruptedNotification)
+    let refused = try? await source.takePhoto()
+    XCTAssertNil(refused)
+    source.session.post(AVCaptureSession.interruptionEndedNotification)
+    source.session.post(AVCaptureSession.runtimeErrorNotification, error: ScanloomError("too hot"))
+    source.stop()
+    source.session.post(AVCaptureSession.wasInterruptedNotification)
+    XCTAssertEqual(inbox.conditions, [.interrupted, .normal])
+    XCTAssertEqual(inbox.errors, ["too hot"])
+  }
+
   func testDistortionTableRectifiesTheDepth() throws {
     var data = Wall.avDepth()
     data.depthDataMap = CVBuffer(
@@ -97,9 +129,10 @@ final class DepthCameraTests: XCTestCase {
   }
 
   func testOptionsAreSavedAsJSON() throws {
-    try assertCodable(
-      defaults: DepthCameraSource.Options(),
-      changed: .init(filtersDepth: true, depthFramesPerSecond: 5, focalScale: 2))
+    var changed = DepthCameraSource.Options(
+      filtersDepth: true, depthFramesPerSecond: 5, focalScale: 2)
+    changed.repeatsDepth = true
+    try assertCodable(defaults: DepthCameraSource.Options(), changed: changed)
     try assertCodable(
       defaults: ARKitSource.Options(), changed: .init(smoothsDepth: true, buildsMeshAnchors: true))
   }

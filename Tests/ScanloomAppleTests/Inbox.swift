@@ -7,7 +7,10 @@ import XCTest
 final class Inbox: Sendable {
   private let received = Locked<[(frame: Frame, tracking: TrackingState)]>([])
   private let failures = Locked<[String]>([])
+  private let changes = Locked<[CameraCondition]>([])
 
+  var conditions: [CameraCondition] { changes.withLock { $0 } }
+  var onCondition: ConditionHandler { { new in self.changes.withLock { $0.append(new) } } }
   var frames: [Frame] { received.withLock { $0.map(\.frame) } }
   var tracking: [TrackingState] { received.withLock { $0.map(\.tracking) } }
   var errors: [String] { failures.withLock { $0 } }

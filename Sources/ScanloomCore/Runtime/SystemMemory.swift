@@ -1,7 +1,16 @@
+#if os(iOS)
+  import os
+#endif
+
 /// How much memory there is, and how much this process uses.
 package enum SystemMemory {
-  /// The machine's memory, or its container's limit where that is less.
+  /// The machine's memory, or its container's limit where that is less. On iOS it is what the app
+  /// may still take before the system kills it, which is far less than the device has.
   package static var totalBytes: Int {
+    #if os(iOS)
+      // Zero in the simulator, which sets no limit.
+      if case let available = Int(os_proc_available_memory()), available > 0 { return available }
+    #endif
     let physical = Int(clamping: ProcessInfo.processInfo.physicalMemory)
     let limit = kernelText("/sys/fs/cgroup/memory.max").flatMap { Int($0.filter(\.isNumber)) }
     return min(physical, limit ?? physical)

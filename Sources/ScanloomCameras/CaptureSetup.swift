@@ -5,7 +5,7 @@
     /// Sends a camera's largest depth, and photographs of the same view, to the two outputs.
     func connect(
       _ device: AVCaptureDevice, to color: AVCaptureVideoDataOutput,
-      and depth: AVCaptureDepthDataOutput
+      and depth: AVCaptureDepthDataOutput, stills: AVCapturePhotoOutput
     ) throws {
       let input = try AVCaptureDeviceInput(device: device)
       let refusal = ScanloomError(
@@ -18,6 +18,7 @@
         guard canAddOutput(output) else { throw refusal }
         addOutput(output)
       }
+      if canAddOutput(stills) { addOutput(stills) }
       try device.lockForConfiguration()
       defer { device.unlockForConfiguration() }
       device.activeFormat = formats.color
@@ -38,6 +39,10 @@
   }
 
   extension AVCaptureDevice {
+    package static var lidar: AVCaptureDevice? {
+      AVCaptureDevice.default(.builtInLiDARDepthCamera, for: .video, position: .back)
+    }
+
     /// Wider photographs would cost time in every frame.
     private static let maxColorWidth: Int32 = 1920
 

@@ -2,28 +2,9 @@
   import ScanloomCore
   import ScanloomLive
 
-  /// Runs the LiDAR or TrueDepth camera through AVFoundation, and hands over each depth image with
+  /// Runs a depth camera through AVFoundation, and hands over each depth image with
   /// its photograph. AVFoundation does not track the camera.
   @MainActor public final class DepthCameraSource {
-    /// A camera that measures depth in metres.
-    public enum Camera: String, Sendable, CaseIterable, Codable {
-      /// At the back.
-      case lidar
-      /// At the front.
-      case trueDepth
-
-      /// Whether this device has it.
-      public var isSupported: Bool { device != nil }
-
-      fileprivate var device: AVCaptureDevice? {
-        switch self {
-        case .lidar: AVCaptureDevice.default(.builtInLiDARDepthCamera, for: .video, position: .back)
-        case .trueDepth:
-          AVCaptureDevice.default(.builtInTrueDepthCamera, for: .video, position: .front)
-        }
-      }
-    }
-
     /// How depth is taken.
     public struct Options: Sendable, Equatable, Codable {
       /// Whether the system smooths depth and fills its holes, with values it has not measured.
@@ -32,6 +13,9 @@
       public var depthFramesPerSecond: Double?
       /// See `DepthCalibration.focalScale`.
       public var focalScale: Float
+      /// Whether photographs that come between depth images are handed over too, with the last
+      /// depth. That suits a viewfinder, but not a scan.
+      public var repeatsDepth = false
 
       /// Makes options; the defaults suit scanning.
       public init(
@@ -48,6 +32,7 @@
         try saved.update(&filtersDepth, .filtersDepth)
         try saved.update(&depthFramesPerSecond, .depthFramesPerSecond)
         try saved.update(&focalScale, .focalScale)
+        try saved.update(&repeatsDepth, .repeatsDepth)
       }
     }
 
@@ -57,7 +42,14 @@
     /// AVFoundation's session, which a preview layer may show.
     public let session = AVCaptureSession()
 
+    /// Hears of interruptions. Set it before `start`.
+    public var onCondition: ConditionHandler = { _ in }
+
+    /// Whether the camera is at the front.
+    public var facesUser: Bool { device.position == .front }
+
     private let device: AVCaptureDevice
+    private let photoOutput = AVCapturePhotoOutput()
     private let colorOutput = AVCaptureVideoDataOutput()
     private let depthOutput = AVCaptureDepthDataOutput()
     private let synchronizer: AVCaptureDataOutputSynchronizer
@@ -66,18 +58,21 @@
     private let controlQueue = DispatchQueue(label: "scanloom.camera.control")
     /// The synchroniser holds its delegate weakly.
     private var delegate: Delegate?
+    private var watch: SessionWatch?
 
-    /// Sets the camera up without starting it. Throws if the device lacks it, or the app may not
-    /// use it.
-    public init(_ camera: Camera) throws {
-      guard let device = camera.device else {
-        throw ScanloomError(
-          .deviceUnavailable,
-          "this device has no \(camera == .lidar ? "LiDAR" : "TrueDepth") camera")
+    /// Sets the LiDAR camera up without starting it. Throws if the device lacks it, or the app may
+    /// not use it. `import ScanloomTrueDepth` adds the front camera.
+    public static func lidar() throws -> DepthCameraSource {
+      try DepthCameraSource(AVCaptureDevice.lidar, named: "LiDAR")
+    }
+
+    package init(_ device: AVCaptureDevice?, named name: String) throws {
+      guard let device else {
+        throw ScanloomError(.deviceUnavailable, "this device has no \(name) camera")
       }
       try checkCameraPermission()
       self.device = device
-      try session.connect(device, to: colorOutput, and: depthOutput)
+      try session.connect(device, to: colorOutput, and: depthOutput, stills: photoOutput)
       synchronizer = AVCaptureDataOutputSynchronizer(dataOutputs: [colorOutput, depthOutput])
     }
 
@@ -89,9 +84,10 @@
     ) throws {
       try device.setDepthRate(framesPerSecond: options.depthFramesPerSecond)
       depthOutput.isFilteringEnabled = options.filtersDepth
+      let handlers = FrameHandlers(onFrame: onFrame, onError: onError, onCondition: onCondition)
       delegate = Delegate(
-        FrameHandlers(onFrame: onFrame, onError: onError), locate: locate,
-        focalScale: options.focalScale, outputs: (colorOutput, depthOutput))
+        handlers, locate: locate, options: options, outputs: (colorOutput, depthOutput))
+      watch = SessionWatch(session, handlers: handlers)
       synchronizer.setDelegate(delegate, queue: frameQueue)
       control { session in
         if !session.isRunning { session.startRunning() }
@@ -105,8 +101,20 @@
     /// Stops the camera. A frame that is already on its way may still arrive.
     public func stop() {
       synchronizer.setDelegate(nil, queue: nil)
-      delegate = nil
+      (delegate, watch) = (nil, nil)
       control { $0.stopRunning() }
+    }
+
+    /// A still photograph from the running camera, in the sensor's orientation.
+    public func takePhoto() async throws -> Raster<RGBA> {
+      // Otherwise the output would raise an exception that Swift cannot catch.
+      guard delegate != nil, session.isRunning, photoOutput.connections.contains(where: \.isActive)
+      else { throw ScanloomError(.wrongState, "the camera cannot take a photo now") }
+      let taker = PhotoDelegate()
+      defer { withExtendedLifetime(taker) {} }
+      return try await withCheckedThrowingContinuation {
+        taker.capture(with: photoOutput, resuming: $0)
+      }
     }
 
     private func control(_ action: @escaping @Sendable (AVCaptureSession) -> Void) {
@@ -118,16 +126,18 @@
   private final class Delegate: NSObject, AVCaptureDataOutputSynchronizerDelegate {
     private let handlers: FrameHandlers
     private let locate: DepthCameraSource.Locator
-    private let focalScale: Float
+    private let options: DepthCameraSource.Options
+    private var lastDepth: AVDepthData?
     private let outputs: (color: AVCaptureOutput, depth: AVCaptureOutput)
 
     init(
-      _ handlers: FrameHandlers, locate: @escaping DepthCameraSource.Locator, focalScale: Float,
+      _ handlers: FrameHandlers, locate: @escaping DepthCameraSource.Locator,
+      options: DepthCameraSource.Options,
       outputs: (color: AVCaptureOutput, depth: AVCaptureOutput)
     ) {
       self.handlers = handlers
       self.locate = locate
-      self.focalScale = focalScale
+      self.options = options
       self.outputs = outputs
     }
 
@@ -135,19 +145,23 @@
       _ synchronizer: AVCaptureDataOutputSynchronizer,
       didOutput collection: AVCaptureSynchronizedDataCollection
     ) {
-      // When depth has the lower rate, most photographs come alone.
       let depthPart = collection.synchronizedData(for: outputs.depth)
-      guard let depth = depthPart as? AVCaptureSynchronizedDepthData, !depth.depthDataWasDropped
-      else { return }
+      let fresh = (depthPart as? AVCaptureSynchronizedDepthData).flatMap {
+        $0.depthDataWasDropped ? nil : $0.depthData
+      }
       let colorPart = collection.synchronizedData(for: outputs.color)
       let color = (colorPart as? AVCaptureSynchronizedSampleBufferData).flatMap {
         $0.sampleBufferWasDropped ? nil : CMSampleBufferGetImageBuffer($0.sampleBuffer)
       }
-      let seconds = depth.timestamp.seconds
+      if options.repeatsDepth, let fresh { lastDepth = fresh }
+      // When depth has the lower rate, most photographs come alone.
+      guard let depth = fresh ?? (color == nil ? nil : lastDepth),
+        let seconds = (fresh == nil ? colorPart : depthPart)?.timestamp.seconds
+      else { return }
       handlers.deliver {
-        try depth.depthData.withRawFrame(
+        try depth.withRawFrame(
           timeSeconds: seconds, color: color, worldFromCamera: locate(seconds),
-          focalScale: focalScale, $0)
+          focalScale: options.focalScale, $0)
       }
     }
   }

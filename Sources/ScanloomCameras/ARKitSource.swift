@@ -36,6 +36,17 @@
     /// ARKit's session, which a view may show.
     public let session: ARSession
 
+    /// Whether ARKit looks for its old world after an interruption or a stop. It goes on looking
+    /// until the person returns there, so turn this off between scans.
+    public var relocalizes: Bool {
+      get { wantsOldWorld.withLock { $0 } }
+      set { wantsOldWorld.withLock { $0 = newValue } }
+    }
+
+    /// Hears of interruptions and of why tracking is limited. Set it before `start`.
+    public var onCondition: ConditionHandler = { _ in }
+
+    private let wantsOldWorld = Locked(true)
     private let queue = DispatchQueue(label: "scanloom.arkit", qos: .userInitiated)
     /// The session holds its delegate weakly.
     private var delegate: Delegate?
@@ -49,12 +60,24 @@
       _ options: Options = Options(), onError: @escaping ErrorHandler,
       onFrame: @escaping FrameHandler
     ) throws {
+      try start(options, resetting: false, onError: onError, onFrame: onFrame)
+    }
+
+    /// The same, and with `resetting` in a new world. Each new scan needs that: otherwise, after a
+    /// stop, nothing is tracked until the device is back where it was.
+    public func start(
+      _ options: Options = Options(), resetting: Bool, onError: @escaping ErrorHandler,
+      onFrame: @escaping FrameHandler
+    ) throws {
       let configuration = try Self.configuration(for: options)
       try checkCameraPermission()
-      delegate = Delegate(FrameHandlers(onFrame: onFrame, onError: onError))
+      delegate = Delegate(
+        FrameHandlers(onFrame: onFrame, onError: onError, onCondition: onCondition),
+        relocalizes: wantsOldWorld)
       session.delegateQueue = queue
       session.delegate = delegate
-      session.run(configuration)
+      session.run(
+        configuration, options: resetting ? [.resetTracking, .removeExistingAnchors] : [])
     }
 
     /// Stops the camera. A frame that is already on its way may still arrive.
@@ -62,6 +85,15 @@
       session.pause()
       session.delegate = nil
       delegate = nil
+    }
+
+    /// A still photograph from the running camera, in the sensor's orientation.
+    public func takePhoto() async throws -> Raster<RGBA> {
+      try await withCheckedThrowingContinuation { continuation in
+        session.captureHighResolutionFrame { @Sendable frame, error in
+          continuation.resume(with: stillPhotograph(in: frame?.capturedImage, or: error))
+        }
+      }
     }
 
     /// ARKit's own mesh as it stands, which is empty without `buildsMeshAnchors`.
@@ -89,11 +121,27 @@
   }
 
   private final class Delegate: NSObject, ARSessionDelegate {
-    private let handlers: FrameHandlers
+    /// A session's first few frames have no depth. Two seconds of them mean that none will come.
+    private static let maxFramesWithoutDepth = 120
 
-    init(_ handlers: FrameHandlers) { self.handlers = handlers }
+    private let handlers: FrameHandlers
+    private let relocalizes: Locked<Bool>
+    private var framesWithoutDepth = 0
+
+    init(_ handlers: FrameHandlers, relocalizes: Locked<Bool>) {
+      self.handlers = handlers
+      self.relocalizes = relocalizes
+    }
 
     func session(_ session: ARSession, didUpdate frame: ARFrame) {
+      let hasDepth = frame.sceneDepth != nil || frame.smoothedSceneDepth != nil
+      framesWithoutDepth = hasDepth ? 0 : framesWithoutDepth + 1
+      if framesWithoutDepth == Self.maxFramesWithoutDepth {
+        handlers.onError(
+          ScanloomError(
+            .deviceUnavailable, "ARKit's frames come without depth",
+            remedy: "if an ARView shows the session, turn off its automaticallyConfigureSession"))
+      }
       handlers.deliver { try frame.withRawFrame($0) }
     }
 
@@ -101,7 +149,21 @@
       handlers.onError(error)
     }
 
-    /// Otherwise ARKit would start a new world after an interruption, in the middle of a scan.
-    func sessionShouldAttemptRelocalization(_ session: ARSession) -> Bool { true }
+    func session(_ session: ARSession, cameraDidChangeTrackingState camera: ARCamera) {
+      switch camera.trackingState {
+      case .normal: handlers.onCondition(.normal)
+      case .limited(.relocalizing): handlers.onCondition(.relocalizing)
+      case .limited(.excessiveMotion): handlers.onCondition(.movingTooFast)
+      case .limited(.insufficientFeatures): handlers.onCondition(.featureless)
+      default: handlers.onCondition(.initializing)
+      }
+    }
+
+    func sessionWasInterrupted(_ session: ARSession) { handlers.onCondition(.interrupted) }
+    func sessionInterruptionEnded(_ session: ARSession) { handlers.onCondition(.normal) }
+
+    func sessionShouldAttemptRelocalization(_ session: ARSession) -> Bool {
+      relocalizes.withLock { $0 }
+    }
   }
 #endif
