@@ -12,8 +12,8 @@ final class CoarseFrame: Sendable {
     var rises = SIMD3<Float>.zero
   }
 
-  /// The most that are ever held, which bounds memory at about 750 MB.
-  static let maxHeld = 5000
+  /// The most that are ever held: about 750 MB of them, or half of the memory that there is.
+  static var maxHeld: Int { (SystemMemory.totalBytes / 2 / (150 << 10)).clamped(to: 200...5000) }
 
   /// Where the frame is in its source's headers.
   let position: Int

@@ -66,8 +66,7 @@ extension Segment {
   {
     for (own, known) in candidates(among: landmarks) {
       guard let fit = own.frame.searched(for: known.frame, around: nil, noiseFactor: noiseFactor),
-        fit.isPinned, fit.overlap > 0.3, fit.matchShare > 0.8, fit.conflictShare < 0.05,
-        fit.likeness == nil || fit.photographsMatch
+        fit.isRecognition
       else { continue }
       let pose = known.pose * fit.targetFromSource * own.pose.inverse
       guard couldFollow(whole, by: pose) else { continue }
@@ -125,6 +124,14 @@ extension Segment {
         MatchTolerance(reachMeters: 0.05 * frames[later].center.z, noiseFactor: noiseFactor))
       return support + (fit.isSound ? 1 : fit.conflictShare > 0.2 ? -3 : 0)
     }
+  }
+}
+
+extension PairFit {
+  /// Good enough for two frames with nothing known of the motion between them.
+  var isRecognition: Bool {
+    isPinned && overlap > 0.3 && matchShare > 0.8 && conflictShare < 0.05
+      && (likeness == nil || photographsMatch)
   }
 }
 

@@ -14,12 +14,14 @@ public struct LiveTracker {
   private static let maxLandmarks = 200
   /// Odometry looks back only to its last keyframe.
   private static let maxKeyframes = 8
-  /// Each costs a search, so a lost camera tries the landmarks over several frames.
-  private static let landmarksPerFrame = 2
+  /// After this long without a pose, as in an interruption, the camera may be anywhere.
+  private static let maxUnseenSeconds = 1.0
 
   private let limits: DepthLimits
   private let upInCamera: Vector3
+  /// Nil while the camera is lost.
   private var odometry: Odometry?
+  private var last: (view: Landmark, timeSeconds: Double)?
   private var worldFromSegment = Pose.identity
   private var landmarks: [Landmark] = []
   private var triedLandmarks = 0
@@ -33,44 +35,49 @@ public struct LiveTracker {
 
   /// Where the camera was, or nil while it is lost. The frame's own pose is ignored.
   ///
-  /// A lost camera is found again when it returns to a view that it has had.
+  /// A lost camera is found again when it returns to a view that it has had, and the photographs
+  /// agree.
   public mutating func locate(_ frame: Frame) throws -> Pose? {
     var images = frame
     images.worldFromCamera = .identity
     try images.validate()
     let coarse = CoarseFrame(images, limits: limits)
+    let unseenSeconds = frame.timeSeconds - (last?.timeSeconds ?? frame.timeSeconds)
+    let isBrief = unseenSeconds < Self.maxUnseenSeconds
     guard coarse.isUsable else { return nil }
+    odometry = isBrief ? odometry?.following(coarse) : nil
     if odometry == nil {
-      start(at: coarse)
-    } else if let followed = odometry?.following(coarse) {
-      odometry = followed
-    } else if !relocalize(coarse) {
-      return nil
+      guard let pose = last == nil ? upright(coarse) : recognize(coarse, isBrief: isBrief) else {
+        return nil
+      }
+      (odometry, worldFromSegment) = (Odometry(maxKeyframes: Self.maxKeyframes), pose)
+      odometry?.add(coarse)
     }
-    guard let segment = odometry?.segments.last, let last = segment.members.last else { return nil }
+    guard let segment = odometry?.segments.last, let own = segment.members.last else { return nil }
     remember(segment.keyframes.last)
-    return (worldFromSegment * segment.pose(of: last)).orthonormalized
+    let pose = (worldFromSegment * segment.pose(of: own)).orthonormalized
+    last = (Landmark(frame: coarse, worldFromCamera: pose), frame.timeSeconds)
+    return pose
   }
 
-  private mutating func start(at frame: CoarseFrame) {
+  private func upright(_ frame: CoarseFrame) -> Pose {
     let held = upInCamera.isFinite && upInCamera != .zero ? upInCamera.normalized : [0, -1, 0]
     let up = Upright.up(of: frame.patches.map(\.normal), held: held)
-    worldFromSegment = Pose(rotation: Matrix3(turning: up, to: Vector3(0, 1, 0)))
-    odometry = Self.odometry(from: frame)
+    return Pose(rotation: Matrix3(turning: up, to: Vector3(0, 1, 0)))
   }
 
-  private mutating func relocalize(_ frame: CoarseFrame) -> Bool {
-    for _ in 0..<min(Self.landmarksPerFrame, landmarks.count) {
-      triedLandmarks += 1
-      let landmark = landmarks[triedLandmarks % landmarks.count]
-      // A blank wall fits any other, so a fit that leaves part of the motion open proves nothing.
-      guard let found = Self.odometry(from: landmark.frame).following(frame),
-        found.segments[0].members.last?.isGuessed == false
+  /// Tries the last frame that was tracked, and the next of the landmarks.
+  private mutating func recognize(_ frame: CoarseFrame, isBrief: Bool) -> Pose? {
+    guard let latest = last?.view else { return nil }
+    triedLandmarks += 1
+    for known in [latest, landmarks[triedLandmarks % landmarks.count]] {
+      // One corner is much like another, so shape alone counts only if the camera cannot be far.
+      guard let fit = frame.searched(for: known.frame, around: nil, noiseFactor: 1),
+        fit.isRecognition, fit.photographsMatch || (isBrief && known.frame === latest.frame)
       else { continue }
-      (odometry, worldFromSegment) = (found, landmark.worldFromCamera)
-      return true
+      return known.worldFromCamera * fit.targetFromSource
     }
-    return false
+    return nil
   }
 
   private mutating func remember(_ keyframe: Segment.Keyframe?) {
@@ -80,12 +87,6 @@ public struct LiveTracker {
     }
     landmarks.append(
       Landmark(frame: keyframe.frame, worldFromCamera: worldFromSegment * keyframe.pose))
-  }
-
-  private static func odometry(from frame: CoarseFrame) -> Odometry {
-    var odometry = Odometry(maxKeyframes: maxKeyframes)
-    odometry.add(frame)
-    return odometry
   }
 }
 
