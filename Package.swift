@@ -32,6 +32,7 @@ let package = Package(
     .library(name: "ScanloomCameras", targets: ["ScanloomCameras"]),
     .library(name: "ScanloomTrueDepth", targets: ["ScanloomTrueDepth"]),
     .library(name: "ScanloomMetal", targets: ["ScanloomMetal"]),
+    .library(name: "ScanloomUI", targets: ["ScanloomUI"]),
     .executable(name: "scanloom", targets: ["ScanloomCLI"]),
   ],
   targets: [
@@ -149,6 +150,8 @@ let package = Package(
     module("ScanloomTrueDepth", ["ScanloomCameras"]),
     module("ScanloomApple", ["ScanloomCameras", "ScanloomTrueDepth"]),
     module("ScanloomMetal", ["ScanloomGPU"] + metalStandIn),
+    module("ScanloomUI", ["Scanloom", "ScanloomCameras", "ScanloomMetal"]),
+    tests(of: "ScanloomUI", ["ScanloomReplay", "ScanloomSimulation"]),
 
     // Edge: pictures and pages
     module(
@@ -217,11 +220,13 @@ if Context.environment["SCANLOOM_FUZZING"] != nil {
     tests(of: "ScanloomMetal", ["ScanloomLive", "ScanloomSimulation"]),
     // Without package access, as in an app.
     .target(
-      name: "AppleExamples", dependencies: ["Scanloom", "ScanloomApple"], path: "Examples/iOS",
-      exclude: ["ScanApp/ScanApp.xcodeproj", "ScanApp/Views"], packageAccess: false),
+      name: "AppleExamples", dependencies: ["ScanloomTrueDepth", "ScanloomUI"],
+      path: "Examples/iOS",
+      exclude: ["ScanApp/Info.plist", "ScanApp/ScanApp.xcodeproj", "ScanApp/Views"],
+      packageAccess: false),
     .testTarget(
       name: "AppleExamplesTests",
-      dependencies: ["AppleExamples", "Scanloom", "ScanloomApple", "TestSupport"]),
+      dependencies: ["AppleExamples", "ScanloomApple", "ScanloomUI", "TestSupport"]),
   ]
 #endif
 

@@ -8,18 +8,46 @@ final class SnippetTests: XCTestCase {
     func text(_ path: String) throws -> String {
       try String(contentsOf: repositoryRoot.appendingPathComponent(path), encoding: .utf8)
     }
-    let snippet = try text("Examples/iOS/Snippets/RoomScanner.swift")
-    XCTAssertTrue(try text("docs/ios.md").contains("```swift\n\(snippet)```"))
+    for (name, page) in [("RoomScanner", "cameras"), ("ScanScreen", "ios")] {
+      let lines = try text("Examples/iOS/Snippets/\(name).swift").split(separator: "\n")
+      let code = lines.filter { !$0.hasPrefix("#") }.joined().filter { !$0.isWhitespace }
+      XCTAssertTrue(try text("docs/\(page).md").filter { !$0.isWhitespace }.contains(code), name)
+    }
   }
 
   @MainActor func testRoomScannerWritesATexturedUSDZ() async throws {
     let file = try temporaryFolder().appendingPathComponent("room.usdz")
     let scanner = try RoomScanner()
     try scanner.start { XCTFail("\($0)") }
-    await sweep(scanner.camera.session) { scanner.session.status.frames.keyframes >= 4 }
+    for step in 0..<4 {
+      let shifted = simd_float4x4(shift: SIMD3(0.03 * Float(step), 0, 0))
+      scanner.camera.session.play(Wall.arFrame(seconds: Double(step) / 5, transform: shifted))
+    }
     try await scanner.finish(writing: file)
     let archive = String(decoding: try Data(contentsOf: file), as: UTF8.self)
     XCTAssertTrue(archive.contains(".usdc") && archive.contains(".jpg"))
+  }
+
+  func testTheStructureSensorStartsStopsAndComesBack() throws {
+    let (session, sensor) = (try ScanSession(), STSensorController())
+    let feed = StructureFeed(session: session)
+    func submit(at seconds: Double) throws {
+      let depth = STDepthFrame(timestamp: seconds, extrinsics: GLKMatrix4(shiftX: 0.03))
+      try feed.submit(depth, color: STColorFrame(), pose: GLKMatrix4(shiftX: Float(seconds)))
+    }
+    sensor.isAttached = false
+    XCTAssertFalse(try feed.start(sensor))
+    try feed.stop(sensor)
+    sensor.isAttached = true
+    for round in 1...2 {
+      XCTAssertTrue(try feed.start(sensor))
+      XCTAssertEqual(sensor.options?[kSTHoleFilterEnabledKey] as? Bool, false)
+      try submit(at: Double(round))
+      try feed.stop(sensor)
+      try submit(at: Double(round) + 0.5)
+      XCTAssertNil(sensor.options)
+      XCTAssertEqual(session.status.frames.keyframes, round)
+    }
   }
 
   func testStructureFramesAreRegisteredAndPlaced() async throws {

@@ -1,5 +1,5 @@
 import Scanloom
-import ScanloomApple
+import ScanloomCameras
 
 @MainActor final class RoomScanner {
   let camera = ARKitSource()
@@ -9,7 +9,7 @@ import ScanloomApple
 
   func start(onError: @escaping ErrorHandler) throws {
     try session.start()
-    try camera.start(onError: onError) { [session] frame in try session.submit(frame) }
+    try camera.start(resetting: true, onError: onError) { [session] in try session.submit($0) }
   }
 
   func finish(writing usdz: URL) async throws {

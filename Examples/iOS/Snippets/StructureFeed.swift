@@ -1,17 +1,43 @@
 import Scanloom
-import ScanloomApple
+import ScanloomCameras
 
 #if canImport(Structure)
   import Structure
 #endif
 
-/// Feeds a scan from the Structure SDK's synchronised frames. Depth must be streamed unregistered.
+/// Feeds a scan from the Structure SDK's synchronised frames.
 final class StructureFeed {
   private let session: ScanSession
   /// Costly to make, and the same for every frame.
   private var rig: CameraRig?
 
   init(session: ScanSession) { self.session = session }
+
+  /// Call it when the screen appears, and in `sensorDidConnect()` and `sensorDidLeaveLowPowerMode()`.
+  /// Returns false while no sensor is attached and awake.
+  ///
+  /// Give each of the colour camera's buffers to the sensor's `frameSyncNewColorBuffer(_:)`.
+  @discardableResult func start(_ sensor: STSensorController) throws -> Bool {
+    let connection = sensor.initializeSensorConnection()
+    guard connection == .success || connection == .alreadyInitialized else { return false }
+    // Unregistered and unfilled: the rig registers depth, and filled holes would be fused as fact.
+    try sensor.startStreaming(options: [
+      kSTStreamConfigKey: STStreamConfig.depth320x240.rawValue,
+      kSTFrameSyncConfigKey: STFrameSyncConfig.depthAndRgb.rawValue,
+      kSTHoleFilterEnabledKey: false,
+    ])
+    // Another sensor may be attached now.
+    rig = nil
+    if session.status.state != .running { try session.start() }
+    return true
+  }
+
+  /// Call it before finishing, and in `sensorDidDisconnect()` and `sensorDidStopStreaming(_:)`.
+  /// The paused session skips the frames that are still on their way.
+  func stop(_ sensor: STSensorController) throws {
+    sensor.stopStreaming()
+    if session.status.state == .running { try session.pause() }
+  }
 
   /// Call it in `sensorDidOutputSynchronizedDepthFrame(_:colorFrame:)`. `pose` is the depth
   /// camera's, such as `STTracker`'s `lastFrameCameraPose()`, or nil while tracking is lost.
