@@ -80,6 +80,10 @@ let package = Package(
     module("ScanloomRooms"),
     tests(of: "ScanloomRooms", ["ScanloomEngine", "ScanloomSimulation"]),
 
+    // Engine: furniture and the empty room
+    module("ScanloomInteriors", ["ScanloomMeshEditing", "ScanloomRooms", "ScanloomTexturing"]),
+    tests(of: "ScanloomInteriors", ["ScanloomEngine", "ScanloomSimulation"]),
+
     // Engine: simulation
     module("ScanloomSimulation"),
     tests(of: "ScanloomSimulation"),
@@ -126,6 +130,7 @@ let package = Package(
         "ScanloomFusion",
         "ScanloomGPU",
         "ScanloomImaging",
+        "ScanloomInteriors",
         "ScanloomLive",
         "ScanloomMeshEditing",
         "ScanloomObjects",

@@ -4,6 +4,7 @@
 @_exported import ScanloomFusion
 @_exported import ScanloomGPU
 @_exported import ScanloomImaging
+@_exported import ScanloomInteriors
 @_exported import ScanloomLive
 @_exported import ScanloomMeshEditing
 @_exported import ScanloomObjects
