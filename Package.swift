@@ -52,7 +52,7 @@ let package = Package(
     module("ScanloomLive", ["ScanloomFusion", "ScanloomGPU", "ScanloomImaging"]),
     tests(
       of: "ScanloomLive",
-      ["ScanloomEngine", "ScanloomReplay", "ScanloomSimulation", "ScanloomVulkan"]),
+      ["ScanloomEngine", "ScanloomReplay", "ScanloomSimulation"]),
 
     // Engine: poses
     module("ScanloomTracking", ["ScanloomSurface"]),

@@ -75,9 +75,21 @@ public struct LiveTracker {
       guard let fit = frame.searched(for: known.frame, around: nil, noiseFactor: 1),
         fit.isRecognition, fit.photographsMatch || (isBrief && known.frame === latest.frame)
       else { continue }
-      return known.worldFromCamera * fit.targetFromSource
+      let pose = known.worldFromCamera * fit.targetFromSource
+      if isBrief && known.frame === latest.frame || isBorneOut(frame, at: pose) { return pose }
     }
     return nil
+  }
+
+  /// Whether the landmarks that should see the same do, and none sees otherwise.
+  private func isBorneOut(_ frame: CoarseFrame, at pose: Pose) -> Bool {
+    let tolerance = MatchTolerance(reachMeters: 0.05 * frame.center.z, photoLevel: 1)
+    let all: [PairFit] = landmarks.map {
+      PairFit(frame, onto: $0.frame, by: $0.worldFromCamera.inverse * pose, tolerance)
+    }
+    let fits = all.filter { $0.overlap > 0.15 }
+    return fits.count(where: \.photographsMatch) >= min(2, landmarks.count)
+      && fits.allSatisfy { $0.conflictShare < 0.05 && !$0.photographsDiffer }
   }
 
   private mutating func remember(_ keyframe: Segment.Keyframe?) {
