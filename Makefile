@@ -12,8 +12,8 @@ SWIFT_FLAGS := -c release -debug-info-format none $(TUNING) $(LINKER) \
 	$(if $(STRICT),-Xswiftc -warnings-as-errors)
 SWIFT_CODE := Package.swift Sources Tests Examples
 
-.PHONY: build demo test test-races test-shipping fuzz fuzz-check
-.PHONY: lint format bench shaders install dist check-tools
+.PHONY: build demo test test-arm64 test-races test-shipping fuzz fuzz-check
+.PHONY: lint format bench docs shaders install dist check-tools
 
 # With the Swift runtime inside it, the program outlives the toolchain that built it.
 build:
@@ -29,12 +29,22 @@ test: build check-tools
 	@# That has linked the program to the toolchain's runtime.
 	$(MAKE) build
 	$(PYTHON) scripts/check_api.py
+	$(MAKE) docs
 	$(PYTHON) -m pytest -q -rs
 
 # The live session's tests under Thread Sanitizer, in a build of their own.
 test-races:
 	SCANLOOM_TESTS=ScanloomLiveTests swift test $(SWIFT_FLAGS) --disable-testable-imports \
 		--disable-swift-testing --sanitize=thread --scratch-path .build/races
+
+# make test-arm64 [ONLY=ATests,BTests]: the nearest that Linux has to Xcode 16 and a phone.
+test-arm64:
+	@scripts/install_packages.sh arm64
+	scripts/test_arm64.sh $(ONLY)
+
+# The DocC catalogues, from the modules that `make test` has built.
+docs:
+	scripts/make_docs.sh
 
 # The tarball, the installed program, and packages that depend on this one.
 test-shipping: build check-tools
