@@ -28,7 +28,7 @@ final class CommandBuffer: MTLCommandBuffer, MTLBlitCommandEncoder, MTLComputeCo
     do {
       if PhoneGPU.current.withLock({ $0.isInBackground }) { throw ScanloomError("not permitted") }
       try device.commands.withLock {
-        try $0.run { commands in try steps.forEach { try $0(commands) } }
+        try $0.run { commands in for step in steps { try step(commands) } }
       }
     } catch {
       outcome = error
