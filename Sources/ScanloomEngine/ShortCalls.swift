@@ -38,15 +38,21 @@ extension FrameSource {
   }
 }
 
+extension TextureOptions {
+  /// Twenty million texels, with which texturing a flat fits in a phone's memory.
+  public static let phone = TextureOptions(maxTexels: 20_000_000)
+}
+
 extension Scan {
   /// The mesh made light and painted with the scan's photographs, ready to write as USDZ or GLB.
   ///
   /// It takes some seconds, off the caller's actor. If it throws or is cancelled, the scan is
   /// still whole. Without photographs, the mesh keeps its vertex colours.
   public func texturedMesh(
-    maxTriangles: Int? = nil, options texture: TextureOptions = TextureOptions(),
+    maxTriangles: Int? = nil, options texture: TextureOptions = .phone,
     reporter: Reporter = Reporter()
   ) async throws -> Mesh {
+    SystemMemory.returnFreedPages()
     var options = ReconstructionOptions()
     (options.maxTriangles, options.texture) = (maxTriangles, texture)
     let scan = try Reconstructor(options, gpu: nil, reporter: reporter).prepare(self)

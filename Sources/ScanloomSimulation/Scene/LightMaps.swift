@@ -52,7 +52,9 @@ struct LightMaps: Sendable {
     let unit: Vector3 = point / solid.halfSize * 0.5 + 0.5
     @inline(__always) func share(_ axis: Int, _ facing: Float, _ u: Float, _ v: Float) -> Vector3 {
       guard abs(facing) > 0.01 else { return .zero }
-      return sample(sides[6 * index + 2 * axis + (facing > 0 ? 1 : 0)], u, v) * (facing * facing)
+      let side: Int = 6 * index + 2 * axis + (facing > 0 ? 1 : 0)
+      let weight: Float = facing * facing
+      return sample(sides[side], u, v) * weight
     }
     let upright: Vector3 = share(0, normal.x, unit.y, unit.z) + share(2, normal.z, unit.x, unit.y)
     return upright + share(1, normal.y, unit.z, unit.x)

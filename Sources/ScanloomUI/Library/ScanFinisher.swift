@@ -21,7 +21,7 @@ struct ScanFinisher {
       onWarning: { text in
         notes.withLock { if !$0.contains(text.asSentence) { $0.append(text.asSentence) } }
       })
-    options.backend = .cpu
+    (options.backend, options.texture) = (.cpu, .phone)
     // Left to judge, it keeps drift that shows only on floors and ceilings.
     options.refinement = .always
     options.fusion.maxMemoryBytes = Self.maxMemoryBytes
