@@ -2,6 +2,7 @@
 
 @_exported import ScanloomCore
 @_exported import ScanloomFusion
+@_exported import ScanloomGPU
 @_exported import ScanloomImaging
 @_exported import ScanloomInteriors
 @_exported import ScanloomLive
