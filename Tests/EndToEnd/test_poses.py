@@ -79,7 +79,8 @@ def share_on_walls(path):
 def exported_places(scanloom, recording, folder, *words):
     scanloom.run("convert", recording, "--to", "nerfstudio", "--all-frames", "-o", folder, *words)
     frames = json.loads((folder / "transforms.json").read_text())["frames"]
-    return np.array([frame["transform_matrix"] for frame in frames])[:, :3, 3]
+    # nerfstudio has +Z up.
+    return np.array([frame["transform_matrix"] for frame in frames])[:, [0, 2, 1], 3] * [1, 1, -1]
 
 
 def pair_distances(places):
