@@ -147,7 +147,7 @@ export class Cameras {
     // Of the directions that show it nearly as large, the one nearest its best side.
     const squares = [0, 1, 2, 3].map((turns) => scene.wallAzimuth + (turns * Math.PI) / 2);
     const slanted = squares.flatMap((square) => [square - slant, square + slant]);
-    const azimuths = camera.isTop ? squares : scene.isRoom ? slanted : [layout.azimuth];
+    const azimuths = camera.isTop ? squares : scene.building ? slanted : [layout.azimuth];
     const preferred = scene.isRoom ? layout.azimuth : 0;
     const shape = { width: isUpright ? 1000 : 1600, height: isUpright ? 1600 : 1000 };
     const best = cheapest(azimuths, (azimuth) =>

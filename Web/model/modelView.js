@@ -14,7 +14,7 @@ import {
 } from "../ui/controls.js";
 import { placeOf } from "../ui/gestures.js";
 import { openSheet, sheetName } from "../ui/sheets.js";
-import { areaText, lengthText, sizeText } from "../ui/units.js";
+import { areaText, sizeText } from "../ui/units.js";
 import { Ground } from "../walk/ground.js";
 import { Cameras } from "./cameras.js";
 
@@ -83,8 +83,7 @@ export class ModelView {
       const area = areaText(rooms.reduce((sum, room) => sum + room.area, 0));
       return rooms.length > 1 ? `${area} · ${counting(rooms.length, "room")}` : area;
     }
-    const size = minus(max, min);
-    return isRoom ? `${lengthText(size[1])} high` : sizeText(size);
+    return isRoom ? "As scanned" : sizeText(minus(max, min));
   }
 
   /**

@@ -3447,7 +3447,7 @@ return camera.distance;
 };
 const squares = [0, 1, 2, 3].map((turns) => scene.wallAzimuth + (turns * Math.PI) / 2);
 const slanted = squares.flatMap((square) => [square - slant, square + slant]);
-const azimuths = camera.isTop ? squares : scene.isRoom ? slanted : [layout.azimuth];
+const azimuths = camera.isTop ? squares : scene.building ? slanted : [layout.azimuth];
 const preferred = scene.isRoom ? layout.azimuth : 0;
 const shape = { width: isUpright ? 1000 : 1600, height: isUpright ? 1600 : 1000 };
 const best = cheapest(azimuths, (azimuth) =>
@@ -3530,8 +3530,7 @@ const { rooms } = building;
 const area = areaText(rooms.reduce((sum, room) => sum + room.area, 0));
 return rooms.length > 1 ? `${area} · ${counting(rooms.length, "room")}` : area;
 }
-const size = minus(max, min);
-return isRoom ? `${lengthText(size[1])} high` : sizeText(size);
+return isRoom ? "As scanned" : sizeText(minus(max, min));
 }
 draw(seconds) {
 const { cameras, design, mover, ruler } = this;
