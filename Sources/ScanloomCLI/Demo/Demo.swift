@@ -144,14 +144,13 @@ struct Demo {
   }
 
   private func writePage(to url: URL) throws -> String {
+    let interior = try interior()
     try reporter.timing(.page) {
-      var page = ViewerPage(title: "room.glb", reporter: reporter)
-      let plan = try InputFile(path: folder["plan.svg"].path).readAll()
-      page.addPlan(svg: String(decoding: plan, as: UTF8.self))
-      try page.show(Model(contentsOf: folder["room.glb"]))
+      var page = ViewerPage(title: "The demo room", reporter: reporter)
+      try page.show(interior)
       try page.write(to: url)
     }
-    return "a web page in which to walk through it, measure it and furnish it"
+    return "a web page in which to walk through it, measure it and move its furniture"
   }
 
   /// Gives the saved frames the poses of a tracker that drifts, and corrects them.
