@@ -41,7 +41,7 @@ class Viewer:
     def __init__(self, context, path, is_touched=False):
         self.path, self.is_touched = path, is_touched
         self.page = context.new_page()
-        self.page.set_default_timeout(120_000)
+        self.page.set_default_timeout(60_000)
         self.complaints = []
         self.page.on("console", self.hear)
         self.page.on("pageerror", self.complaints.append)

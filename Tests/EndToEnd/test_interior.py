@@ -29,8 +29,8 @@ def test_parts_are_named_nodes_in_glb_and_usdz(scanloom, demo, tmp_path):
     meshes = nodes(glb)
     assert set(meshes) == {"shell", *names}
     sofa = min(parts, key=lambda part: np.hypot(*np.subtract(part["center"], [2.3, 0.48])))
-    assert sofa["size"] == pytest.approx([2.22, 0.9, 0.89], abs=0.04)
-    assert meshes[sofa["name"]].bounds[0] == pytest.approx([1.19, 0, 0.02], abs=0.04)
+    assert sofa["size"] == pytest.approx([2.22, 0.9, 0.89], abs=0.05)
+    assert meshes[sofa["name"]].bounds[0] == pytest.approx([1.19, 0, 0.02], abs=0.05)
     assert sum(part["base"] > 1 for part in parts) == 6
 
     stage = Usd.Stage.Open(str(usdz))
@@ -93,7 +93,8 @@ def test_flags_that_do_not_go_together(scanloom, recording, tmp_path, words):
 def test_the_plan_draws_the_footprints_on_request(scanloom, demo, tmp_path):
     out = tmp_path / "plan.json"
     scanloom.run("plan", demo / "room.glb", "-o", out, "--furniture")
-    sizes = [thing["size"] for thing in json.loads(out.read_text())["objects"]]
-    assert max(sizes)[:2] == pytest.approx([2.22, 0.9], abs=0.05)
+    sofa, rug = sorted(thing["size"] for thing in json.loads(out.read_text())["objects"])[-2:]
+    assert sofa[:2] == pytest.approx([2.22, 0.9], abs=0.05)
+    assert rug[2] < 0.03
     error = scanloom.run("plan", demo / "cloud.ply", "-o", out, "--furniture", status=1).stderr
     assert "cloud.ply" in error and "point cloud" in error

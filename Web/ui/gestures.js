@@ -54,6 +54,9 @@ export function followGestures(surface, target, changed) {
     target().release?.();
     changed();
   });
+  // Chromium takes a quick swipe for a fling even where nothing scrolls, and spends the next tap on
+  // stopping it.
+  surface.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
   surface.addEventListener("contextmenu", (event) => event.preventDefault());
   surface.addEventListener("wheel", (event) => {
     event.preventDefault();

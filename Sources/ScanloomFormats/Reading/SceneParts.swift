@@ -58,7 +58,7 @@ extension Mesh {
   }
 
   /// Removes the vertices that no face uses, if any lies outside the box of those that one does.
-  /// Returns a warning if so.
+  /// Returns a warning if they reached well beyond it, which the few in ARKit's own meshes do not.
   mutating func removeLooseVertices() -> String? {
     guard !triangles.isEmpty else { return nil }
     var isUsed = [Bool](repeating: false, count: positions.count)
@@ -70,6 +70,7 @@ extension Mesh {
     let (all, surface) = (bounds, Bounds(of: zip(positions, isUsed).filter(\.1).map(\.0)))
     guard all.min != surface.min || all.max != surface.max else { return nil }
     keepTriangles { _ in true }
+    guard (all.size - surface.size).length > surface.size.length / 10 else { return nil }
     return "left out \(count.counting("vertex", plural: "vertices")) that no face uses"
   }
 }

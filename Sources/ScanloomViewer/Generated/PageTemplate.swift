@@ -3014,6 +3014,7 @@ pointers.delete(event.pointerId);
 target().release?.();
 changed();
 });
+surface.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
 surface.addEventListener("contextmenu", (event) => event.preventDefault());
 surface.addEventListener("wheel", (event) => {
 event.preventDefault();
