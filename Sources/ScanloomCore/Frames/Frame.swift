@@ -94,11 +94,14 @@ public struct DepthLimits: Sendable, Equatable, Codable {
 extension Frame {
   /// The depth with every reading outside `limits`, and every non-number, set to zero.
   package func trustedDepth(_ limits: DepthLimits) -> Raster<Float> {
-    let farthest = limits.maxDepthMeters
+    let (farthest, least) = (limits.maxDepthMeters, limits.minConfidence.rawValue)
     var depth = depthMeters.map { $0 > DepthLimits.minDepthMeters && $0 < farthest ? $0 : 0 }
-    for (index, level) in zip(depth.pixels.indices, confidence?.pixels ?? [])
-    where level < limits.minConfidence {
-      depth.pixels[index] = 0
+    confidence?.pixels.withUnsafeBytes { levels in
+      depth.pixels.withUnsafeMutableBufferPointer { meters in
+        for index in 0..<min(levels.count, meters.count) {
+          meters[index] = levels[index] < least ? 0 : meters[index]
+        }
+      }
     }
     return depth
   }

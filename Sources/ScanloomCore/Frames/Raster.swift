@@ -34,8 +34,15 @@ public struct Raster<Pixel: BitwiseCopyable & Sendable>: Sendable {
   }
 
   /// An image of the same size with each pixel transformed.
-  @inlinable public func map<Other>(_ transform: (Pixel) -> Other) -> Raster<Other> {
-    Raster<Other>(width: width, height: height, pixels: pixels.map(transform))
+  @inlinable @inline(__always)
+  public func map<Other>(_ transform: (Pixel) -> Other) -> Raster<Other> {
+    // Unlike `Array.map`, this loop becomes vector code.
+    let mapped = pixels.withUnsafeBufferPointer { source in
+      [Other](count: source.count) { target in
+        for index in 0..<source.count { target[index] = transform(source[index]) }
+      }
+    }
+    return Raster<Other>(width: width, height: height, pixels: mapped)
   }
 }
 

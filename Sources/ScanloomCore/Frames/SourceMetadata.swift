@@ -15,6 +15,8 @@ public struct SourceMetadata: Sendable {
   package var depthUnitsPerMeter: Float?
   /// Where photographs that are slow to decode can be decoded ahead of their use.
   package var photographStore: (any PhotographStore)?
+  /// Where frames that will be read again can be kept.
+  package var frameCache: FrameCache?
 
   /// By default there are poses, and nothing else is known.
   public init(hasPoses: Bool = true, upDirection: Vector3? = nil, photographSize: PixelSize? = nil)

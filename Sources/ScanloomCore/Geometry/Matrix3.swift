@@ -1,5 +1,5 @@
 /// A 3×3 matrix, stored by columns.
-public struct Matrix3: Sendable, Equatable {
+public struct Matrix3: Sendable, Equatable, BitwiseCopyable {
   /// Where the matrix takes the x, y and z axes.
   public var x, y, z: Vector3
 

@@ -1,7 +1,7 @@
 /// A rigid motion in metres. Name values `aFromB`, so that `aFromB * bFromC` is `aFromC`.
 ///
 /// A camera has x right, y down and z forward.
-public struct Pose: Sendable, Equatable {
+public struct Pose: Sendable, Equatable, BitwiseCopyable {
   /// The turn, applied first.
   public var rotation: Matrix3
   /// The shift; for `worldFromCamera`, where the camera is.

@@ -56,26 +56,14 @@ public struct Mesh: Sendable, Equatable {
   /// Sets each vertex's normal to the area-weighted mean of its faces', or +Y where it has none.
   /// The mesh must pass `validate()`.
   public mutating func computeNormals() {
-    // Each thread owns a range of vertices and adds their faces in order, so the sums do not
-    // depend on the ranges. It skips the runs of faces that lie wholly outside its own.
-    let runs = Parallel.mapRanges(triangles.count, size: 4096) { faces in
-      var (least, greatest) = (UInt32.max, UInt32.min)
-      for face in triangles[faces] {
-        least = min(least, min(face.x, face.y), face.z)
-        greatest = max(greatest, max(face.x, face.y), face.z)
-      }
-      return (faces: faces, vertices: Int(least)..<Int(greatest) + 1)
-    }
-    let share = max(1 << 14, positions.count / Parallel.threadCount + 1)
+    let owners = VertexOwners(of: self)
     normals = Array(count: positions.count) { sums in
-      Parallel.forEachRange(positions.count, size: share) { owned in
+      owners.forEachOwner { owned in
         for vertex in owned { sums.initializeElement(at: vertex, to: .zero) }
-        for run in runs where run.vertices.overlaps(owned) {
-          for triangle in triangles[run.faces] {
-            let normal = areaNormal(of: triangle)
-            for corner in 0..<3 where owned.contains(Int(triangle[corner])) {
-              sums[Int(triangle[corner])] += normal
-            }
+        owners.forEachFace(near: owned) { triangle in
+          let normal = areaNormal(of: triangle)
+          for corner in 0..<3 where owned.contains(Int(triangle[corner])) {
+            sums[Int(triangle[corner])] += normal
           }
         }
         for vertex in owned {

@@ -1,19 +1,19 @@
 /// The parts of a mesh that hang together by vertices, numbered in order of their first vertex.
 /// A vertex that no face uses is a piece without triangles.
-package struct MeshPieces: Sendable {
-  private static let facesPerTask = 1 << 17
+@usableFromInline package struct MeshPieces: Sendable {
+  @inlinable static var facesPerTask: Int { 1 << 15 }
 
-  package let ofVertex: [UInt32]
+  @usableFromInline package let ofVertex: [UInt32]
   /// For each piece.
   package private(set) var triangleCounts: [Int] = []
-  package let count: Int
+  @usableFromInline package let count: Int
 
   package init(of triangles: [Triangle], vertexCount: Int) {
     (ofVertex, count) = DisjointSets(count: vertexCount, joining: triangles).numbered()
     triangleCounts = sums(over: triangles) { _ in 1 }
   }
 
-  package func piece(of triangle: Triangle) -> Int { Int(ofVertex[Int(triangle.x)]) }
+  @inlinable package func piece(of triangle: Triangle) -> Int { Int(ofVertex[Int(triangle.x)]) }
 
   /// For each piece of `mesh`.
   package func areasSquareMeters(in mesh: Mesh) -> [Double] {
@@ -28,24 +28,31 @@ package struct MeshPieces: Sendable {
     }
   }
 
-  /// Faces come in long runs of one piece, which are summed in parallel.
-  @inline(__always) package func sums<Value: AdditiveArithmetic>(
+  @inlinable @inline(__always) package func sums<Value: AdditiveArithmetic>(
     over triangles: [Triangle], of value: (Triangle) -> Value
+  ) -> [Value] {
+    sums(over: triangles, from: .zero, adding: +, of: value)
+  }
+
+  /// Faces come in long runs of one piece, which are summed in parallel.
+  @inlinable @inline(__always) package func sums<Value>(
+    over triangles: [Triangle], from zero: Value, adding add: (Value, Value) -> Value,
+    of value: (Triangle) -> Value
   ) -> [Value] {
     let runs = Parallel.mapRanges(triangles.count, size: Self.facesPerTask) { faces in
       var runs: [(piece: Int, sum: Value)] = []
-      var run = (piece: 0, sum: Value.zero)
+      var run = (piece: 0, sum: zero)
       for face in triangles[faces] {
         if piece(of: face) != run.piece {
           runs.append(run)
-          run = (piece(of: face), .zero)
+          run = (piece(of: face), zero)
         }
-        run.sum += value(face)
+        run.sum = add(run.sum, value(face))
       }
       return runs + [run]
     }
-    var sums = [Value](repeating: .zero, count: count)
-    for run in runs.joined() { sums[run.piece] += run.sum }
+    var sums = [Value](repeating: zero, count: count)
+    for run in runs.joined() { sums[run.piece] = add(sums[run.piece], run.sum) }
     return sums
   }
 }

@@ -2,7 +2,7 @@
 ///
 /// A set's root is its least member, so the result does not depend on the order of the joins.
 package struct DisjointSets: Sendable {
-  private static let triplesPerTask = 1 << 17
+  private static let triplesPerTask = 1 << 16
 
   private var parents: [UInt32]
 

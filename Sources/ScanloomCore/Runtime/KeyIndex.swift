@@ -82,3 +82,15 @@ extension SIMD3 where Scalar == Int32 {
   @inlinable @inline(__always)
   package var asVector: Vector3 { Vector3(Float(x), Float(y), Float(z)) }
 }
+
+extension SIMD3 where Scalar == Float {
+  /// The whole and the fractional part of a position that is counted in voxels.
+  @inlinable @inline(__always) package var voxelAndOffset: (voxel: GridCell, offset: Vector3) {
+    // The bias leaves the nearest integer in the low bits, and four lanes keep it in one register.
+    let wide = SIMD4(self, 0)
+    let biased: SIMD4<Float> = (wide - 0.5) + Float.roundingBias
+    let voxel = unsafeBitCast(biased, to: SIMD4<Int32>.self) &- 0x4B40_0000
+    let offset: SIMD4<Float> = wide - (biased - Float.roundingBias)
+    return (GridCell(voxel.x, voxel.y, voxel.z), Vector3(offset.x, offset.y, offset.z))
+  }
+}

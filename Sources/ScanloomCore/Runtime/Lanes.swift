@@ -2,6 +2,8 @@
 @usableFromInline package typealias Lanes = SIMD8<Float>
 /// Eight 32-bit patterns.
 @usableFromInline package typealias LaneBits = SIMD8<UInt32>
+/// A yes or a no for each lane.
+@usableFromInline package typealias LaneMask = SIMDMask<SIMD8<Int32>>
 
 extension Float {
   /// 1.5 × 2²³. Adding it leaves the nearest integer in the low bits, with no trapping conversion.
@@ -18,6 +20,10 @@ extension Float {
 // same bits.
 extension SIMD8 where Scalar == Float {
   @inlinable @inline(__always) package static var ramp: Lanes { Lanes(0, 1, 2, 3, 4, 5, 6, 7) }
+
+  /// `ramp`, hidden from the optimiser, which would drop the products with 0 and 1 and then work on
+  /// the other lanes one at a time. Fetch it outside the loop.
+  @inline(never) package static func opaqueRamp() -> Lanes { ramp }
 
   @inlinable @inline(__always) package init(bits: LaneBits) {
     self = unsafeBitCast(bits, to: Lanes.self)
@@ -68,15 +74,69 @@ extension SIMD8 where Scalar == Float {
     return bounds.replacing(with: self, where: self .< bounds)
   }
 
-  /// Comparing with a scalar compiles to a loop; comparing two vectors does not.
-  @inlinable @inline(__always) package var isPositive: SIMDMask<SIMD8<Int32>> { self .> Lanes.zero }
+  @inlinable @inline(__always) package func lesser(_ other: Lanes) -> Lanes {
+    replacing(with: other, where: other .< self)
+  }
 
-  @inlinable @inline(__always) package func isBelow(_ bound: Float) -> SIMDMask<SIMD8<Int32>> {
+  @inlinable @inline(__always) package func greater(_ other: Lanes) -> Lanes {
+    replacing(with: other, where: other .> self)
+  }
+
+  /// The sum of the lanes, added in pairs.
+  @inlinable @inline(__always) package var total: Float {
+    let four: SIMD4<Float> = lowHalf + highHalf
+    return (four.x + four.z) + (four.y + four.w)
+  }
+
+  /// Comparing with a scalar compiles to a loop; comparing two vectors does not.
+  @inlinable @inline(__always) package var isPositive: LaneMask { self .> Lanes.zero }
+
+  @inlinable @inline(__always) package func isBelow(_ bound: Float) -> LaneMask {
     self .< Lanes(repeating: bound)
   }
 
-  @inlinable @inline(__always) package func zeroed(unless mask: SIMDMask<SIMD8<Int32>>) -> Lanes {
+  @inlinable @inline(__always) package func isAbove(_ bound: Float) -> LaneMask {
+    self .> Lanes(repeating: bound)
+  }
+
+  @inlinable @inline(__always) package func zeroed(unless mask: LaneMask) -> Lanes {
     Lanes.zero.replacing(with: self, where: mask)
+  }
+}
+
+extension SIMD8 where Scalar == UInt32 {
+  /// The words at these indices, which must all lie in the memory at `words`.
+  @inlinable @inline(__always) package init(gathering words: UnsafeRawPointer, at indices: LaneBits)
+  {
+    self.init()
+    for lane in 0..<8 {
+      self[lane] = words.load(fromByteOffset: 4 &* Int(indices[lane]), as: UInt32.self)
+    }
+  }
+
+  @inlinable @inline(__always) package func greater(_ other: LaneBits) -> LaneBits {
+    replacing(with: other, where: other .> self)
+  }
+}
+
+extension SIMDMask where Storage == SIMD8<Int32> {
+  /// Bit n stands for lane n.
+  @inlinable @inline(__always) package var laneBits: UInt32 {
+    (unsafeBitCast(self, to: LaneBits.self) & LaneBits(1, 2, 4, 8, 16, 32, 64, 128)).wrappedSum()
+  }
+
+  @inlinable @inline(__always) package var isAny: Bool {
+    let words = unsafeBitCast(self, to: SIMD4<UInt64>.self)
+    return (words.x | words.z) | (words.y | words.w) != 0
+  }
+
+  /// Calls `body` with each lane that is set.
+  @inlinable @inline(__always) package func forEachLane(_ body: (Int) -> Void) {
+    var pending = laneBits
+    while pending != 0 {
+      body(pending.trailingZeroBitCount & 7)
+      pending &= pending &- 1
+    }
   }
 }
 

@@ -56,6 +56,7 @@ public enum Parallel {
     guard count > 0 else { return [] }
     return [Value](unsafeUninitializedCapacity: count) { buffer, initialized in
       let results = buffer
+      UnsafeMutableRawBufferPointer(results).askForHugePages()
       visitRanges(count, size) { range in
         for index in range { results.initializeElement(at: index, to: transform(index)) }
       }
@@ -64,10 +65,28 @@ public enum Parallel {
   }
 
   /// `transform` of each range that `forEachRange` would visit, in order.
-  package static func mapRanges<Value>(
+  @inlinable package static func mapRanges<Value>(
     _ count: Int, size: Int, _ transform: (Range<Int>) -> Value
   ) -> [Value] {
     map((count + size - 1) / size) { transform($0 * size..<min(count, ($0 + 1) * size)) }
+  }
+
+  /// Two pieces of work that do not depend on each other. The second gets a thread of its own, since
+  /// a loop inside a loop would not be shared out.
+  package static func both<First, Second>(_ first: () -> First, _ second: () -> Second) -> (
+    First, Second
+  ) {
+    guard threadCount > 1 else { return (first(), second()) }
+    return withoutActuallyEscaping(second) { second in
+      let (waiting, result) = (Locked<(() -> Second)?>(second), Locked<Second?>(nil))
+      let queue = DispatchQueue(label: "scanloom.both")
+      queue.async { result.withLock { $0 = waiting.withLock { $0.take() }?() } }
+      let own = first()
+      guard let other = queue.sync(execute: { result.withLock { $0.take() } }) else {
+        preconditionFailure("the queue ran out of order")
+      }
+      return (own, other)
+    }
   }
 
   @usableFromInline

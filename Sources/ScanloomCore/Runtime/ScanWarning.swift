@@ -32,6 +32,8 @@ public struct ScanWarning: Sendable, Equatable, CustomStringConvertible {
     public static let incompleteScan = Kind(rawValue: "incompleteScan")
     /// The given model does not suit what was asked, so the result may be poor.
     public static let doubtfulModel = Kind(rawValue: "doubtfulModel")
+    /// The GPU failed, and the CPU did its work.
+    public static let gpuFailure = Kind(rawValue: "gpuFailure")
   }
 
   /// What it is about.

@@ -24,6 +24,17 @@ package enum SystemMemory {
     #endif
   }
 
+  /// Has glibc keep freed memory for the next image or mesh. Taking it from the system again costs
+  /// more than most work on it. This is for a program to decide, and not for a library.
+  package static func keepFreedPages() {
+    #if os(Linux)
+      guard let symbol = dlsym(nil, "mallopt") else { return }
+      let mallopt = unsafeBitCast(symbol, to: (@convention(c) (Int32, Int32) -> Int32).self)
+      let (trimThreshold, mmapThreshold): (Int32, Int32) = (-1, -3)
+      _ = (mallopt(trimThreshold, 256 << 20), mallopt(mmapThreshold, 32 << 20))
+    #endif
+  }
+
   /// The most that this process has had resident.
   package static var peakResidentBytes: Int {
     // On Linux, `getrusage` also counts the program that started this one.
