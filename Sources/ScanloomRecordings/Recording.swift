@@ -197,6 +197,7 @@ public struct Recording: FrameSource {
     var metadata = SourceMetadata(
       hasPoses: hasPoses, upDirection: upDirection, photographSize: loader.photographSize)
     (metadata.worldFromStored, metadata.photographStore) = (worldFromStored, loader.videoStore)
+    metadata.frameCache = loader.cache
     if case .perMeter(let units) = loader.calibration.units { metadata.depthUnitsPerMeter = units }
     return metadata
   }

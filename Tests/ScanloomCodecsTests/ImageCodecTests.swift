@@ -33,6 +33,21 @@ final class ImageCodecTests: XCTestCase {
     assertNear(quarter[5, 5].levels, Vector3(86, 107.5, 90), within: 4)
   }
 
+  func testALargeJPEGIsWholeAcrossItsStrips() throws {
+    // Neither side is a multiple of a block, and the restart markers come round again.
+    let image = Raster(width: 4099, height: 2500) { (x: Int, y: Int) in
+      RGBA(UInt8(x / 17), UInt8(y / 10), UInt8(abs((x + y) % 400 - 200)))
+    }
+    for quality in [85, 95] {
+      let decoded = try ImageCodec.decodeColor(ImageCodec.encodeJPEG(image, quality: quality))
+      XCTAssertEqual(decoded.size, image.size)
+      let worst = zip(decoded.pixels, image.pixels).reduce(0) {
+        max($0, ($1.0.levels - $1.1.levels).length)
+      }
+      XCTAssertLessThan(worst, 10)
+    }
+  }
+
   func testTruncatedFilesAreErrors() throws {
     let jpeg = try ImageCodec.encodeJPEG(gradient, quality: 80)
     // A PNG that lacks only its closing chunk is whole.

@@ -116,6 +116,14 @@ enum PNGFilter {
     case 1: add { left, _, _ in left }
     case 2: for index in 0..<count { row[index] = source[index] &+ above[index] }
     case 3: add { left, up, _ in UInt8(truncatingIfNeeded: (UInt16(left) &+ UInt16(up)) >> 1) }
+    case _ where step > 1 && count > step:
+      // Paeth's chain is long, so the channels' chains are better run side by side.
+      for index in 0..<step { row[index] = source[index] &+ above[index] }
+      for index in step..<count {
+        let guess = paeth(
+          left: row[index &- step], above: above[index], corner: above[index &- step])
+        row[index] = source[index] &+ guess
+      }
     default: add { paeth(left: $0, above: $1, corner: $2) }
     }
   }

@@ -32,7 +32,9 @@ package struct EncodedPage {
   }
 
   package init(_ image: Raster<RGBA>, quality: Int?) throws {
-    isOpaque = image.pixels.allSatisfy { $0.a == 255 }
+    isOpaque = Parallel.mapRanges(image.pixels.count, size: 1 << 19) { range in
+      image.pixels[range].withUnsafeBytes { $0.bindMemory(to: UInt32.self).reduce(.max, &) }
+    }.allSatisfy { unsafeBitCast($0, to: RGBA.self).a == 255 }
     var colors = KeyIndex()
     for pixel in image.pixels {
       colors.insert(UInt64(unsafeBitCast(pixel, to: UInt32.self)))

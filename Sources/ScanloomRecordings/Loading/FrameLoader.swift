@@ -10,12 +10,16 @@ struct FrameLoader: Sendable {
   }
 
   /// Decoded frames may wait in this much memory, beyond one for each worker.
-  private static let readAheadBytes = 8 << 20
+  private static let readAheadBytes = 12 << 20
   private static let maxWorkers = 16
+  /// A larger photograph costs as much to keep as to decode again.
+  private static let maxCachedPixels = 384 * 288
 
   let contents: Contents
   /// One for each of the recording's headers.
-  var frames: [StoredFrame]
+  var frames: [StoredFrame] { didSet { cache = FrameCache() } }
+  /// By position among `frames`.
+  private(set) var cache = FrameCache()
   let calibration: Calibration
   let videoStore: VideoStore?
 
@@ -52,7 +56,8 @@ struct FrameLoader: Sendable {
     let queue = ReadAhead<Outcome>(count: positions.count, window: window, isStopped: isStopped) {
       let (stored, header) = (frames[positions[$0]], headers[positions[$0]])
       let parts = try fetcher.parts(of: stored, withPhotograph: photographs != .omitted)
-      return { decode(parts, camera: stored.camera, header: header, photographs: photographs) }
+      let position = positions[$0]
+      return { decode(parts, at: position, header: header, photographs: photographs) }
     }
     try queue.forEach(workerCount: workerCount) { index, outcome in
       reporter.spent(seconds: waiting.seconds, on: .read)
@@ -64,31 +69,45 @@ struct FrameLoader: Sendable {
   }
 
   private func frameBytes(with photographs: PhotographSize) -> Int {
+    let (full, depthPixels) = (
+      photographSize ?? StoredCamera.arkitSize, depthSize.width * depthSize.height
+    )
+    var pixels =
+      photographs == .omitted || photographs == .depth ? depthPixels : full.width * full.height
+    // A JPEG comes less than twice as large as was asked.
+    if case .longSideAtLeast(let side) = photographs { pixels = min(pixels, 3 * side * side) }
     // A video's picture waits at its full size.
-    let isSmall = photographs == .omitted || (photographs == .depth && videoStore == nil)
-    let photograph = isSmall ? depthSize : photographSize ?? StoredCamera.arkitSize
-    return 5 * depthSize.width * depthSize.height + 4 * photograph.width * photograph.height
+    if videoStore != nil, photographs != .omitted { pixels = full.width * full.height }
+    return 5 * depthPixels + 4 * pixels
   }
 
   private func decode(
-    _ parts: FrameFetcher.Parts, camera: StoredCamera?, header: FrameHeader,
-    photographs: PhotographSize
+    _ parts: FrameFetcher.Parts, at position: Int, header: FrameHeader, photographs: PhotographSize
   ) -> Outcome {
-    var warnings: [ScanWarning] = []
+    var (warnings, images) = ([ScanWarning](), cache.images(at: position))
     do {
-      let depth = try parts.depth.decode { try calibration.meters(from: contents.decodeDepth($0)) }
-      let lens = calibration.lens(of: camera)
+      let depth =
+        try images.depthMeters
+        ?? parts.depth.decode { try calibration.meters(from: contents.decodeDepth($0)) }
+      let lens = calibration.lens(of: frames[position].camera)
       var frame = Frame(
         number: header.number, timeSeconds: header.timeSeconds, depthMeters: depth,
         intrinsics: lens.intrinsics)
-      frame.confidence = parts.confidence.map { confidence($0, for: frame, warnings: &warnings) }
+      frame.confidence =
+        images.confidence
+        ?? parts.confidence.map { confidence($0, for: frame, warnings: &warnings) }
       do {
-        frame.color = try parts.photograph.map { try color($0, as: photographs) }
+        frame.color = try parts.photograph.map {
+          try color($0, as: photographs, kept: &images.photograph)
+        }
       } catch {
         warnings.append(
           ScanWarning(
             .damagedFile, "frame \(header.number) is used without its photograph: \(error)"))
       }
+      (images.depthMeters, images.confidence) = (depth, frame.confidence)
+      // Each pass hears of a frame's faults.
+      if warnings.isEmpty { cache.offer(images, at: position, number: header.number) }
       if let warning = contents.repair?(&frame) {
         warnings.append(ScanWarning(.damagedFile, warning))
       }
@@ -125,15 +144,17 @@ struct FrameLoader: Sendable {
     }
   }
 
-  private func color(_ photograph: FrameFetcher.Photograph, as wanted: PhotographSize) throws
-    -> Raster<RGBA>
-  {
+  /// A small photograph that is decoded whole is `kept`, and serves wherever it would be again.
+  private func color(
+    _ photograph: FrameFetcher.Photograph, as wanted: PhotographSize, kept: inout Raster<RGBA>?
+  ) throws -> Raster<RGBA> {
     switch photograph {
     case .lost(let error): throw error
     case .decoded(let convert): return try convert()
     case .encoded(let payload):
       var longSide = wanted == .depth ? max(depthSize.width, depthSize.height) : nil
       if case .longSideAtLeast(let side) = wanted { longSide = side }
+      if let kept, 2 * (longSide ?? kept.size.longSide) > kept.size.longSide { return kept }
       let image = try payload.decode { bytes in
         let stored = try contents.decodePhotograph(bytes, longSide)
         // Recorders store both images as the sensor lies, so the tag counts only where that fails.
@@ -145,6 +166,7 @@ struct FrameLoader: Sendable {
           "its shape is not that of the \(depthSize) depth: was it turned or cropped?",
           file: payload.path)
       }
+      if image.size == photographSize, image.pixels.count <= Self.maxCachedPixels { kept = image }
       return image
     }
   }
