@@ -2,6 +2,8 @@ import ScanloomCore
 
 /// How closely two frames are compared.
 struct MatchTolerance: Sendable {
+  static let gateDeviations: Float = 4.5
+
   /// How far apart matching surfaces may lie, besides the sensor's noise.
   var reachMeters: Float = 0
   /// How much noisier this sensor is than `noiseMeters(atDepth:)` would otherwise say.
@@ -18,7 +20,12 @@ struct MatchTolerance: Sendable {
   func noiseMeters(atDepth depth: Float) -> Float { (0.002 + 0.003 * depth) * noiseFactor }
 
   @inline(__always)
-  func gateMeters(atDepth depth: Float) -> Float { reachMeters + 4.5 * noiseMeters(atDepth: depth) }
+  func noiseMeters(atDepth depths: Lanes) -> Lanes { (depths * 0.003 + 0.002) * noiseFactor }
+
+  @inline(__always)
+  func gateMeters(atDepth depth: Float) -> Float {
+    reachMeters + Self.gateDeviations * noiseMeters(atDepth: depth)
+  }
 }
 
 /// The point-to-plane error of one frame's patches against another's surface.
@@ -35,29 +42,42 @@ struct ShapeTerm {
   init(_ source: CoarseFrame, onto target: CoarseFrame, by pose: Pose, _ tolerance: MatchTolerance)
   {
     let surface = target.surface
-    for patch in source.patches.prefix(tolerance.patchCount) {
-      tried &+= 1
-      let point = pose * patch.point
-      guard let seen = surface.patch(toward: point), seen.normal.z != 0 else { continue }
-      landed &+= 1
-      let turned = pose.rotation * patch.normal
-      let depth = max(point.z, patch.point.z)
-      let gate = tolerance.gateMeters(atDepth: depth)
-      let distance = seen.normal.dot(point - seen.point)
-      if distance > gate { conflicting &+= 1 }
-      guard abs(distance) < gate, turned.dot(seen.normal) > 0.8 else { continue }
-      matched &+= 1
+    tried = min(tolerance.patchCount, source.patches.count)
+    var (trusts, errors, tilts) = (Lanes.zero, Lanes.zero, Lanes.zero)
+    for (group, patch) in source.patchLanes.prefix((tried + 7) / 8).enumerated() {
+      let point = patch.point.moved(by: pose)
+      let seen = surface.patches(toward: point)
+      let hasLanded =
+        (seen.normal.z .!= Lanes.zero) .& Lanes.ramp.isBelow(Float(tried &- 8 &* group))
+      guard hasLanded.isAny else { continue }
+      let (turned, gap) = (
+        patch.normal.transformed(by: pose.rotation), point.seen(from: seen.point)
+      )
+      let noise = tolerance.noiseMeters(atDepth: point.z.greater(patch.point.z))
+      let (gate, distance) = (
+        noise * MatchTolerance.gateDeviations + tolerance.reachMeters, seen.normal.dot(gap)
+      )
+      let isMatched =
+        hasLanded .& (distance.magnitudes .< gate) .& turned.dot(seen.normal).isAbove(0.8)
+      landed &+= hasLanded.laneBits.nonzeroBitCount
+      conflicting &+= (hasLanded .& (distance .> gate)).laneBits.nonzeroBitCount
+      matched &+= isMatched.laneBits.nonzeroBitCount
       // The mean of both normals has half the noise of either.
-      let normal: Vector3 = (turned + seen.normal) * 0.5
-      let error = normal.dot(point - seen.point)
-      let closeness: Float = 1 - distance * distance / (gate * gate)
-      let noise = tolerance.noiseMeters(atDepth: depth)
-      let weight: Float = closeness * closeness / (noise * noise)
-      sum.add(error, at: point, slope: normal, weight: weight)
-      trust += closeness * closeness
-      squaredErrors += weight * error * error
-      squaredTilts += closeness * closeness * (turned - seen.normal).lengthSquared
+      let tilt = turned.seen(from: seen.normal)
+      let normal = turned.seen(from: tilt.scaled(by: Lanes(repeating: 0.5)))
+      let (error, closeness): (Lanes, Lanes) = (
+        normal.dot(gap), 1 - distance * distance / (gate * gate)
+      )
+      let trust = (closeness * closeness).zeroed(unless: isMatched)
+      let weight: Lanes = trust / (noise * noise)
+      trusts += trust
+      errors += (weight * error * error).zeroed(unless: isMatched)
+      tilts += trust * tilt.lengthSquared
+      isMatched.forEachLane {
+        sum.add(error[$0], at: point[$0], slope: normal[$0], weight: weight[$0])
+      }
     }
+    (trust, squaredErrors, squaredTilts) = (trusts.total, errors.total, tilts.total)
   }
 
   /// The cost of both directions together, weighted by the error that they show.

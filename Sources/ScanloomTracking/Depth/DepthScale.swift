@@ -38,17 +38,36 @@ struct DepthScale: Sendable {
   }
 
   func apply(to depth: inout Raster<Float>) {
-    let cells = (0..<depth.width).map {
-      Self.cell(of: $0, among: depth.width, points: Self.columns)
-    }
-    for y in 0..<depth.height {
-      let (row, down) = Self.cell(of: y, among: depth.height, points: Self.rows)
-      let line = (0..<Self.columns).map {
-        shares[$0, row] * (1 - down) + shares[$0, row + 1] * down
+    let (width, height, knots) = (depth.width, depth.height, Self.knotMeters)
+    // For each row of the grid and each knot, its share at every column of the picture.
+    var lines = [Float](repeating: 0, count: Self.rows * 4 * width)
+    for x in 0..<width {
+      let (column, right) = Self.cell(of: x, among: width, points: Self.columns)
+      for row in 0..<Self.rows {
+        let point: SIMD4<Float> =
+          shares[column, row] * (1 - right) + shares[column + 1, row] * right
+        for knot in 0..<4 { lines[(4 * row + knot) * width + x] = point[knot] }
       }
-      for (x, (column, right)) in cells.enumerated() {
-        let point: SIMD4<Float> = line[column] * (1 - right) + line[column + 1] * right
-        depth[x, y] *= 1 + (point * Self.knotWeights(atDepth: depth[x, y])).sum()
+    }
+    lines.withUnsafeBufferPointer { lines in
+      depth.pixels.withUnsafeMutableBufferPointer { pixels in
+        for y in 0..<height {
+          let (row, down) = Self.cell(of: y, among: height, points: Self.rows)
+          for x in 0..<width {
+            let meters = pixels[y &* width &+ x]
+            var place = (meters - knots.x) * (1 / (knots.y - knots.x))
+            place = place > 0 ? place : 0
+            place = place < 3 ? place : 3
+            @inline(__always) func share(ofKnot knot: Int) -> Float {
+              let (index, weight) = ((4 &* row &+ knot) &* width &+ x, 1 - abs(place - Float(knot)))
+              let above = lines[index]
+              return (above + (lines[index &+ 4 &* width] - above) * down)
+                * (weight > 0 ? weight : 0)
+            }
+            let near: Float = share(ofKnot: 0) + share(ofKnot: 1)
+            pixels[y &* width &+ x] = meters * (1 + near + share(ofKnot: 2) + share(ofKnot: 3))
+          }
+        }
       }
     }
   }

@@ -93,7 +93,7 @@ struct DepthPair {
   func mismatch(_ reading: Reinterpretation) -> Mismatch? {
     let differences = differences(reading)
     guard let share = differences.map({ $0.x / $0.y }).median,
-      let meters = differences.map(\.x).median
+      let meters = differences.map({ $0.x }).median
     else { return nil }
     return Mismatch(meters: meters, share: share)
   }

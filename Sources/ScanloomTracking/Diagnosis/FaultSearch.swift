@@ -123,7 +123,7 @@ struct FaultSearch {
     // No two units lie this close; between frames far apart, drift can look like such a factor.
     let factor = max(best, 1 / best) < 1.09 ? 1 : best
     reading.depthFactor = factor
-    let depth = pairs.flatMap { $0.first.probes.map(\.z) }.median ?? 1
+    let depth = pairs.flatMap { $0.first.probes.map { $0.z } }.median ?? 1
     let size =
       factor > 1 ? "\(factor.brief) times too small" : "\((1 / factor).brief) times too large"
     let scale = depthUnitsPerMeter.map { Setting(.depthScale, ($0 / factor).brief) }

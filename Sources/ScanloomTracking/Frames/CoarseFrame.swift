@@ -19,6 +19,8 @@ final class CoarseFrame: Sendable {
   let position: Int
   let surface: NormalMap
   let patches: [NormalMap.Patch]
+  /// The same, eight at a time.
+  let patchLanes: [(point: LaneVector, normal: LaneVector)]
   let outline: Outline
   /// From fine to coarse; empty without a photograph.
   let pyramid: [Brightness]
@@ -47,6 +49,13 @@ final class CoarseFrame: Sendable {
     let spread = patches.reduce(Float(0)) { $0 + ($1.point - center).lengthSquared } / count
     (self.position, self.surface, self.patches) = (position, surface, patches)
     (self.pyramid, self.center) = (pyramid, center)
+    patchLanes = stride(from: 0, to: patches.count, by: 8).map { first in
+      var lanes = (point: LaneVector.zero, normal: LaneVector.zero)
+      for (lane, patch) in patches[first...].prefix(8).enumerated() {
+        (lanes.point[lane], lanes.normal[lane]) = (patch.point, patch.normal)
+      }
+      return lanes
+    }
     outline = Outline(surface)
     radiusMeters = max(spread.squareRoot(), 0.01)
     marks = (pyramid.first?.edgePixels ?? []).compactMap {

@@ -41,7 +41,7 @@ struct NormalMap: Sendable {
   /// The same planes at scaled depths. The scale is too smooth to turn them much.
   init(_ other: NormalMap, scaledBy scale: DepthScale) {
     var depths = Raster(
-      width: other.camera.width, height: other.camera.height, pixels: other.cells.map(\.w))
+      width: other.camera.width, height: other.camera.height, pixels: other.cells.map { $0.w })
     scale.apply(to: &depths)
     camera = other.camera
     cells = zip(other.cells, depths.pixels).map { SIMD4($0.x, $0.y, $0.z, $1) }
@@ -56,6 +56,28 @@ struct NormalMap: Sendable {
     guard point.z > 0, x >= 0, y >= 0, x < Float(camera.width), y < Float(camera.height)
     else { return nil }
     return patch(x: Int(x), y: Int(y))
+  }
+
+  /// `patch(toward:)` of eight points. The normal is zero where there is none.
+  @_transparent
+  func patches(toward points: LaneVector) -> (point: LaneVector, normal: LaneVector) {
+    let inverse = 1 / points.z
+    let x: Lanes = points.x * inverse * camera.fx + camera.cx
+    let y: Lanes = points.y * inverse * camera.fy + camera.cy
+    let (lastX, lastY) = (Float(camera.width - 1), Float(camera.height - 1))
+    let (column, row) = (x.atLeast(0).atMost(lastX).nearest, y.atLeast(0).atMost(lastY).nearest)
+    let isInside =
+      (x - column).magnitudes.greater((y - row).magnitudes).isBelow(0.5001) .& points.z.isPositive
+    let firsts: LaneBits = (row * (lastX + 1) + column).nearestIntegers &<< 2
+    return cells.withUnsafeBytes { cells in
+      guard let words = cells.baseAddress else { return (.zero, .zero) }
+      @inline(__always) func word(_ index: Int) -> Lanes {
+        Lanes(bits: LaneBits(gathering: words + 4 &* index, at: firsts)).zeroed(unless: isInside)
+      }
+      let ray = LaneVector(
+        x: (column - camera.cx) / camera.fx, y: (row - camera.cy) / camera.fy, z: .one)
+      return (ray.scaled(by: word(3)), LaneVector(x: word(0), y: word(1), z: word(2)))
+    }
   }
 
   @inline(__always)
