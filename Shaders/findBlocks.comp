@@ -105,5 +105,5 @@ void main() {
   surfels[frame * pixelCount() + index] = uvec4(
       floatBitsToUint(depth), pair(slope), pair(vec2(weight, scale)),
       words[start + pixelCount() + index]);
-  enterBlocks(frame, pixel, depth, scale);
+  if (uint(pixel.y) % views[frame].searchedRowStep == 0u) enterBlocks(frame, pixel, depth, scale);
 }

@@ -10,6 +10,7 @@ struct View {
   vec4 camera;  // fx, fy, cx, cy
   float edgeRatio;
   uint raysPerPixelSide;
+  uint searchedRowStep;
   uint hasConfidence;
   uint hasColor;
 };

@@ -102,22 +102,28 @@ package final class SceneSize: FrameProbe {
     return area / (block * block) * layers * Double(TSDFVolume.bytesPerBlock)
   }
 
-  package func include(_ batch: Batch) { for (_, frame) in batch { include(frame) } }
+  package func include(_ batch: Batch) {
+    for (seen, count) in Parallel.map(batch.count, { survey(batch[$0].frame) }) {
+      readings += count
+      for key in seen.keys { cells.insert(key) }
+    }
+  }
 
-  private func include(_ frame: Frame) {
+  private func survey(_ frame: Frame) -> (cells: KeyIndex, readings: Int) {
     let depths = frame.trustedDepth(limits)
     let pixelStep = max(1, depths.width / 256)
-    var lastCell: GridCell?
+    var (cells, readings, lastKey) = (KeyIndex(capacity: 4096), 0, UInt64.max)
     for y in stride(from: 0, to: depths.height, by: pixelStep) {
       for x in stride(from: 0, to: depths.width, by: pixelStep) where depths[x, y] > 0 {
         readings += pixelStep * pixelStep
         let point = frame.intrinsics.unproject(x: Float(x), y: Float(y), depthMeters: depths[x, y])
         let place = (frame.worldFromCamera * point) / Self.cellMeters
         guard place.lengthSquared < 1e12 else { continue }
-        let cell = place.voxelAndOffset.voxel
-        if cell != lastCell { cells.insert(cell.gridKey) }
-        lastCell = cell
+        let key = place.voxelAndOffset.voxel.gridKey
+        if key != lastKey { cells.insert(key) }
+        lastKey = key
       }
     }
+    return (cells, readings)
   }
 }

@@ -107,6 +107,17 @@ class BackendTests: XCTestCase {
     XCTAssertTrue(zip(mesh.positions, mesh.colors).allSatisfy { $0.x < 0.6 || $1 == .neutral })
   }
 
+  func testColourCanBeginAfterGeometryAlone() throws {
+    var aside = flatFrame(depthMeters: 1)
+    aside.worldFromCamera.translation.x = 0.6
+    let volume = try fuse([aside])
+    XCTAssertEqual(try volume.field().mesh().colors, [])
+    var photographed = flatFrame(depthMeters: 1)
+    photographed.color = Raster(width: 8, height: 6, repeating: RGBA(250, 200, 10))
+    try volume.integrate(photographed)
+    XCTAssertEqual(Set(try volume.field().mesh().colors), [RGBA(250, 200, 10), .neutral])
+  }
+
   func testSpeckleIsRemoved() throws {
     var frame = flatFrame(depthMeters: 2)
     for index in 0..<25 { frame.depthMeters[30 + index % 5, 20 + index / 5] = 1 }

@@ -29,7 +29,9 @@ struct ReferenceVolume {
       for x in 0..<camera.width {
         let surfel = surfel(frame, x, y)
         surfels.append(surfel)
-        if let surfel { findBlocks(frame, x, y, surfel, into: &touched) }
+        if let surfel, y % model.searchedRowStep(for: camera) == 0 {
+          findBlocks(frame, x, y, surfel, into: &touched)
+        }
       }
     }
     for block in touched {

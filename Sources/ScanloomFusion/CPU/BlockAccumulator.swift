@@ -138,28 +138,28 @@ struct BlockAccumulator {
 
   /// Moves the sums into `block`, leaving them zero for the next one.
   func merge(into block: VoxelBlock, isNew: Bool) {
-    if isNew { memset(block.bytes, 0, VoxelBlock.byteCount) }
-    let distances: UnsafeMutablePointer<Lanes> = block.plane(0)
-    let weights: UnsafeMutablePointer<Lanes> = block.plane(1)
-    let colors: UnsafeMutablePointer<LaneBits> = block.plane(2)
-    let colorWeights: UnsafeMutablePointer<Lanes> = block.plane(3)
+    if isNew { block.clear() }
+    let (distances, weights, planes) = (block.distances, block.weights, block.colorPlanes)
     for row in 0..<Self.rowCount {
-      let sum = sums.base[row]
-      let weight = weights[row] + sum.weight
-      let mean: Lanes = (distances[row] * weights[row] + sum.distance) / weight
-      distances[row].replace(with: mean, where: sum.weight.isPositive)
-      weights[row] = weight
+      let (sum, first) = (sums.base[row], 8 &* row)
+      let weight = weights[eight: first] + sum.weight
+      let mean: Lanes = (distances[eight: first] * weights[eight: first] + sum.distance) / weight
+      distances[eight: first].replace(with: mean, where: sum.weight.isPositive)
+      weights[eight: first] = weight
 
-      let (oldColor, oldWeight) = (colors[row], colorWeights[row])
+      guard let planes, sum.colorWeight.isPositive.isAny else { continue }
+      let colors = UnsafeMutableRawPointer(planes.means + first).assumingMemoryBound(
+        to: LaneBits.self)
+      let (oldColor, oldWeight) = (colors.pointee, planes.weights[eight: first])
       let share = 1 / (oldWeight + sum.colorWeight).atLeast(.leastNormalMagnitude)
       @inline(__always) func channel(_ added: Lanes, shift: UInt32) -> LaneBits {
         let old = Lanes(integers: (oldColor &>> shift) & 1023)
         let total: Lanes = old * oldWeight + added * VoxelBlock.colorScale
         return (total * share).nearestIntegers &<< shift
       }
-      colors[row] =
+      colors.pointee =
         channel(sum.red, shift: 0) | channel(sum.green, shift: 10) | channel(sum.blue, shift: 20)
-      colorWeights[row] = oldWeight + sum.colorWeight
+      planes.weights[eight: first] = oldWeight + sum.colorWeight
     }
     memset(sums.base, 0, Self.rowCount * MemoryLayout<Sums>.stride)
   }

@@ -5,7 +5,7 @@ import ScanloomCore
 package final class CPUBackend: FusionBackend {
   private static let blocksPerTask = 32
 
-  private let store = VoxelStore()
+  private let store = VoxelStore(hasColor: false)
   private let surfaces = DepthSurfacePool()
   private var images: [SurfelImage] = []
   private var views: [FrameView] = []
@@ -27,6 +27,7 @@ package final class CPUBackend: FusionBackend {
         SurfelImage(width: width, height: height, in: memory, index: $0)
       }
     }
+    if batch.hasColor { store.startColoring() }
     views = frames.map(batch.view)
     model = batch.model
     let placesByFrame = Parallel.map(frames.count) { index in
@@ -77,6 +78,7 @@ package final class CPUBackend: FusionBackend {
 
   package func twin(blockCount: Int) -> any FusionBackend {
     let twin = CPUBackend()
+    twin.store.startColoring()
     twin.store.grow(toBlockCount: blockCount)
     return twin
   }

@@ -39,6 +39,7 @@ final class SurfelImage {
     var finder = BlockFinder(view: view, model: model, paddedWidth: surface.paddedWidth)
     let edgeRatio = FusionModel.edgeRatio(for: view.intrinsics)
     let (rowStride, width) = (Self.rowStride(width: width), width)
+    let rowStep = model.searchedRowStep(for: view.intrinsics)
     let firstPixel = records + rowStride + 1
     surface.forEachPatch(of: frame, limits: model.limits) { x, y, patch in
       let depth = patch.depthMeters
@@ -54,6 +55,7 @@ final class SurfelImage {
         depth, Self.pair(patch.slopeX, patch.slopeY), Self.pair(weight, scale),
         Lanes(bits: patch.color)
       ).store(to: firstPixel + (y &* rowStride &+ x))
+      guard y & (rowStep &- 1) == 0 else { return }
       finder.stage(x: x, depthMeters: depth.zeroed(unless: isKept), scale: scale)
       if x &+ 8 >= width { finder.searchRow(y) }
     }

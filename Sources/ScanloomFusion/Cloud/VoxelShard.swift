@@ -115,15 +115,3 @@ struct PointRun {
 
   var records: Range<Int> { Int(start)..<Int(end) }
 }
-
-extension SIMD3 where Scalar == Float {
-  /// The whole and the fractional part of a position that is counted in voxels.
-  @inline(__always) var voxelAndOffset: (voxel: GridCell, offset: Vector3) {
-    // The bias leaves the nearest integer in the low bits, and four lanes keep it in one register.
-    let wide = SIMD4(self, 0)
-    let biased: SIMD4<Float> = (wide - 0.5) + Float.roundingBias
-    let voxel = unsafeBitCast(biased, to: SIMD4<Int32>.self) &- 0x4B40_0000
-    let offset: SIMD4<Float> = wide - (biased - Float.roundingBias)
-    return (GridCell(voxel.x, voxel.y, voxel.z), Vector3(offset.x, offset.y, offset.z))
-  }
-}

@@ -30,6 +30,9 @@ package struct BlockSurface {
   }
 
   private mutating func findEdges(_ corners: [VoxelSigns]) {
+    var differs = VoxelSigns.Layers.zero
+    for axis in 0..<3 { differs |= corners[0].inside ^ corners[1 << axis].inside }
+    guard differs != .zero else { return }
     edgeLayers.reserveCapacity(EdgeLayer.countPerBlock)
     for axis in 0..<3 {
       let (start, end) = (corners[0], corners[1 << axis])
@@ -48,13 +51,16 @@ package struct BlockSurface {
       observed &= corner.observed
       differs |= corner.inside ^ corners[0].inside
     }
-    let cases = Self.cases
-    for z in 0..<8 {
-      var pending = observed[z] & differs[z]
+    let (cases, crossed) = (Self.cases, observed & differs)
+    cubes.reserveCapacity(Int(crossed.nonzeroBitCount.wrappedSum()))
+    for z in 0..<8 where crossed[z] != 0 {
+      var (pending, inside) = (crossed[z], VoxelSigns.Layers.zero)
+      for corner in 0..<8 { inside[corner] = corners[corner].inside[z] }
       while pending != 0 {
         let bit = pending.trailingZeroBitCount
-        var cubeCase = 0
-        for corner in 0..<8 { cubeCase |= Int(corners[corner].inside[z] &>> bit & 1) &<< corner }
+        let bits: VoxelSigns.Layers = inside &>> UInt64(truncatingIfNeeded: bit) & 1
+        let cubeCase = Int(
+          truncatingIfNeeded: (bits &<< VoxelSigns.Layers(0, 1, 2, 3, 4, 5, 6, 7)).wrappedSum())
         cubes.append(UInt32((64 * z + bit) << 8 | cubeCase))
         triangleCount += Int(cases[Self.caseStride * cubeCase]) / 3
         pending &= pending - 1
@@ -87,6 +93,53 @@ package struct BlockSurface {
     }
   }
 
+  /// A place for each edge of the block's cubes: by axis, and then in a cube of 9 voxels a side.
+  static let edgePlaceCount = 3 * 729
+
+  /// Writes the numbers of its vertices at their places, as the block sees them whose neighbour it is.
+  @inline(__always)
+  func numberEdges(
+    asNeighbor corner: Int, from first: Int, in numbers: UnsafeMutableBufferPointer<UInt32>
+  ) {
+    let firstColumn: UInt64 = corner & 1 == 0 ? .max : 0x0101_0101_0101_0101
+    let shared: UInt64 = firstColumn & (corner & 2 == 0 ? .max : 0xFF)
+    let start = 8 &* (corner & 1 &+ 9 &* (corner >> 1 & 1) &+ 81 &* (corner >> 2))
+    for index in stride(from: 0, to: edgeLayers.count, by: corner < 4 ? 1 : 8) {
+      let (layer, base) = (edgeLayers[index], start &+ 729 &* (index >> 3) &+ 81 &* (index & 7))
+      var pending = layer.crossed & shared
+      while pending != 0 {
+        let bit = pending.trailingZeroBitCount
+        numbers[base &+ bit &+ bit >> 3] = UInt32(
+          truncatingIfNeeded: first &+ layer.vertex(voxelIndex: bit))
+        pending &= pending &- 1
+      }
+    }
+  }
+
+  /// Calls `body` with the places of the edges under each triangle's corners.
+  @inline(__always) func forEachTriangle(_ body: (Int, Int, Int) -> Void) {
+    let (cases, places) = (Self.cases, Self.edgePlaces)
+    for cube in cubes {
+      let voxel = Int(cube >> 8)
+      let (base, row) = (
+        voxel & 7 &+ 9 &* (voxel >> 3 & 7) &+ 81 &* (voxel >> 6), Self.caseStride &* Int(cube & 255)
+      )
+      var entry = row &+ 1
+      while entry < row &+ Int(cases[row]) {
+        body(
+          base &+ Int(places[entry]), base &+ Int(places[entry &+ 1]),
+          base &+ Int(places[entry &+ 2]))
+        entry &+= 3
+      }
+    }
+  }
+
+  /// For each entry of `cases`, its edge's place beside that of the cube's first edge along x.
+  private static let edgePlaces: [UInt16] = cases.map {
+    let (corner, axis) = (GridCell(cubeCorner: Int($0) / 3), Int32($0) % 3)
+    return UInt16((corner &* GridCell(1, 9, 81)).wrappedSum() + 729 * axis)
+  }
+
   private static let caseStride = 16
   /// `CubeCases` in rows of a count and then the edges, which threads can read without contending
   /// for reference counts.
@@ -102,10 +155,6 @@ struct EdgeLayer {
   var crossed: UInt64
   /// The number of the vertex on the first crossed edge.
   var firstVertex: Int
-
-  @inline(__always) static func index(voxelIndex: Int, axis: Int) -> Int {
-    8 * axis + voxelIndex >> 6
-  }
 
   @inline(__always) func vertex(voxelIndex: Int) -> Int {
     firstVertex + (crossed & ((1 &<< UInt64(voxelIndex & 63)) &- 1)).nonzeroBitCount

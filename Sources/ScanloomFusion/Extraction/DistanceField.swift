@@ -32,6 +32,35 @@ package struct DistanceField {
     return mesh
   }
 
+  /// The corners of one triangle in `step`, or of all if there are no more than `fewCount`.
+  func sampledFaces(step: Int, fewCount: Int) -> (
+    faces: [(a: Vector3, b: Vector3, c: Vector3)], step: Int
+  ) {
+    let cells = blocks.keys.sorted().map(GridCell.init(gridKey:))
+    let surfaces = Parallel.map(cells.count, size: 64) {
+      BlockSurface(block: cells[$0], in: lattice)
+    }
+    let step = surfaces.reduce(0) { $0 + $1.triangleCount } > fewCount ? step : 1
+    let parts = Parallel.mapRanges(cells.count, size: 64) { range in
+      var (faces, skipped) = ([(a: Vector3, b: Vector3, c: Vector3)](), 0)
+      for index in range {
+        func point(_ place: Int) -> Vector3 {
+          let start = GridCell(Int32(place % 9), Int32(place / 9 % 9), Int32(place / 81 % 9))
+          return vertex(
+            on: VoxelEdge(start: start, axis: place / 729), of: cells[index],
+            neighborSlots: surfaces[index].neighborSlots
+          ).position
+        }
+        surfaces[index].forEachTriangle {
+          if skipped == 0 { faces.append((point($0), point($1), point($2))) }
+          skipped = skipped &+ 1 == step ? 0 : skipped &+ 1
+        }
+      }
+      return faces
+    }
+    return (Array(joining: parts), step)
+  }
+
   /// How far along an edge the distance is zero.
   @inline(__always) static func crossing(_ from: Float, _ to: Float) -> Float {
     (from / (from - to)).clamped(to: minEdgeShare...1 - minEdgeShare)
@@ -60,8 +89,8 @@ extension VoxelBlock {
   @inline(__always) static func color(
     _ start: VoxelBlock, _ startIndex: Int, _ end: VoxelBlock, _ endIndex: Int, share: Float
   ) -> RGBA? {
-    let startWeight = start.colorWeights[startIndex] * (1 - share)
-    let endWeight = end.colorWeights[endIndex] * share
+    let startWeight = start.colorWeight(at: startIndex) * (1 - share)
+    let endWeight = end.colorWeight(at: endIndex) * share
     guard startWeight + endWeight > 0 else { return nil }
     let (from, to) = (start.colorLevels(at: startIndex), end.colorLevels(at: endIndex))
     let levels: Vector3 = from * startWeight + to * endWeight

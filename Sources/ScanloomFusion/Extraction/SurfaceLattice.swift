@@ -27,24 +27,20 @@ package struct SurfaceLattice {
     var mesh = vertices(
       of: surfaces, cells: cells, firstVertex: firstVertex, count: vertexCount,
       unseenColor: unseenColor, placing: vertex)
-    var layers: [EdgeLayer] = []
-    layers.reserveCapacity(EdgeLayer.countPerBlock * surfaces.count)
-    for surface in surfaces { layers += surface.edgeLayers }
-    mesh.triangles = Array(count: triangleCount) { triangles in
+    mesh.triangles = Array(count: triangleCount) { [firstVertex, firstTriangle] triangles in
       Parallel.forEachRange(order.count, size: 64) { range in
-        for slot in order[range] {
-          let neighbors = surfaces[slot].neighborSlots
-          var (next, corner, triangle) = (firstTriangle[slot], 0, Triangle.zero)
-          surfaces[slot].forEachTriangleCorner { edge in
-            let (neighbor, voxel) = edge.start.neighborAndVoxelIndex
-            let owner = Int(neighbors[neighbor])
-            let layer = EdgeLayer.index(voxelIndex: voxel, axis: edge.axis)
-            let number = layers[EdgeLayer.countPerBlock * owner + layer].vertex(voxelIndex: voxel)
-            triangle = Triangle(triangle.y, triangle.z, UInt32(firstVertex[owner] + number))
-            corner += 1
-            guard corner == 3 else { return }
-            triangles[next] = triangle
-            (next, corner) = (next + 1, 0)
+        var numbers = [UInt32](repeating: 0, count: BlockSurface.edgePlaceCount)
+        numbers.withUnsafeMutableBufferPointer { numbers in
+          for slot in order[range] where surfaces[slot].triangleCount > 0 {
+            for corner in 0..<8 where surfaces[slot].neighborSlots[corner] >= 0 {
+              let owner = Int(surfaces[slot].neighborSlots[corner])
+              surfaces[owner].numberEdges(asNeighbor: corner, from: firstVertex[owner], in: numbers)
+            }
+            var next = firstTriangle[slot]
+            surfaces[slot].forEachTriangle {
+              triangles[next] = Triangle(numbers[$0], numbers[$1], numbers[$2])
+              next &+= 1
+            }
           }
         }
       }

@@ -12,28 +12,25 @@ struct VoxelSigns {
   init() {}
 
   init(of block: VoxelBlock) {
-    let distances: UnsafeMutablePointer<Lanes> = block.plane(0)
-    let weights: UnsafeMutablePointer<Lanes> = block.plane(1)
-    let laneBits = LaneBits(1, 2, 4, 8, 16, 32, 64, 128)
     for row in 0..<64 {
-      let isObserved =
-        weights[row].isPositive .& distances[row].isBelow(DistanceField.emptySpaceDistance)
-      let seen = LaneBits.zero.replacing(with: laneBits, where: isObserved)
-      let behind = LaneBits.zero.replacing(with: laneBits &<< 8, where: distances[row].isBelow(0))
-      let both = UInt64((seen | behind).wrappedSum())
+      let (distances, weights) = (block.distances[eight: 8 &* row], block.weights[eight: 8 &* row])
+      let isObserved = weights.isPositive .& distances.isBelow(DistanceField.emptySpaceDistance)
       let shift = UInt64(8 * (row & 7))
-      observed[row >> 3] |= (both & 255) &<< shift
-      inside[row >> 3] |= (both >> 8) &<< shift
+      observed[row >> 3] |= UInt64(isObserved.laneBits) &<< shift
+      inside[row >> 3] |= UInt64(distances.isBelow(0).laneBits) &<< shift
     }
   }
 
   /// For a block in which every voxel has a distance.
   init(everywhere distances: [Float]) {
     observed = Layers(repeating: .max)
-    for z in 0..<8 {
-      var layer: UInt64 = 0
-      for bit in 0..<64 { layer |= (distances[64 * z + bit] < 0 ? 1 : 0) &<< UInt64(bit) }
-      inside[z] = layer
+    precondition(distances.count == FusionModel.voxelsPerBlock)
+    distances.withUnsafeBytes { rows in
+      for row in 0..<64 {
+        let behind = rows.loadUnaligned(fromByteOffset: 32 &* row, as: Lanes.self).isBelow(0)
+          .laneBits
+        inside[row >> 3] |= UInt64(behind) &<< UInt64(8 &* (row & 7))
+      }
     }
   }
 

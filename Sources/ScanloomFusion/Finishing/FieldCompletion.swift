@@ -98,8 +98,9 @@ struct FieldCompletion {
   private func regions(near block: GridCell) -> [Int] {
     let center = (block.asVector + 0.5) * model.blockMeters
     return regions.indices.filter {
-      regions[$0].role != .furniture
-        && abs(regions[$0].plane.height(of: center)) < solidMeters + model.blockMeters
+      let local = regions[$0].plane.planeFromWorld * center
+      return regions[$0].role != .furniture && abs(local.z) < solidMeters + model.blockMeters
+        && regions[$0].mayReach(local, withinMeters: model.blockMeters)
     }
   }
 
@@ -129,32 +130,75 @@ struct FieldCompletion {
   private func block(at cell: GridCell, knots: [Occupancy.Sample], regions near: [Int]) -> Block {
     var block = Block(uniform: 0)
     block.original = field.blocks[cell.gridKey].map { field.voxels[$0] }
+    let (ramp, band) = (Lanes.opaqueRamp(), Self.planeVoxels * model.voxelMeters)
+    let first = (cell.asVector * 8 + 0.5) * model.voxelMeters
+    // A voxel's share of the knots before and after the middle one.
+    let before = ((3.5 - ramp) / 4).atLeast(0)
+    let after = ((ramp - 3.5) / 4).atLeast(0)
+    let planes = near.map { regions[$0].plane.planeFromWorld }.map {
+      (normal: $0.rotation.transposed.z * model.voxelMeters, height: ($0 * first).z)
+    }
     let original = block.original
-    for row in 0..<64 {
-      let line = Self.line(through: knots, y: row & 7, z: row >> 3)
-      for x in 0..<8 {
-        let (index, share) = (8 * row + x, (Float(x & 3) + 0.5) / 4)
-        let (from, to) = x < 4 ? (line.0, line.1) : (line.1, line.2)
-        let sample = Occupancy.Sample(lanes: from + (to - from) * share)
-        var (distance, source) = (prior(sample), Block.guessed)
-        if sample.isGhost {
-          distance = max(distance, sample.emptiness)
-        } else if let original, Self.isUpheld(original, at: index, against: sample) {
-          distance = original.distances[index]
-          let isSure =
-            distance < DistanceField.emptySpaceDistance && !sample.isGlimpsed
-            && (sample.weight >= leastWeight || sample.weight == 0)
-          if isSure { source = Block.measured }
+    block.distances.withUnsafeMutableBufferPointer { distances in
+      block.sources.withUnsafeMutableBytes { sources in
+        guard let distances = distances.baseAddress else { return }
+        for row in 0..<64 {
+          let line = Self.line(through: knots, y: row & 7, z: row >> 3)
+          @inline(__always) func field(_ lane: Int) -> Lanes {
+            let rise: Lanes =
+              before * (line.0[lane] - line.1[lane]) + after * (line.2[lane] - line.1[lane])
+            return rise + line.1[lane]
+          }
+          let (emptiness, weight, glimpse) = (field(1), field(2), field(3))
+          let enclosure = isClosed ? 2 - glimpse * 4 : Lanes(repeating: .infinity)
+          let isGhost = emptiness.isPositive
+          var distance = (field(0) * (occupancy.bandMeters / model.truncationMeters)).lesser(
+            enclosure)
+          distance.replace(with: distance.greater(emptiness), where: isGhost)
+          var isMeasured = LaneMask(repeating: false)
+          if let original {
+            let (own, ownWeight) = (
+              original.distances[eight: 8 &* row], original.weights[eight: 8 &* row]
+            )
+            let fade = (own + own + 2).atLeast(0).atMost(1)
+            let isUpheld = (ownWeight .> weight * Self.leastWeightShare * fade) .& .!isGhost
+            distance.replace(with: own, where: isUpheld)
+            let isProper = .!weight.isBelow(leastWeight) .| (weight .== Lanes.zero)
+            isMeasured = isUpheld .& own.isBelow(DistanceField.emptySpaceDistance)
+              .& .!glimpse.isAbove(0.5) .& isProper
+          }
+          var kinds = LaneBits(repeating: UInt32(Block.guessed))
+            .replacing(with: LaneBits(repeating: UInt32(Block.measured)), where: isMeasured)
+          var isNearPlane = LaneMask(repeating: false)
+          for (normal, height) in planes {
+            let start: Float = height + normal.y * Float(row & 7) + normal.z * Float(row >> 3)
+            isNearPlane .|= (ramp * normal.x + start).magnitudes.isBelow(band * 1.001)
+          }
+          var isOpen = isNearPlane .& .!isMeasured .& .!isGhost
+          // Most blocks are near one plane alone, which nothing cuts off.
+          if isOpen.isAny, near.count == 1, !isClosed {
+            let start = first + GridCell(voxelIndex: 8 &* row).asVector * model.voxelMeters
+            let points = LaneVector(Vector3(model.voxelMeters, 0, 0), times: ramp).shifted(
+              by: start)
+            let (heights, isOn) = regions[near[0]].heights(of: points, withinMeters: band)
+            distance.replace(with: heights / model.truncationMeters, where: isOpen .& isOn)
+            kinds.replace(with: LaneBits(repeating: UInt32(Block.planar)), where: isOpen .& isOn)
+            isOpen = LaneMask(repeating: false)
+          }
+          sources.storeBytes(
+            of: SIMD8<UInt8>(truncatingIfNeeded: kinds), toByteOffset: 8 &* row,
+            as: SIMD8<UInt8>.self)
+          distances[eight: 8 &* row] = distance
+          isOpen.forEachLane { x in
+            let point = first + GridCell(voxelIndex: 8 &* row &+ x).asVector * model.voxelMeters
+            guard let height = planeHeight(at: point, among: near) else { return }
+            (distances[8 &* row &+ x], sources[8 &* row &+ x]) = (
+              height / model.truncationMeters, Block.planar
+            )
+          }
+          distances[eight: 8 &* row] = distances[eight: 8 &* row].lesser(enclosure)
+            .atLeast(-Self.farDistance).atMost(Self.farDistance)
         }
-        let point = ((cell &* 8 &+ GridCell(voxelIndex: index)).asVector + 0.5) * model.voxelMeters
-        if source == Block.guessed, !near.isEmpty, !sample.isGhost,
-          let height = planeHeight(at: point, among: near)
-        {
-          (distance, source) = (height / model.truncationMeters, Block.planar)
-        }
-        block.distances[index] = min(distance, enclosure(sample)).clamped(
-          to: -Self.farDistance...Self.farDistance)
-        block.sources[index] = source
       }
     }
     block.signs = VoxelSigns(everywhere: block.distances)

@@ -21,20 +21,22 @@ struct LoosePieces {
 
   init(of mesh: Mesh, seenFrom cameras: [Pose], voxelMeters: Float) {
     let pieces = mesh.pieces()
-    func areas(ofDensity density: Float) -> [Double] {
-      pieces.sums(over: mesh.triangles) {
-        mesh.densities[Int($0.x)] == density ? Double(mesh.areaNormal(of: $0).length) / 2 : 0
-      }
+    // The whole area, the measured and the planar.
+    let kinds = pieces.sums(over: mesh.triangles, from: .zero, adding: { $0 + $1 }) {
+      face -> SIMD3<Double> in
+      let density = mesh.densities[Int(face.x)]
+      return SIMD3(1, density == 1 ? 1 : 0, density == 0.5 ? 1 : 0)
+        * Double(mesh.areaNormal(of: face).length / 2)
     }
-    let planar = areas(ofDensity: 0.5)
+    let (measured, planar) = (kinds.map { $0.y }, kinds.map { $0.z })
     var places = [Vector3](repeating: .zero, count: pieces.count)
     for (piece, position) in zip(pieces.ofVertex, mesh.positions) { places[Int(piece)] = position }
-    let measured = areas(ofDensity: 1)
     let main = measured.indices.max { measured[$0] < measured[$1] } ?? 0
     isCrumb = measured.indices.map { piece in
       guard measured[piece] < Self.majorShare * measured[main],
         planar[piece] < Self.hiddenSquareMeters
       else { return measured[main] == 0 }
+      guard measured[piece] > 0 else { return true }
       let squaredRange = cameras.reduce(Float.infinity) { least, camera in
         let offset = places[piece] - camera.translation
         let isInView = offset.dot(camera.rotation.z) > Self.viewCosine * offset.length
@@ -42,10 +44,10 @@ struct LoosePieces {
       }
       // Meshing takes most of a voxel off each side of a thing.
       let side = Float(measured[piece]).squareRoot() + 1.5 * voxelMeters
-      return measured[piece] == 0 || side * side < Self.crumbSteradians * squaredRange
+      return side * side < Self.crumbSteradians * squaredRange
     }
     (self.mesh, self.pieces, self.measured, self.main) = (mesh, pieces, measured, main)
-    self.areas = pieces.areasSquareMeters(in: mesh)
+    areas = kinds.map { $0.x }
   }
 
   /// The measured area of the largest piece but the main one.

@@ -25,12 +25,25 @@ extension Mesh {
     colors = levels.map(RGBA.init(levels:))
   }
 
-  /// Cuts the guessed surface away along smooth lines, except where it spans a gap of at most
-  /// twice `bridgeHops` edges, or closes a hole with at most `holeVertices` vertices beyond that.
+  /// Blends the guesses, and cuts them away along smooth lines, except where they span a gap of at
+  /// most twice `bridgeHops` edges, or close a hole with at most `holeVertices` vertices beyond that.
   /// Smoothing would wear away a thin part with the teeth of a border, unless it `keepsThinParts`.
-  mutating func trimGuesses(
-    _ graph: VertexGraph, bridgeHops: Int, holeVertices: Int, keepsThinParts: Bool
-  ) {
+  mutating func trimGuesses(bridgeHops: Int, holeVertices: Int, keepsThinParts: Bool) {
+    let (graph, densities) = (VertexGraph(self), densities)
+    let (levels, _) = Parallel.both(
+      {
+        Self.keptLevels(
+          graph, densities: densities, bridgeHops: bridgeHops, holeVertices: holeVertices,
+          keepsThinParts: keepsThinParts)
+      }, { blendGuesses(graph) })
+    clip(toPositive: levels, minShare: Self.minCutShare)
+  }
+
+  /// For each vertex, how far inside the border it lies.
+  private static func keptLevels(
+    _ graph: VertexGraph, densities: [Float], bridgeHops: Int, holeVertices: Int,
+    keepsThinParts: Bool
+  ) -> [Float] {
     func isGuess(_ vertex: Int) -> Bool { densities[vertex] == 0 }
     var isFar = densities.map { $0 == 0 }
     let known = graph.rim { !isGuess($0) }
@@ -38,48 +51,62 @@ extension Mesh {
       isFar[vertex] = false
     }
     for vertex in graph.borderVertices { isFar[vertex] = true }
-    var isVisited = isFar.map { !$0 }
-    let isBorder = Set(graph.borderVertices)
-    var far: [Int] = []
-    for seed in isFar.indices where !isVisited[seed] {
-      let start = far.count
-      var next = start
-      far.append(seed)
-      isVisited[seed] = true
-      while next < far.count {
-        graph.forEachNeighbor(of: far[next]) {
-          if !isVisited[$0] { far.append($0) }
-          isVisited[$0] = true
-        }
-        next += 1
-      }
-      if far.count - start <= holeVertices, !far[start...].contains(where: isBorder.contains) {
-        far.removeLast(far.count - start)
-      }
+    var keeps = isFar.map { $0 ? 0 : Float(1) }
+    for vertex in holes(in: isFar, of: graph, maxVertices: holeVertices) { keeps[vertex] = 1 }
+    let fringe = graph.spread(from: graph.rim { keeps[$0] == 0 }, hops: bridgeHops + 1) {
+      isGuess($0) && keeps[$0] > 0
     }
-
-    var keeps = [Vector3](repeating: .one, count: positions.count)
-    let dropped =
-      far + graph.spread(from: far, hops: bridgeHops + 1, through: isGuess).map(\.vertex)
-    for vertex in dropped { keeps[vertex] = .zero }
-    let inside = graph.spread(from: dropped, hops: 4) { _ in true }.map(\.vertex)
-    let outside = graph.spread(from: inside, hops: 4) { keeps[$0] == .zero && !isFar[$0] }.map(
+    for (vertex, _) in fringe { keeps[vertex] = 0 }
+    let inside = graph.spread(from: graph.rim { keeps[$0] == 0 }, hops: 4) { keeps[$0] > 0 }.map(
+      \.vertex)
+    let outside = graph.spread(from: inside, hops: 4) { keeps[$0] == 0 && !isFar[$0] }.map(
       \.vertex)
     graph.diffuse(&keeps, at: inside + outside, rounds: Self.borderRounds)
     if keepsThinParts {
       func isWorn(_ vertex: Int) -> Bool {
-        densities[vertex] == 1 && keeps[vertex].x <= Self.borderLevel
+        densities[vertex] == 1 && keeps[vertex] <= Self.borderLevel
       }
-      let standing = graph.rim { keeps[$0].x > Self.borderLevel }
+      let standing = graph.rim { keeps[$0] > Self.borderLevel }
       let teeth = Set(
         graph.spread(from: standing, hops: Self.toothHops, through: isWorn).map(\.vertex))
       let thin = inside.filter { isWorn($0) && !teeth.contains($0) }
       for vertex in thin
         + graph.spread(from: thin, hops: Self.toothHops + 1, through: isWorn).map(\.vertex)
       {
-        keeps[vertex] = .one * (Self.borderLevel + Self.thinMargin)
+        keeps[vertex] = Self.borderLevel + Self.thinMargin
       }
     }
-    clip(toPositive: keeps.map { $0.x - Self.borderLevel }, minShare: Self.minCutShare)
+    return keeps.map { $0 - Self.borderLevel }
+  }
+
+  /// The vertices of those far parts that are small, and reach no border. A search ends as soon as it
+  /// finds its part too large, so the inside of a large one is never visited.
+  private static func holes(in isFar: [Bool], of graph: VertexGraph, maxVertices: Int) -> [Int] {
+    let (unvisited, border): (Int32, Int32) = (0, -1)
+    var searches = [Int32](repeating: unvisited, count: isFar.count)
+    for vertex in graph.borderVertices { searches[vertex] = border }
+    var (found, search) = ([Int](), unvisited)
+    for seed in graph.rim(of: { isFar[$0] }) where searches[seed] == unvisited {
+      let start = found.count
+      var (next, isHole) = (start, true)
+      search += 1
+      searches[seed] = search
+      found.append(seed)
+      while isHole, next < found.count {
+        graph.forEachNeighbor(of: found[next]) {
+          guard isFar[$0], searches[$0] != search else { return }
+          // What an earlier search has visited, and yet joins this, was no hole.
+          guard searches[$0] == unvisited else {
+            isHole = false
+            return
+          }
+          searches[$0] = search
+          found.append($0)
+        }
+        (next, isHole) = (next + 1, isHole && found.count - start <= maxVertices)
+      }
+      if !isHole { found.removeLast(found.count - start) }
+    }
+    return found
   }
 }

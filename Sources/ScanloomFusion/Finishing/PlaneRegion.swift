@@ -121,9 +121,46 @@ struct PlaneRegion: Sendable {
   /// How surely the plane's point nearest to `local`, in the plane's axes, is in the region.
   @inline(__always) func share(at local: Vector3) -> Float { value(of: shares, at: local) }
 
+  /// False only if it has no share anywhere this near to a point in the plane's axes.
+  func mayReach(_ local: Vector3, withinMeters reach: Float) -> Bool {
+    let place = (SIMD2(local.x, local.y) - firstMeters) / squareMeters
+    let (columns, rows) = Bounds(min: Vector3(place, 0), max: Vector3(place, 0))
+      .pixels(within: reach / squareMeters + 1, width: shares.width, height: shares.height)
+    return rows.contains { y in columns.contains { shares[$0, y] > 0 } }
+  }
+
   /// How far a point in the plane's axes lies in front of the surface.
   @inline(__always) func height(at local: Vector3) -> Float {
     local.z - value(of: bowMeters, at: local)
+  }
+
+  /// `height` of eight points of the world, and whether each is this near to the plane and more in
+  /// the region than not.
+  func heights(of points: LaneVector, withinMeters band: Float) -> (meters: Lanes, isOn: LaneMask) {
+    let local = points.moved(by: plane.planeFromWorld)
+    let (x, y): (Lanes, Lanes) = (
+      (local.x - firstMeters.x) / squareMeters, (local.y - firstMeters.y) / squareMeters
+    )
+    let (lastX, lastY) = (Float(shares.width - 1), Float(shares.height - 1))
+    let isInside = x.isPositive .& y.isPositive .& x.isBelow(lastX) .& y.isBelow(lastY)
+    let (column, row) = (
+      (x - 0.5).zeroed(unless: isInside).nearest, (y - 0.5).zeroed(unless: isInside).nearest
+    )
+    let firsts = (row * (lastX + 1) + column).nearestIntegers
+    @inline(__always) func values(of image: Raster<Float>) -> Lanes {
+      image.pixels.withUnsafeBufferPointer { pixels in
+        guard let base = pixels.baseAddress else { return .zero }
+        @inline(__always) func along(_ start: Int) -> Lanes {
+          let left = Lanes(bits: LaneBits(gathering: base + start, at: firsts))
+          return left + (Lanes(bits: LaneBits(gathering: base + start + 1, at: firsts)) - left)
+            * (x - column)
+        }
+        let upper = along(0)
+        return upper + (along(image.width) - upper) * (y - row)
+      }
+    }
+    let isOn = isInside .& local.z.magnitudes.isBelow(band) .& values(of: shares).isAbove(0.5)
+    return (isOn.isAny ? local.z - values(of: bowMeters) : local.z, isOn)
   }
 
   @inline(__always) private func value(of image: Raster<Float>, at local: Vector3) -> Float {

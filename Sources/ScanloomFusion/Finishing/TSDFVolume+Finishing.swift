@@ -47,11 +47,10 @@ extension TSDFVolume {
     defer { job.reporter.spent(seconds: stopwatch.seconds, on: .fill) }
     var mesh = try completion.completed().mesh(coloredFrom: completion.field)
     try job.reach(step: 2)
-    let (graph, voxel) = (VertexGraph(mesh), model.voxelMeters)
+    let voxel = model.voxelMeters
     let share = (roughness / Self.roughMeters).clamped(to: 0.1...1)
-    mesh.blendGuesses(graph)
     mesh.trimGuesses(
-      graph, bridgeHops: Int(min(8, max(share, 0.5) * Self.bridgeMeters / voxel).rounded()),
+      bridgeHops: Int(min(8, max(share, 0.5) * Self.bridgeMeters / voxel).rounded()),
       holeVertices: Int(share * share * Self.holeSquareMeters / max(voxel * voxel, 1e-4)),
       keepsThinParts: !job.occupancy.isDoubtful)
     try job.reach(step: 3)
@@ -124,17 +123,15 @@ extension TSDFVolume {
     let stopwatch = Stopwatch()
     defer { job.reporter.spent(seconds: stopwatch.seconds, on: .extract) }
     // A share of the faces tells the areas and the planes as well as all would.
-    let (raw, judged) = (try rawMesh(), job.occupancy)
-    let step = raw.triangles.count > 100_000 ? 5 : 1
-    let faces = stride(from: 0, to: raw.triangles.count, by: step).map { raw.triangles[$0] }
+    let (field, judged) = (try field(), job.occupancy)
+    let (faces, step) = field.sampledFaces(step: 5, fewCount: 100_000)
     guard !faces.isEmpty else { return nil }
-    let samples = Parallel.map(faces.count, size: 4096) {
-      judged.sample(at: raw.positions[Int(faces[$0].x)])
-    }
+    let samples = Parallel.map(faces.count, size: 4096) { judged.sample(at: faces[$0].a) }
     let leastWeight = Self.leastWeight(among: samples, in: judged)
     var kept: [ScenePlane.Patch] = []
-    for (face, sample) in zip(faces, samples) {
-      let (normal, (a, b, c)) = (raw.areaNormal(of: face), raw.corners(of: face))
+    kept.reserveCapacity(faces.count)
+    for ((a, b, c), sample) in zip(faces, samples) {
+      let normal = (b - a).cross(c - a)
       let area = normal.length * Float(step) / 2
       if sample.isGlimpsed {
         cleanup.glimpsedSquareMeters += Double(area)
@@ -153,10 +150,12 @@ extension TSDFVolume {
       ?? Upright.up(
         of: planes.flatMap { $0.patches.map(\.normal) }, cameras: judged.cameras.map(\.rotation))
     var occupancy = judged
+    // It is about to be written to, and this is the quick way to copy it.
+    occupancy.lattice.values = Array(joining: [judged.lattice.values])
     let regions = PlaneRegion.all(of: planes, up: up, in: &occupancy)
     if isClosed { occupancy.openUnseenSpace() }
     let completion = FieldCompletion(
-      field: try field(), occupancy: occupancy, regions: regions, leastWeight: leastWeight,
+      field: field, occupancy: occupancy, regions: regions, leastWeight: leastWeight,
       isClosed: isClosed, maxBytes: job.maxBytes)
     try job.reach(step: 1)
     return (completion, up, ScenePlane.roughnessMeters(of: planes))

@@ -9,26 +9,39 @@ package struct VertexGraph {
   let borderVertices: [Int]
 
   package init(_ mesh: Mesh) {
-    var starts = [Int32](repeating: 0, count: mesh.positions.count + 1)
+    let owners = VertexOwners(of: mesh)
+    var (starts, borders) = ([Int32](inParallel: 0, count: mesh.positions.count + 1), [Int]())
     // Around a vertex that is not on a border, every neighbour comes once before it and once after.
-    var imbalance = [UInt32](repeating: 0, count: mesh.positions.count)
-    for face in mesh.triangles {
-      for corner in 0..<3 {
-        starts[Int(face[corner])] &+= 1
-        imbalance[Int(face[corner])] &+= face[(corner + 1) % 3] &- face[(corner + 2) % 3]
-      }
-    }
-    for vertex in 1..<starts.count { starts[vertex] &+= starts[vertex - 1] }
+    var imbalance = [UInt32](inParallel: 0, count: mesh.positions.count)
     targets = Array(count: 3 * mesh.triangles.count) { targets in
-      for face in mesh.triangles {
-        for corner in 0..<3 {
-          starts[Int(face[corner])] &-= 1
-          targets[Int(starts[Int(face[corner])])] = face[(corner + 1) % 3]
+      starts.withUnsafeMutableBufferPointer { startBuffer in
+        imbalance.withUnsafeMutableBufferPointer { imbalanceBuffer in
+          let (starts, imbalance) = (startBuffer, imbalanceBuffer)
+          @inline(__always) func forEachCorner(
+            _ body: (_ own: Int, _ next: UInt32, _ last: UInt32) -> Void
+          ) {
+            owners.forEachOwner { owned in
+              owners.forEachFace(near: owned) { face in
+                if owned.contains(Int(face.x)) { body(Int(face.x), face.y, face.z) }
+                if owned.contains(Int(face.y)) { body(Int(face.y), face.z, face.x) }
+                if owned.contains(Int(face.z)) { body(Int(face.z), face.x, face.y) }
+              }
+            }
+          }
+          forEachCorner { own, next, last in
+            starts[own] &+= 1
+            imbalance[own] &+= next &- last
+          }
+          for vertex in 1..<starts.count { starts[vertex] &+= starts[vertex - 1] }
+          forEachCorner { own, next, _ in
+            starts[own] &-= 1
+            targets[Int(starts[own])] = next
+          }
+          borders = imbalance.indices.filter { imbalance[$0] != 0 }
         }
       }
     }
-    self.starts = starts
-    borderVertices = imbalance.indices.filter { imbalance[$0] != 0 }
+    (self.starts, borderVertices) = (starts, borders)
   }
 
   var vertexCount: Int { starts.count - 1 }
@@ -72,6 +85,17 @@ package struct VertexGraph {
 
   /// Moves the values of `vertices` towards their neighbours' mean, `rounds` times.
   func diffuse(_ values: inout [Vector3], at vertices: [Int], rounds: Int) {
+    diffuse(&values, at: vertices, rounds: rounds, adding: { $0 + $1 }, scaling: { $0 * $1 })
+  }
+
+  func diffuse(_ values: inout [Float], at vertices: [Int], rounds: Int) {
+    diffuse(&values, at: vertices, rounds: rounds, adding: { $0 + $1 }, scaling: { $0 * $1 })
+  }
+
+  @inline(__always) private func diffuse<Value>(
+    _ values: inout [Value], at vertices: [Int], rounds: Int, adding add: (Value, Value) -> Value,
+    scaling scale: (Value, Float) -> Value
+  ) {
     var isChosen = [Bool](repeating: false, count: vertexCount)
     for vertex in vertices { isChosen[vertex] = true }
     // In the order of memory, and in place, which is the same on any number of threads.
@@ -80,10 +104,8 @@ package struct VertexGraph {
       for _ in 0..<rounds {
         for vertex in ordered {
           var sum = values[vertex]
-          for place in Int(starts[vertex])..<Int(starts[vertex + 1]) {
-            sum += values[Int(targets[place])]
-          }
-          values[vertex] = sum / Float(1 + starts[vertex + 1] - starts[vertex])
+          forEachNeighbor(of: vertex) { sum = add(sum, values[$0]) }
+          values[vertex] = scale(sum, 1 / Float(1 + starts[vertex + 1] - starts[vertex]))
         }
       }
     }

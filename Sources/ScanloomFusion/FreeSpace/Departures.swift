@@ -20,6 +20,8 @@ package struct Departures: Sendable {
   private(set) var cells: [GridCell] = []
   /// In and around them, the last frame that saw one; otherwise -1.
   private var lastFrames = SparseLattice<Int32>(background: -1)
+  /// The box around those places, in cells, and the last of those frames.
+  private var (reach, lastFrame) = (Bounds.empty, Int32(-1))
   private let cellMeters: Float
 
   package var isEmpty: Bool { cells.isEmpty }
@@ -70,6 +72,10 @@ package struct Departures: Sendable {
         if !lattice[point].isVacated {
           cells.append(point)
           let last = max(thingsLast, lattice[point].lastHitFrame)
+          lastFrame = max(lastFrame, last)
+          for side in [-Self.fringeCells, Self.fringeCells] {
+            reach.include((point &+ side).asVector)
+          }
           for step in fringe { lastFrames[point &+ step] = max(lastFrames[point &+ step], last) }
         }
         for step in around where reached[(point &+ step).gridKey] == nil {
@@ -92,16 +98,43 @@ package struct Departures: Sendable {
 
   /// Takes their readings out of the frame that voted with this `order`, and returns how many there were.
   package func erase(from frame: inout Frame, order: Int) -> Int {
-    var erased = 0
-    for y in 0..<frame.depthMeters.height {
-      for x in 0..<frame.depthMeters.width {
-        let depth = frame.depthMeters[x, y]
-        guard depth > 0, depth < FusionModel.absurdDepthMeters else { continue }
-        let local = frame.intrinsics.unproject(x: Float(x), y: Float(y), depthMeters: depth)
-        guard lastFrames[GridCell(nearest: frame.worldFromCamera * local / cellMeters)] >= order
-        else { continue }
-        frame.depthMeters[x, y] = 0
-        erased += 1
+    guard order <= lastFrame else { return 0 }
+    let (camera, pose, width) = (frame.intrinsics, frame.worldFromCamera, frame.depthMeters.width)
+    let (ramp, turn) = (Lanes.opaqueRamp(), pose.rotation)
+    let (perColumn, eye) = (turn.x / (camera.fx * cellMeters), pose.translation / cellMeters)
+    let (center, half) = (reach.center, reach.size / 2)
+    var (erased, lastKey, isGone) = (0, UInt64.max, false)
+    frame.depthMeters.pixels.withUnsafeMutableBufferPointer { pixels in
+      for y in 0..<camera.height {
+        let firstRay = turn * camera.unproject(x: 0, y: Float(y), depthMeters: 1 / cellMeters)
+        for x in stride(from: 0, to: width, by: 8) {
+          var depth = Lanes.zero
+          for lane in 0..<8 {
+            depth[lane] = x &+ lane < width ? pixels[y &* width &+ x &+ lane] : 0
+          }
+          let place = LaneVector(perColumn, times: ramp + Float(x)).shifted(by: firstRay).scaled(
+            by: depth
+          )
+          .shifted(by: eye)
+          let offset = place.seen(from: center)
+          let excess = (offset.x.magnitudes - half.x).greater(offset.y.magnitudes - half.y)
+            .greater(offset.z.magnitudes - half.z)
+          let (cellX, cellY, cellZ) = (
+            place.x.nearestIntegers, place.y.nearestIntegers, place.z.nearestIntegers
+          )
+          (depth.isPositive .& depth.isBelow(FusionModel.absurdDepthMeters) .& excess.isBelow(1))
+            .forEachLane {
+              let cell = GridCell(
+                Int32(bitPattern: cellX[$0]), Int32(bitPattern: cellY[$0]),
+                Int32(bitPattern: cellZ[$0]))
+              if cell.gridKey != lastKey {
+                (lastKey, isGone) = (cell.gridKey, lastFrames[cell] >= order)
+              }
+              guard isGone else { return }
+              pixels[y &* width &+ x &+ $0] = 0
+              erased &+= 1
+            }
+        }
       }
     }
     return erased

@@ -40,15 +40,28 @@ extension Occupancy {
     visited.grow(rings: 1) { _ in true }
     beyond.grow(rings: Self.surfaceCells + 4) { visited[$0] == nil }
     let recessWeight = isDoubtful ? Self.recessShare * usual : 0
-    lattice.values = Parallel.map(lattice.values.count, size: 1 << 14) {
-      [self, visited, beyond, rooms] index in
-      var sample = lattice.values[index]
-      let key = (lattice.point(at: index) &>> 1).gridKey
-      if rooms[key] == nil, sample.isFree { sample.glimpse = Sample.outskirts }
-      guard visited[key] == nil, sample.weight > 0 else { return sample }
-      let isPoor = sample.weight < recessWeight
-      if isPoor || evidence.values[index].isContested || beyond[key] != nil { sample.glimpse = 1 }
-      return sample
+    lattice.values = Array(count: lattice.values.count) { [self, visited, beyond, rooms] samples in
+      // Eight points at a time, which share a cell of those sets.
+      Parallel.forEachRange(samples.count / 8, size: 1 << 11) { cells in
+        for cell in cells {
+          let first =
+            512 * (cell >> 6) + 2 * (cell & 3) + 16 * (cell >> 2 & 3) + 128 * (cell >> 4 & 3)
+          let key = (lattice.point(at: first) &>> 1).gridKey
+          let (isRoom, isVisited) = (rooms[key] != nil, visited[key] != nil)
+          let isBeyond = !isVisited && beyond[key] != nil
+          for corner in 0..<8 {
+            let index = first + corner & 1 + 4 * (corner & 2) + 16 * (corner & 4)
+            var sample = lattice.values[index]
+            if !isRoom, sample.isFree { sample.glimpse = Sample.outskirts }
+            if !isVisited, sample.weight > 0,
+              sample.weight < recessWeight || isBeyond || evidence.values[index].isContested
+            {
+              sample.glimpse = 1
+            }
+            samples.initializeElement(at: index, to: sample)
+          }
+        }
+      }
     }
   }
 }

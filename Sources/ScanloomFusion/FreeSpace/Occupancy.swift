@@ -4,7 +4,7 @@ import ScanloomCore
 /// were only glimpsed.
 package struct Occupancy: Sendable {
   /// The verdict at one place. Between lattice points it is interpolated.
-  struct Sample: Sendable {
+  struct Sample: Sendable, BitwiseCopyable {
     static let outskirts: Float = 0.1
 
     var lanes: SIMD4<Float>
@@ -73,6 +73,17 @@ package struct Occupancy: Sendable {
 
   @inline(__always) func sample(atCells place: Vector3) -> Sample {
     let (cell, offset) = place.voxelAndOffset
+    // Most cubes lie within one block, which is then looked up once.
+    if cell.x & 7 < 7, cell.y & 7 < 7, cell.z & 7 < 7 {
+      guard let first = lattice.index(of: cell) else { return lattice.background }
+      @inline(__always) func along(_ step: Int) -> SIMD4<Float> {
+        let near = lattice.values[first &+ step].lanes
+        return near * (1 - offset.x) + lattice.values[first &+ step &+ 1].lanes * offset.x
+      }
+      let near: SIMD4<Float> = along(0) * (1 - offset.y) + along(8) * offset.y
+      let far: SIMD4<Float> = along(64) * (1 - offset.y) + along(72) * offset.y
+      return Sample(lanes: near * (1 - offset.z) + far * offset.z)
+    }
     var sum = SIMD4<Float>.zero
     for corner in 0..<8 {
       let step = GridCell(cubeCorner: corner)

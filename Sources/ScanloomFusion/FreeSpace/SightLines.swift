@@ -2,13 +2,9 @@ import ScanloomCore
 
 /// How far one frame could see in each of about 64 × 48 directions.
 struct SightLines {
-  /// One direction.
-  struct Line {
-    /// The reading in the middle of the bin: negated if it is not trusted, and zero if missing.
-    var depthMeters: Float = 0
-    /// The nearest reading of any confidence within one, two and four bins; infinite if none.
-    var nearestMeters = SIMD3<Float>(repeating: .infinity)
-  }
+  /// One direction. First comes the reading in the middle of the bin: negated if it is not trusted,
+  /// and zero if missing. Then the nearest of any confidence within one, two and four bins, or infinity.
+  typealias Line = SIMD4<Float>
 
   private static let binsAcross = 64
   private static let binsPerTile = 4
@@ -39,8 +35,7 @@ struct SightLines {
         reading > DepthLimits.minDepthMeters && reading < FusionModel.absurdDepthMeters
       let isTrusted = frame.confidence?[column, row] ?? .high >= limits.minConfidence
       return Line(
-        depthMeters: isReading ? (isTrusted ? reading : -reading) : 0,
-        nearestMeters: SIMD3(one[x, y], two[x, y], four[x, y]))
+        isReading ? (isTrusted ? reading : -reading) : 0, one[x, y], two[x, y], four[x, y])
     }
     self.lines = lines
     let tile = Self.binsPerTile
@@ -50,7 +45,7 @@ struct SightLines {
         for x in $0 * tile..<min(width, ($0 + 1) * tile) {
           let line = lines[x, y]
           let reach =
-            line.depthMeters > 0 ? line.depthMeters : min(blankMeters, line.nearestMeters.x)
+            line[0] > 0 ? line[0] : min(blankMeters, line[1])
           farthest = max(farthest, reach)
         }
       }

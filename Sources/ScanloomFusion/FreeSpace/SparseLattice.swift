@@ -1,7 +1,7 @@
 import ScanloomCore
 
 /// Values at the points of an unbounded lattice, stored in blocks of 8×8×8 where there are any.
-struct SparseLattice<Value: Sendable>: Sendable {
+struct SparseLattice<Value: Sendable & BitwiseCopyable>: Sendable {
   static var pointsPerBlock: Int { 512 }
 
   private(set) var blocks = KeyIndex()
@@ -21,10 +21,34 @@ struct SparseLattice<Value: Sendable>: Sendable {
   /// The block's slot, after making it if need be.
   @discardableResult mutating func addBlock(_ block: GridCell) -> Int {
     let slot = blocks.insert(block.gridKey)
-    if slot * Self.pointsPerBlock == values.count {
-      values += repeatElement(background, count: Self.pointsPerBlock)
-    }
+    if slot * Self.pointsPerBlock == values.count { fillNewBlocks() }
     return slot
+  }
+
+  /// `addBlock` of each.
+  mutating func addBlocks(_ lists: [[GridCell]]) -> [[Int]] {
+    defer { fillNewBlocks() }
+    return lists.map { $0.map { blocks.insert($0.gridKey) } }
+  }
+
+  private mutating func fillNewBlocks() {
+    let count = blocks.count * Self.pointsPerBlock
+    if count > values.capacity {
+      // Left to itself, the array would move on one thread, and into small pages.
+      values = Array(unsafeUninitializedCapacity: 2 * count) {
+        [values, background] buffer, initialized in
+        let larger = buffer
+        UnsafeMutableRawBufferPointer(larger).askForHugePages()
+        Parallel.forEachRange(count, size: 1 << 16) { range in
+          let old = range.clamped(to: values.indices)
+          _ = larger[old].initialize(fromContentsOf: values[old])
+          larger[max(old.upperBound, range.lowerBound)..<range.upperBound].initialize(
+            repeating: background)
+        }
+        initialized = count
+      }
+    }
+    values += repeatElement(background, count: count - values.count)
   }
 
   @inline(__always) func index(of point: GridCell) -> Int? {

@@ -21,6 +21,8 @@ package struct FrameBatch {
 
   package init(model: FusionModel) { self.model = model }
 
+  package var hasColor: Bool { frames.contains { $0.color != nil } }
+
   package func hasRoom(for frame: Frame) -> Bool {
     guard let first = frames.first else { return true }
     let offsetMeters = frame.worldFromCamera.translation - first.worldFromCamera.translation

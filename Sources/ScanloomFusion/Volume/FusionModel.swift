@@ -46,8 +46,17 @@ package struct FusionModel: Sendable {
 
   /// How many rays are tried along each side of a pixel, so that none steps over a block.
   package func raysPerPixelSide(for camera: Intrinsics) -> Int {
-    let pixelMeters = limits.maxDepthMeters.clamped(to: 0.1...8) / min(camera.fx, camera.fy)
-    return Int((pixelMeters / (0.7 * blockMeters)).clamped(to: 1...4).rounded(.up))
+    Int((farPixelMeters(of: camera) / (0.7 * blockMeters)).clamped(to: 1...4).rounded(.up))
+  }
+
+  /// Where blocks are many pixels high, they are looked for from only one row in this many. Nothing
+  /// that is fused is less than two pixels high.
+  package func searchedRowStep(for camera: Intrinsics) -> Int {
+    2 * farPixelMeters(of: camera) < 0.7 * blockMeters ? 2 : 1
+  }
+
+  private func farPixelMeters(of camera: Intrinsics) -> Float {
+    limits.maxDepthMeters.clamped(to: 0.1...8) / min(camera.fx, camera.fy)
   }
 
   /// Neighbouring pixels that differ by this share of their depth lie on different surfaces. It

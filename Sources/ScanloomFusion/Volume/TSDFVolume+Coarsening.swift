@@ -11,7 +11,7 @@ extension TSDFVolume {
     let store = try backend.voxels()
     let scale = model.truncationMeters / coarseModel.truncationMeters
     Parallel.forEach(parents.count) { slot in
-      memset(store[slot].bytes, 0, VoxelBlock.byteCount)
+      store[slot].clear()
       for octant in 0..<8 {
         let corner = GridCell(cubeCorner: octant)
         let child = GridCell(gridKey: parents.keys[slot]) &* 2 &+ corner
@@ -31,9 +31,9 @@ extension TSDFVolume {
     let (old, new) = (try backend.voxels(), try cpu.voxels())
     Parallel.forEach(blocks.count) { slot in
       if slot < old.blockCount {
-        new[slot].bytes.copyMemory(from: old[slot].bytes, byteCount: VoxelBlock.byteCount)
+        new[slot].copy(from: old[slot])
       } else {
-        memset(new[slot].bytes, 0, VoxelBlock.byteCount)
+        new[slot].clear()
       }
     }
     return TSDFVolume(model: model, backend: cpu, maxMemoryBytes: maxMemoryBytes, blocks: blocks)
@@ -53,8 +53,8 @@ extension VoxelBlock {
         distance += fine.distances[index]
         observed += 1
         weight += fine.weights[index]
-        levels += fine.colorLevels(at: index) * fine.colorWeights[index]
-        colorWeight += fine.colorWeights[index]
+        levels += fine.colorLevels(at: index) * fine.colorWeight(at: index)
+        colorWeight += fine.colorWeight(at: index)
       }
       // Empty space has no known distance to carry into a wider band.
       guard distance < observed * DistanceField.emptySpaceDistance else { continue }
@@ -64,8 +64,8 @@ extension VoxelBlock {
       guard colorWeight > 0 else { continue }
       let mean: Vector3 = levels / colorWeight * Self.colorScale + 0.5
       let (red, green, blue) = (Self.channel(mean.x), Self.channel(mean.y), Self.channel(mean.z))
-      colors[index] = red | green << 10 | blue << 20
-      colorWeights[index] = colorWeight / 8
+      colorPlanes?.means[index] = red | green << 10 | blue << 20
+      colorPlanes?.weights[index] = colorWeight / 8
     }
   }
 

@@ -2,7 +2,7 @@ import ScanloomCore
 
 /// A truncated signed distance field that frames are fused into, and that gives a mesh.
 ///
-/// Only blocks of 8×8×8 voxels near a surface exist, 8 KB each, so the volume has no bounds and
+/// Only blocks of 8×8×8 voxels near a surface exist, 4 KB each or 8 KB with colour, so the volume has no bounds and
 /// its memory follows the scene's area. Use it from one thread at a time.
 public final class TSDFVolume {
   /// A block's voxels and its share of the mesh.
@@ -103,7 +103,8 @@ public final class TSDFVolume {
         return false
       }
       for index in 0..<FusionModel.voxelsPerBlock where isCovered(GridCell(voxelIndex: index)) {
-        (voxels[slot].weights[index], voxels[slot].colorWeights[index]) = (0, 0)
+        voxels[slot].weights[index] = 0
+        voxels[slot].colorPlanes?.weights[index] = 0
       }
       return true
     }

@@ -77,7 +77,7 @@ struct ObjectVolume {
     return vote
   }
 
-  var thinVotes: DenseField { DenseField(size: size, values: sums.map(\.z)) }
+  var thinVotes: DenseField { DenseField(size: size, values: sums.map { $0.z }) }
 
   /// Distances in bands, negative inside. What no frame saw is parted by the least surface that
   /// agrees with what they did see.
