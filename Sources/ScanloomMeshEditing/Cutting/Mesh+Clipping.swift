@@ -31,12 +31,28 @@ extension Mesh {
   package mutating func clip(toPositive values: [Float], minShare: Float = 0) {
     let source = self
     var cuts = KeyIndex()
-    triangles.removeAll(keepingCapacity: true)
+    triangles = []
+    triangles.reserveCapacity(source.triangles.count)
     texture = texture.map { MeshTexture(pages: $0.pages, cornerUVs: [], trianglePages: []) }
-    for (index, face) in source.triangles.enumerated() {
+    // Most faces are kept or dropped whole, and without a texture those need no more thought.
+    let isPlain = texture == nil
+    let sorted = Parallel.mapRanges(source.triangles.count, size: 1 << 15) { faces in
+      var (whole, others) = ([Triangle](), [(index: Int, wholeBefore: Int)]())
+      whole.reserveCapacity(isPlain ? faces.count : 0)
+      for index in faces {
+        let face = source.triangles[index]
+        let (a, b, c) = (values[Int(face.x)], values[Int(face.y)], values[Int(face.z)])
+        if isPlain, a >= 0, b >= 0, c >= 0, face.x != face.y, face.y != face.z, face.z != face.x {
+          whole.append(face)
+        } else if max(a, b, c) >= 0, !(a + b + c).isNaN {
+          others.append((index, whole.count))
+        }
+      }
+      return (whole: whole, others: others)
+    }
+    func clip(face index: Int) {
+      let face = source.triangles[index]
       let levels = Vector3(values[Int(face.x)], values[Int(face.y)], values[Int(face.z)])
-      guard max(levels.x, levels.y, levels.z) >= 0, !(levels.x + levels.y + levels.z).isNaN
-      else { continue }
       func corner(_ place: Int) -> Corner {
         (face[place % 3], source.texture?.cornerUVs[3 * index + place % 3] ?? .zero)
       }
@@ -65,7 +81,7 @@ extension Mesh {
       }
       guard min(levels.x, levels.y, levels.z) < 0 else {
         add(corner(0), corner(1), corner(2))
-        continue
+        return
       }
       let last = (0..<3).first { levels[$0] >= 0 && levels[($0 + 1) % 3] < 0 } ?? 0
       let (a, b, c) = (corner(last), corner(last + 1), corner(last + 2))
@@ -75,6 +91,15 @@ extension Mesh {
       } else {
         add(a, cut(a, b), cut(a, c))
       }
+    }
+    for (whole, others) in sorted {
+      var copied = 0
+      for (index, wholeBefore) in others {
+        triangles += whole[copied..<wholeBefore]
+        copied = wholeBefore
+        clip(face: index)
+      }
+      triangles += whole[copied...]
     }
   }
 

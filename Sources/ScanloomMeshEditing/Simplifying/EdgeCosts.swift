@@ -12,7 +12,7 @@ extension WorkingMesh {
   /// Faces at an edge's two ends beyond which it waits for other edges to thin them out.
   static let maxFacesAtEdge = 96
   /// A vertex whose edges the error bound has refused this often is not tried again.
-  static let maxRefusals: UInt8 = 10
+  static let maxRefusals: UInt8 = 6
 
   /// What moving across an edge from black to white costs, beside moving off the surface.
   private static let colorWeight: Float = 0.2
@@ -21,7 +21,7 @@ extension WorkingMesh {
   /// Edges whose faces would move by more than `maxDistance` on average are left out.
   func candidatesByBlock(maxDistance: Float) -> [[Candidate]] {
     Parallel.forEachRange(vertexCount, size: Self.blockSize) { block in
-      for vertex in block { priceEdges(around: UInt32(truncatingIfNeeded: vertex), in: block) }
+      for vertex in block { priceEdges(around: UInt32(truncatingIfNeeded: vertex)) }
     }
     return Parallel.mapRanges(vertexCount, size: Self.blockSize) { block in
       var candidates: [Candidate] = []
@@ -104,12 +104,12 @@ extension WorkingMesh {
   }
 
   @inline(__always)
-  private func priceEdges(around vertex: UInt32, in block: Range<Int>) {
+  private func priceEdges(around vertex: UInt32) {
     let center = position(vertex)
     var quadric = Quadric()
     var state = State(refusals: states[Int(vertex)].refusals)
     // Round a closed fan, each neighbour comes once ahead and once behind, so these cancel.
-    var imbalance: UInt64 = 0
+    var (imbalance, differingBits): (UInt64, UInt32) = (0, 0)
     for corner in fan(of: vertex) {
       let (ahead, behind) = (
         self.vertex(at: corner.nextCorner), self.vertex(at: corner.previousCorner)
@@ -117,8 +117,10 @@ extension WorkingMesh {
       let normal = (position(ahead) - center).cross(position(behind) - center)
       addFacePlanes(at: corner, point: .zero, normal: normal, to: &quadric)
       imbalance &+= ahead.scrambled &- behind.scrambled
-      if !block.contains(Int(ahead)) || !block.contains(Int(behind)) { state.isShared = true }
+      differingBits |= (ahead ^ vertex) | (behind ^ vertex)
     }
+    let blockBits = 32 - (differingBits / UInt32(Self.blockSize)).leadingZeroBitCount
+    state.level = UInt8(min((blockBits + 2) / 3, Self.levelCount - 1))
     if fan(of: vertex).count < Self.maxFacesAtEdge, imbalance != 0 || texture != nil {
       state.isOnFeature = addFeaturePlanes(at: vertex, to: &quadric, origin: center)
     }
@@ -156,7 +158,7 @@ extension WorkingMesh {
 }
 
 extension UInt32 {
-  @inline(__always) fileprivate var scrambled: UInt64 {
+  @inline(__always) var scrambled: UInt64 {
     let mixed = UInt64(self) &* 0x9E37_79B9_7F4A_7C15
     return (mixed ^ mixed >> 32) &* 0xBF58_476D_1CE4_E5B9
   }

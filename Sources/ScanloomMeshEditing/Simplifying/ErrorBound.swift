@@ -36,30 +36,59 @@ struct ErrorBound {
   ) -> Bool {
     moves.removeAll(keepingCapacity: true)
     let survivors = star.survivors
-    var likeliest = 0
+    let (first, second) = (
+      Fan(survivors, from: 0, apex: offset), Fan(survivors, from: 8, apex: offset)
+    )
     func place(witnessesOf face: EdgeStar.Face) -> Bool {
       var witness = firstOfFace[mesh.inputFace(at: face.corner)]
       while witness >= 0 {
         let point = points[Int(witness)] - star.midpoint
-        var untried = survivors.count
-        while untried > 0 && !covers(point, survivors[likeliest], apex: offset) {
-          likeliest = likeliest + 1 == survivors.count ? 0 : likeliest + 1
-          untried -= 1
-        }
-        guard untried > 0 else { return false }
-        moves.append((witness, Int32(mesh.inputFace(at: survivors[likeliest].corner))))
+        var over = first.faces(under: point - offset, within: distance)
+        if over == 0 { over = second.faces(under: point - offset, within: distance) << 8 }
+        guard
+          let owner = over != 0
+            ? over.trailingZeroBitCount
+            : survivors.firstIndex(where: { covers(point, $0, apex: offset) })
+        else { return false }
+        moves.append(
+          (witness, Int32(truncatingIfNeeded: mesh.inputFace(at: survivors[owner].corner))))
         witness = nextOfPoint[Int(witness)]
       }
       return true
     }
-    guard star.doomed.allSatisfy(place) else { return false }
-    for index in survivors.indices {
-      likeliest = index
-      guard place(witnessesOf: survivors[index]) else { return false }
-    }
+    guard star.doomed.allSatisfy(place), survivors.allSatisfy(place) else { return false }
     for face in survivors { firstOfFace[mesh.inputFace(at: face.corner)] = -1 }
     for move in moves { link(move) }
     return true
+  }
+
+  /// Eight of a star's faces, as the planes that a point must lie between to be over one.
+  private struct Fan {
+    private var (normal, ahead, behind, base) = (
+      LaneVector.zero, LaneVector.zero, LaneVector.zero, LaneVector.zero
+    )
+    private var (sizes, baseOffsets) = (Lanes.zero, Lanes.zero)
+
+    @inline(__always) init(
+      _ faces: UnsafeBufferPointer<EdgeStar.Face>, from first: Int, apex: Vector3
+    ) {
+      guard first < faces.count else { return }
+      var (a, b) = (LaneVector.zero, LaneVector.zero)
+      for lane in 0..<8 {
+        let face = faces[min(first &+ lane, faces.count &- 1)]
+        (a[lane], b[lane]) = (face.aheadOffset, face.behindOffset)
+      }
+      (a, b) = (a.seen(from: apex), b.seen(from: apex))
+      normal = a.cross(b)
+      (ahead, behind, base) = (normal.cross(a), b.cross(normal), normal.cross(b.seen(from: a)))
+      (sizes, baseOffsets) = (normal.lengthSquared.squareRoot(), base.dot(a))
+    }
+
+    /// A bit for each face. The point is measured from the apex.
+    @inline(__always) func faces(under point: Vector3, within distance: Float) -> UInt32 {
+      let inset = ahead.dot(point).lesser(behind.dot(point)).lesser(base.dot(point) - baseOffsets)
+      return (.!inset.isBelow(0) .& (normal.dot(point).magnitudes .< sizes * distance)).laneBits
+    }
   }
 
   private func link(_ move: Move) {

@@ -29,12 +29,8 @@ extension Mesh {
     }
     try validate()
     guard triangles.count > target else { return self }
-    let result = try reporter.timing(.simplify) {
-      var simplifier = Simplifier(try welded(), target: target, maxErrorMeters: maxErrorMeters)
-      defer { simplifier.deallocate() }
-      try simplifier.run(reporter: reporter)
-      return simplifier.mesh.result(like: self)
-    }
+    let result = try reporter.timing(.simplify, welded)
+      .simplifiedAsWelded(maxTriangles: target, maxErrorMeters: maxErrorMeters, reporter: reporter)
     if let maxTriangles, result.triangles.count > maxTriangles {
       let obstacle =
         maxErrorMeters.map { "move the surface by more than \($0) m" }
@@ -46,10 +42,23 @@ extension Mesh {
     }
     return result
   }
+
+  /// For a valid mesh that is welded and has no unused vertices. It gives no warning.
+  package func simplifiedAsWelded(
+    maxTriangles: Int = 1, maxErrorMeters: Float? = nil, reporter: Reporter
+  ) throws -> Mesh {
+    guard triangles.count > maxTriangles else { return self }
+    return try reporter.timing(.simplify) {
+      var simplifier = Simplifier(self, target: maxTriangles, maxErrorMeters: maxErrorMeters)
+      defer { simplifier.deallocate() }
+      try simplifier.run(reporter: reporter)
+      return simplifier.mesh.result(like: self)
+    }
+  }
 }
 
 /// Simplifies in passes. Each prices every edge and collapses the cheapest share of them: those
-/// inside a block in parallel, and then those between blocks on one thread.
+/// inside a block in parallel, then those inside eight blocks, and so on.
 private struct Simplifier {
   private(set) var mesh: WorkingMesh
   private let bound: ErrorBound?
@@ -79,7 +88,7 @@ private struct Simplifier {
       let wanted = max((mesh.faceCount - target) / 2, mesh.faceCount / 50) + 1
       let maxCost = Self.cost(atRank: wanted + refusedEdges, in: blocks)
       let tally = collapse(blocks, maxCost: maxCost)
-      let isWorthwhile = tally.removedFaces > (bound == nil ? 0 : mesh.faceCount / 200)
+      let isWorthwhile = tally.removedFaces > (bound == nil ? 0 : mesh.faceCount / 50)
       refusedEdges = isWorthwhile ? tally.refusedEdges : 2 * max(refusedEdges, wanted)
       mesh.compact()
       if maxCost == .infinity && !isWorthwhile { break }
@@ -88,28 +97,32 @@ private struct Simplifier {
   }
 
   private func collapse(_ blocks: [[Candidate]], maxCost: Float) -> EdgeCollapser.Tally {
-    let excess = mesh.faceCount - target
     let chosen = Parallel.map(blocks.count) { block in
-      var (inner, shared): ([Candidate], [Candidate]) = ([], [])
+      var byLevel = [[Candidate]](repeating: [], count: WorkingMesh.levelCount)
       for edge in blocks[block] where edge.cost <= maxCost {
-        let isShared =
-          mesh.states[Int(edge.first)].isShared || mesh.states[Int(edge.second)].isShared
-        if isShared { shared.append(edge) } else { inner.append(edge) }
+        byLevel[Int(max(mesh.states[Int(edge.first)].level, mesh.states[Int(edge.second)].level))]
+          .append(edge)
       }
-      return (inner: inner, shared: shared)
+      return byLevel
     }
-    func run(_ edges: [Candidate], budget: Int) -> EdgeCollapser.Tally {
-      EdgeCollapser.collapse(edges, of: mesh, bound: bound, maxCost: maxCost, faceBudget: budget)
+    var tally = EdgeCollapser.Tally()
+    for level in 0..<WorkingMesh.levelCount {
+      let excess = mesh.faceCount - target - tally.removedFaces
+      // Tasks cannot share a budget, so they run apart only where they cannot exhaust it.
+      let mayExhaust =
+        (bound == nil || target > 1) && 2 * chosen.reduce(0) { $0 + $1[level].count } > excess
+      let isLast = mayExhaust || level + 1 == WorkingMesh.levelCount
+      let parts = Parallel.mapRanges(
+        chosen.count, size: isLast ? max(chosen.count, 1) : 1 << (3 * level)
+      ) {
+        let edges = chosen[$0].flatMap { isLast ? Array($0[level...].joined()) : $0[level] }
+        return EdgeCollapser.collapse(
+          edges, of: mesh, bound: bound, maxCost: maxCost, faceBudget: excess)
+      }
+      tally.removedFaces += parts.reduce(0) { $0 + $1.removedFaces }
+      tally.refusedEdges += parts.reduce(0) { $0 + $1.refusedEdges }
+      if isLast { break }
     }
-    // Blocks cannot share a budget, so they run apart only where they cannot exhaust it.
-    guard 2 * chosen.reduce(0, { $0 + $1.inner.count }) <= excess else {
-      return run(chosen.flatMap { $0.inner + $0.shared }, budget: excess)
-    }
-    let tallies = Parallel.map(chosen.count) { run(chosen[$0].inner, budget: excess) }
-    let removed = tallies.reduce(0) { $0 + $1.removedFaces }
-    var tally = run(chosen.flatMap(\.shared), budget: excess - removed)
-    tally.removedFaces += removed
-    tally.refusedEdges += tallies.reduce(0) { $0 + $1.refusedEdges }
     return tally
   }
 

@@ -10,8 +10,8 @@ struct WorkingMesh {
   struct State {
     /// It lies on a border, a non-manifold edge or a texture seam.
     var isOnFeature = false
-    /// It has a neighbour in another block, so it may change only while no other thread works.
-    var isShared = false
+    /// It and its neighbours lie within 8 to this power blocks, which one thread must have to itself.
+    var level: UInt8 = 0
     /// It has been merged in this pass, so its list of corners is out of date.
     var isMerged = false
     /// How often the error bound has refused one of its edges since it last moved.
@@ -21,7 +21,9 @@ struct WorkingMesh {
   /// Stands in the first corner of a face that is gone.
   static let gone = UInt32.max
   /// The vertices of one block, which is one thread's piece of work.
-  static let blockSize = 8192
+  static let blockSize = 1024
+  /// The last level is the whole mesh.
+  static let levelCount = 4
 
   private(set) var vertexCount: Int
   private(set) var faceCount: Int

@@ -5,7 +5,8 @@ import ScanloomCore
 package struct Buckets: Sendable {
   /// The numbers, by key.
   package let members: [UInt32]
-  private let starts: [UInt32]
+  /// Where each key's members begin, and then their count.
+  package let starts: [UInt32]
 
   /// `keys` holds a key for each number. One that is not below `keyCount` leaves its number out.
   package init(keys: [UInt32], keyCount: Int) {
