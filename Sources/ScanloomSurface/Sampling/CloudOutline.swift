@@ -22,7 +22,7 @@ struct CloudOutline {
         .emptyResult,
         "the cloud has \(subset.count.counting("usable point")), too few to form a surface")
     }
-    let axes = [subset.map(\.x), subset.map(\.y), subset.map(\.z)]
+    let axes = (0..<3).map { axis in subset.map { $0[axis] } }
     func corner(_ share: Double) -> SIMD3<Double> {
       SIMD3(axes.map { Double($0.roughQuantile(share)) })
     }

@@ -70,11 +70,20 @@ extension PointCloud {
     let probes = probes(among: places)
     let crowded = probes.count { tree.count(around: $0, within: spacing / 2, upTo: 4) == 4 }
     let reach = (2 * crowded > probes.count ? spacing : spacing / 2).clamped(to: limits)
+    let isAlone = Parallel.map(tree.count, size: 1024) {
+      tree.count(around: places[tree.index(atPlace: $0)], within: reach, upTo: 2) < 2
+    }
     var isTaken = [Bool](repeating: false, count: count)
     var merged = PointCloud(origin: origin)
     var found: [Neighbor] = []
-    for index in (0..<tree.count).lazy.map(tree.index(atPlace:)) where !isTaken[index] {
-      tree.neighbors(of: places[index], within: reach, into: &found)
+    for place in 0..<tree.count where !isTaken[tree.index(atPlace: place)] {
+      let index = tree.index(atPlace: place)
+      found.removeAll(keepingCapacity: true)
+      if isAlone[place] {
+        found.append(Neighbor(index: index, distanceSquared: 0))
+      } else {
+        tree.neighbors(of: places[index], within: reach, into: &found)
+      }
       var (position, color, members) = (SIMD3<Double>.zero, SIMD3<Double>.zero, 0.0)
       var normal = Vector3.zero
       for neighbor in found where !isTaken[neighbor.index] {

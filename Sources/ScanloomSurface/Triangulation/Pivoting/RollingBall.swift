@@ -4,11 +4,13 @@ import ScanloomCore
 /// 1999). It uses only the vertices of its `fans`, but no point at all may lie inside it.
 struct RollingBall {
   private typealias Point = SIMD3<Double>
+  private typealias Near = [(offset: Point, vertex: UInt32)]
 
   /// Covers the difference between `places` and the positions in the tree.
   private static let slack: Float = 1e-3
   /// Bounds the work at one vertex, however large the ball.
   private static let maxNear = 600
+  private static let maxGatheredAhead = 4096
 
   private(set) var fans: Fans
   private let points: MeshingPoints
@@ -17,8 +19,9 @@ struct RollingBall {
   private var radius = 0.0
   private var found: [Neighbor] = []
   /// The points within the ball's reach of the vertex at hand, as offsets from it.
-  private var near: [(offset: Point, vertex: UInt32)] = []
+  private var near: Near = []
   private var isNearComplete = true
+  private var gathered: (vertices: KeyIndex, results: [(Near, isComplete: Bool)]) = (KeyIndex(), [])
   private var rests: [(turn: Double, center: Point, vertex: UInt32)] = []
   private var front: [UInt32] = []
 
@@ -63,6 +66,7 @@ struct RollingBall {
     self.radius = Double(radius)
     let vertices = UInt32(fans.vertices.lowerBound)..<UInt32(fans.vertices.upperBound)
     front = vertices.filter(fans.isOnBorder)
+    gatherAhead(around: front)
     try advanceFront(checkIn)
     for vertex in vertices where fans.isUnused(vertex) {
       guard let seed = seed(at: vertex) else { continue }
@@ -102,6 +106,10 @@ struct RollingBall {
 
   /// Finds the points in the ball's reach, or only the nearer ones where there are very many.
   private mutating func gather(around vertex: UInt32) {
+    if let place = gathered.vertices[UInt64(vertex)] {
+      (near, isNearComplete) = gathered.results[place]
+      return
+    }
     let position = points.positions[Int(vertex)]
     var reach = Float(2 * radius) + Self.slack
     isNearComplete = true
@@ -113,6 +121,20 @@ struct RollingBall {
     }
     points.tree.neighbors(of: position, within: reach, into: &found)
     keepFound(from: vertex)
+  }
+
+  /// Searching is most of the work along the borders that a smaller ball left, and needs no order.
+  private mutating func gatherAhead(around vertices: [UInt32]) {
+    gathered = (KeyIndex(), [])
+    let some = Array(vertices.prefix(Self.maxGatheredAhead))
+    gathered.results = Parallel.mapRanges(some.count, size: 64) { [self] range in
+      var ball = self
+      return some[range].map { vertex in
+        ball.gather(around: vertex)
+        return (ball.near, isComplete: ball.isNearComplete)
+      }
+    }.flatMap { $0 }
+    for vertex in some { gathered.vertices.insert(UInt64(vertex)) }
   }
 
   private mutating func keepFound(from vertex: UInt32) {
