@@ -46,7 +46,7 @@ let package = Package(
     tests(of: "ScanloomFusion", ["ScanloomEngine", "ScanloomSimulation", "ScanloomVulkan"]),
 
     // Engine: the kernels' host code, for any GPU
-    module("ScanloomGPU", ["ScanloomFusion", "ScanloomImaging"]),
+    module("ScanloomGPU", ["ScanloomFusion", "ScanloomImaging", "ScanloomTexturing"]),
 
     // Engine: live scanning
     module("ScanloomLive", ["ScanloomFusion", "ScanloomGPU", "ScanloomImaging"]),
@@ -74,7 +74,7 @@ let package = Package(
 
     // Engine: texturing
     module("ScanloomTexturing", ["ScanloomMeshEditing"]),
-    tests(of: "ScanloomTexturing", ["ScanloomSimulation"]),
+    tests(of: "ScanloomTexturing", ["ScanloomSimulation", "ScanloomVulkan"]),
 
     // Engine: floor plans
     module("ScanloomRooms"),

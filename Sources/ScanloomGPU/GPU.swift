@@ -1,5 +1,4 @@
 import ScanloomCore
-import ScanloomFusion
 
 /// A kind of GPU that may be started. The engine has none: `import Scanloom` adds `.vulkan`, and
 /// `import ScanloomMetal` adds `.metal`.
@@ -36,10 +35,5 @@ public struct GPU: Sendable {
       hasPassed = true
     }
     return device
-  }
-
-  package func startFusion(allowsSoftware: Bool) throws -> any FusionBackend {
-    let device = try start(allowsSoftware: allowsSoftware)
-    return try GPUBackend(device, sizes: device.sharesMemory ? .shared : GPUFusionSizes())
   }
 }

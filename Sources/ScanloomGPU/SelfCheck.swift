@@ -1,6 +1,7 @@
 import ScanloomCore
 import ScanloomFusion
 import ScanloomImaging
+import ScanloomTexturing
 
 /// Runs every kernel on one tiny frame, and holds the results against the CPU's.
 struct SelfCheck {
@@ -38,6 +39,7 @@ struct SelfCheck {
     try checkPictures(imaging)
     try checkDepth(imaging)
     try checkFusion()
+    try checkTexturing()
   }
 
   private func checkConversion(_ gpu: GPUImaging) throws {
@@ -106,6 +108,33 @@ struct SelfCheck {
       }
     }
     guard missed <= slack / 2 else { throw failure("fusion") }
+  }
+
+  /// Two photographs of a wall, of which one is a pixel and a half out.
+  private func checkTexturing() throws {
+    let camera = Intrinsics(
+      fx: 61, fy: 61, cx: 18, cy: 13.5, width: Self.width, height: Self.height)
+    let source = FrameArray(
+      [Float(0), 1.5].map { shift in
+        let picture = Raster(width: Self.width, height: Self.height) { (x: Int, y: Int) -> RGBA in
+          let wave: Float = sin(0.7 * (Float(x) + shift)) + sin(0.6 * Float(y))
+          return RGBA(levels: Vector3(50, 60, 40) * wave + 128)
+        }
+        return Frame(depthMeters: picture.map { _ in 1 }, color: picture, intrinsics: camera)
+      })
+    let wall = Mesh(
+      positions: [[-0.15, -0.1, 1], [-0.15, 0.1, 1], [0.15, 0.1, 1], [0.15, -0.1, 1]],
+      triangles: [[0, 1, 2], [0, 2, 3]])
+    func texels(on backend: any TextureBackend) throws -> [RGBA] {
+      let album = try Album(of: source, at: [0, 1], reporter: Reporter())
+      return try wall.textured(
+        from: source, album: album, options: TextureOptions(), backend: backend,
+        reporter: Reporter()
+      ).texture?.pages.flatMap(\.pixels) ?? []
+    }
+    let backend = try GPUTexturing(device)
+    guard let actual = try? texels(on: backend) else { throw failure("texturing") }
+    try compare(actual, texels(on: CPUTexturing()), "texturing", by: Self.areAlike)
   }
 
   private static func areAlike(_ one: RGBA, _ other: RGBA) -> Bool {

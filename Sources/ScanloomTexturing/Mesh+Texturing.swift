@@ -20,49 +20,71 @@ extension Mesh {
     try options.validate()
     let positions = PhotographChoice.positions(among: source.headers, limit: options.maxPhotographs)
     return try withExtendedLifetime(source.prefetchPhotographs(at: positions)) {
-      try textured(from: source, at: positions, options: options, reporter: reporter)
+      try textured(
+        from: source, album: Album(of: source, at: positions, reporter: reporter), options: options,
+        reporter: reporter)
     }
   }
 
-  /// With photographs that have been chosen already. A mesh that `isCutOut` is a solid without its
-  /// surroundings, whose colours must be kept off it.
+  /// With photographs that have been chosen and looked at already. A mesh that `isCutOut` is a solid
+  /// without its surroundings, whose colours must be kept off it.
   package func textured(
-    from source: some FrameSource, at positions: [Int], isCutOut: Bool = false,
-    options: TextureOptions, reporter: Reporter, onUnseen: (([UnseenSpot]) -> Void)? = nil
+    from source: some FrameSource, album given: consuming Album, isCutOut: Bool = false,
+    options: TextureOptions, backend: any TextureBackend = CPUTexturing(), reporter: Reporter,
+    onUnseen: (([UnseenSpot]) -> Void)? = nil
   ) throws -> Mesh {
+    var album = given
     try validate()
-    guard let lens = try source.photographIntrinsics(at: positions, reporter: reporter) else {
+    guard let lens = album.lens else {
       reporter.warn(.noPhotographs, "the recording has no photographs, so the model has no texture")
       return self
     }
-    let cameras = positions.map {
-      Camera(intrinsics: lens, worldFromCamera: source.headers[$0].worldFromCamera, origin: origin)
-    }
+    let cameras = album.views(origin: origin).map(\.camera)
     let adjacency = reporter.timing(.unwrap) { FaceAdjacency(self) }
-    let grid = try reporter.timing(.unwrap) {
+    let (grid, atlas) = try reporter.timing(.unwrap) {
       try reporter.progress(.unwrap, 0, of: 1)
       let charts = try charts(adjacency, cameras: cameras, focalPixels: lens.fx, options: options)
-      return SurfaceGrid(charts: charts, of: self)
+      return Parallel.both(
+        { SurfaceGrid(charts: charts, of: self) },
+        { Atlas(charts: charts, pageSide: options.maxPageSide) })
     }
-    var painter = try painter(
-      for: grid, from: source, positions: positions, isCutOut: isCutOut, options: options,
+    let visibility = try Visibility(
+      of: grid, on: self, from: source, album: album, isCutOut: isCutOut, backend: backend,
       reporter: reporter)
-    try painter.paint(from: source, reporter: reporter)
+    try check(visibility, reporter: reporter)
+    var painter = try reporter.timing(.align) {
+      try Self.painter(
+        for: grid, seenIn: visibility,
+        thumbnails: options.alignsPhotographs ? album.thumbnails : nil,
+        backend: backend, reporter: reporter)
+    }
+    album.thumbnails = []
+    let canvas = try painter.paint(
+      atlas, from: source, size: PixelSize(width: lens.width, height: lens.height),
+      backend: backend, reporter: reporter)
+
+    let stopwatch = Stopwatch()
+    defer { reporter.spent(seconds: stopwatch.seconds, on: .paint) }
+    let (painted, wanted) = painter.broadColors(in: album)
     onUnseen?(
-      zip(grid.nodes, painter.broadColors).filter { $1 == nil }.map { node, _ in
+      zip(grid.nodes, wanted).filter { $1.w == 0 }.map { node, _ in
         UnseenSpot(position: node.position, normal: node.normal, radiusMeters: node.spacingMeters)
       })
-    return reporter.timing(.paint) {
-      let colors = UnseenFill.completing(
-        painter.broadColors, qualities: painter.qualities, on: grid, of: self, adjacency: adjacency,
-        isCutOut: isCutOut)
-      let offsets = painter.offsets(toReach: colors)
-      var result = self
-      result.colors = []
-      result.texture = Atlas(charts: grid.charts, pageSide: options.maxPageSide)
-        .texture(for: self) { painter.canvas.image(ofChart: $0, adding: offsets) }
-      return result
+    let colors = UnseenFill.completing(
+      wanted,
+      qualities: Parallel.map(wanted.count, size: 1 << 14) {
+        visibility.sightings[$0].qualities[0]
+      },
+      on: grid, of: self, adjacency: adjacency, isCutOut: isCutOut)
+    let offsets = Parallel.map(colors.count, size: 1 << 14) {
+      Vector3(colors[$0].x, colors[$0].y, colors[$0].z) - painted[$0]
     }
+    var result = self
+    result.colors = []
+    result.texture = atlas.texture(for: self, from: consume canvas) {
+      $1.develop(chart: $0, of: grid, adding: offsets)
+    }
+    return result
   }
 
   private func charts(
@@ -86,34 +108,39 @@ extension Mesh {
     return sizing.sizedCharts(maxTexels: max(options.maxTexels / 10 * 9, gutterTexels / 2 * 3))
   }
 
-  /// Finds what each photograph shows, and matches them to one another.
-  private func painter(
-    for grid: SurfaceGrid, from source: some FrameSource, positions: [Int], isCutOut: Bool,
-    options: TextureOptions,
-    reporter: Reporter
+  /// Matches the photographs to one another: in exposure and, given their thumbnails, in place.
+  private static func painter(
+    for grid: SurfaceGrid, seenIn visibility: Visibility, thumbnails: [Thumbnail]?,
+    backend: any TextureBackend, reporter: Reporter
   ) throws -> Painter {
-    let visibility = try Visibility(
-      of: grid, on: self, from: source, positions: positions, isCutOut: isCutOut, reporter: reporter
-    )
-    try check(visibility, reporter: reporter)
-    if let warning = visibility.warning { reporter.warn(warning) }
-    return try reporter.timing(.align) {
-      var views = visibility.views
-      let gains = Exposure.gains(for: visibility.sightings, views: views)
-      for index in views.indices { views[index].gain = gains[index] }
-      var slides = [Vector3](repeating: .zero, count: grid.nodes.count)
-      if options.alignsPhotographs {
-        try Alignment.align(&views, seenIn: visibility, nodes: grid.nodes, reporter: reporter)
-        slides = Slide.offsets(at: grid.nodes, seenIn: visibility, aligned: views)
-      }
-      return Painter(grid: grid, views: views, sightings: visibility.sightings, slides: slides)
+    var views = visibility.views
+    func align() throws -> Alignment {
+      guard let thumbnails else { return Alignment(viewCount: views.count) }
+      let probes = Probes(at: grid.nodes, seenIn: visibility, thumbnails: thumbnails)
+      return try Alignment(at: probes, backend: backend, reporter: reporter)
     }
+    let (aligned, gains) = Parallel.both(
+      { Result(catching: align) },
+      { Exposure.gains(for: visibility.sightings, views: visibility.views) })
+    let alignment = try aligned.get()
+    for index in views.indices {
+      views[index].gain = gains[index]
+      views[index].camera.cameraFromMesh =
+        alignment.corrections[index] * views[index].camera.cameraFromMesh
+    }
+    let slides =
+      thumbnails == nil
+      ? Array(repeating: .zero, count: grid.nodes.count)
+      : Slide.offsets(at: grid.nodes, seenIn: visibility, aligned: views, warps: alignment.warps)
+    return Painter(
+      grid: grid, views: views, sightings: visibility.sightings, warps: alignment.warps,
+      slides: slides)
   }
 
   /// Throws if the mesh is not the scene that was recorded, and warns if much of it is not.
   private func check(_ visibility: Visibility, reporter: Reporter) throws {
     let tally = visibility.tally
-    guard visibility.sightings.slots.contains(where: { $0.quality > 0 }),
+    guard visibility.sightings.contains(where: { !$0.isEmpty }),
       tally.confirmed * 100 >= tally.measured
     else {
       throw ScanloomError(
@@ -126,6 +153,7 @@ extension Mesh {
         "much of the mesh is not where the recording measured a surface, so its texture may be wrong"
       )
     }
+    if let warning = visibility.warning { reporter.warn(warning) }
   }
 }
 
@@ -134,23 +162,5 @@ extension FrameSource {
   package func prefetchPhotographs(at positions: [Int]) -> (any Sendable)? {
     metadata.photographStore?
       .prefetch(Dictionary(positions.map { (headers[$0].number, .full) }) { size, _ in size })
-  }
-
-  /// The camera at the full size of the first photograph that can be read, if there is one.
-  fileprivate func photographIntrinsics(at positions: [Int], reporter: Reporter) throws
-    -> Intrinsics?
-  {
-    var found: Intrinsics?
-    let known = metadata.photographSize
-    // Trying the first alone spares a reader from decoding ahead.
-    for tried in [positions.prefix(1), positions.dropFirst()] where found == nil {
-      try forEachFrame(
-        at: Array(tried), photographs: known == nil ? .full : .omitted, reporter: reporter
-      ) { _, frame in
-        guard found == nil, let size = known ?? frame.color?.size else { return }
-        found = frame.intrinsics.resized(width: size.width, height: size.height)
-      }
-    }
-    return found
   }
 }

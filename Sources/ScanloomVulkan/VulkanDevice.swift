@@ -3,7 +3,8 @@
   import ScanloomCore
   import ScanloomGPU
 
-  /// The best Vulkan device on the machine, with one compute queue.
+  /// The best Vulkan device on the machine, with one compute queue. Among several of that kind, the
+  /// environment's `SCANLOOM_GPU` chooses by number.
   final class VulkanDevice: GPUDevice, @unchecked Sendable {
     private struct Candidate {
       let physical: VkPhysicalDevice
@@ -32,7 +33,11 @@
     /// Throws if there is no device. One that runs on the CPU counts only with `allowsSoftware`.
     init(allowsSoftware: Bool) throws {
       let library = try VulkanLibrary()
-      guard let best = Self.candidates(in: library).max(by: { $0.rank < $1.rank }),
+      let all = Self.candidates(in: library)
+      let equals = all.filter { own in all.allSatisfy { $0.rank <= own.rank } }
+      let number = Int(ProcessInfo.processInfo.environment["SCANLOOM_GPU"] ?? "") ?? 0
+      // A container may be shown only the one that it was given.
+      guard let best = equals.indices.contains(number) ? equals[number] : equals.first,
         allowsSoftware || best.rank > 0
       else {
         throw ScanloomError.gpu(

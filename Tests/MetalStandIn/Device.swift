@@ -10,8 +10,10 @@ package struct PhoneGPU: Sendable {
 
   package static let current = Locked(PhoneGPU())
   package static let kernels: [Shader] = [
-    .convertColor, .countSurface, .despeckleDepth, .findBlocks, .guidedFilter, .listBlocks,
-    .mixPictures, .paintPicture, .readSigns, .sampleEdges, .unprojectDepth, .updateVoxels,
+    .convertColor, .countSurface, .despeckleDepth, .findBlocks, .fitViews, .guidedFilter,
+    .listBlocks,
+    .mixPictures, .paintPicture, .paintTiles, .readProbes, .readSigns, .sampleEdges, .sightNodes,
+    .unprojectDepth, .updateVoxels,
     .upsampleDepth, .writeMesh,
   ]
 

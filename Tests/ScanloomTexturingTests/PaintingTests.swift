@@ -42,6 +42,25 @@ final class PaintingTests: XCTestCase {
     }
   }
 
+  func testABoxOfTinyFacesHidesWhatAPlainOneDoes() throws {
+    let cube = Mesh.cube(center: [0, 0, 0.5], side: 0.4)
+    let tiny = stride(from: 0, to: 24, by: 4).flatMap { first in
+      let corner = cube.positions[first]
+      let (along, across) = (
+        (cube.positions[first + 1] - corner) / 30, (cube.positions[first + 3] - corner) / 30
+      )
+      return (0..<900).map {
+        Mesh.quad(corner + along * Float($0 % 30) + across * Float($0 / 30), along, across)
+      }
+    }
+    // Without depth readings, only the mesh tells what is hidden.
+    var frame = sweep(.redBoxBeforeWall())[3]
+    frame.depthMeters = frame.depthMeters.map { _ in 0 }
+    let textured = try Mesh.joining([.wall] + tiny).textured(from: FrameArray([frame]))
+    let onWall = textured.probes(count: 20_000).filter { $0.point.z == 0 }
+    XCTAssertLessThan(onWall.map { (textured.color(at: $0) - gray).length }.max()!, 8)
+  }
+
   func testTheUnseenBackOfABoxTakesTheBoxsColor() throws {
     let mesh = try Mesh.joining([.wall, .cube(center: [0, 0, 0.5], side: 0.4)])
       .textured(from: FrameArray(sweep(.redBoxBeforeWall())))

@@ -8,7 +8,7 @@ final class BatchUpload {
     var voxelX, voxelY, voxelZ, firstVoxel, placeX, placeY, placeZ, cameraPlace: Vector3
     var camera: SIMD4<Float>
     var edgeRatio: Float
-    var raysPerPixelSide, hasConfidence, hasColor: UInt32
+    var raysPerPixelSide, searchedRowStep, hasConfidence, hasColor: UInt32
   }
 
   /// `Constants` in the shaders.
@@ -83,6 +83,7 @@ final class BatchUpload {
       camera: SIMD4(camera.fx, camera.fy, camera.cx, camera.cy),
       edgeRatio: FusionModel.edgeRatio(for: camera),
       raysPerPixelSide: UInt32(batch.model.raysPerPixelSide(for: camera)),
+      searchedRowStep: UInt32(batch.model.searchedRowStep(for: camera)),
       hasConfidence: frame.confidence == nil ? 0 : 1, hasColor: view.hasColor ? 1 : 0)
   }
 }

@@ -55,6 +55,7 @@ package final class GPUBackend: FusionBackend {
   /// The pages themselves, if they are on the host.
   private let sharedVoxels: VoxelStore?
   private var blockCount = 0
+  private var hasColor = false
 
   package init(_ device: any GPUDevice, sizes: GPUFusionSizes) throws {
     self.device = device
@@ -73,12 +74,18 @@ package final class GPUBackend: FusionBackend {
     work = try WorkList(device, capacity: 1 << sizes.tableBits / 2)
   }
 
+  /// With the sizes that suit the device.
+  package convenience init(_ device: any GPUDevice) throws {
+    try self.init(device, sizes: device.sharesMemory ? .shared : GPUFusionSizes())
+  }
+
   package var deviceName: String { device.name }
   package var maxStartedBatches: Int { searches.count }
 
   package func startFindingBlocks(of batch: FrameBatch) throws {
     try searches[startedCount % searches.count].start(batch)
     startedCount += 1
+    hasColor = hasColor || batch.hasColor
   }
 
   package func foundBlocks() throws -> [BlockVisit] {
@@ -154,14 +161,14 @@ package final class GPUBackend: FusionBackend {
       try updating.wait()
       return sharedVoxels
     }
-    let (store, blockBytes) = (VoxelStore(), VoxelBlock.byteCount)
+    let (store, blockBytes) = (VoxelStore(hasColor: hasColor), VoxelBlock.byteCount)
     store.grow(toBlockCount: blockCount)
     for (page, first) in zip(pages, stride(from: 0, to: blockCount, by: blocksPerPage)) {
       let count = min(blocksPerPage, blockCount - first)
       try transfer.download(count, ofBytes: blockBytes, from: page) { range, bytes in
         for (offset, index) in range.enumerated() {
-          UnsafeMutableRawBufferPointer(start: store[first + index].bytes, count: blockBytes)
-            .copyBytes(from: bytes[(offset * blockBytes)...].prefix(blockBytes))
+          store[first + index].copy(
+            from: .init(rebasing: bytes[(offset * blockBytes)...].prefix(blockBytes)))
         }
       }
     }

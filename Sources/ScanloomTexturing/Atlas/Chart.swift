@@ -9,7 +9,7 @@ struct ChartPlane {
   let normal: Vector3
 
   /// The plane with `down` as near to the world's down as it can be.
-  init(origin: Vector3, normal: Vector3) {
+  @inline(__always) init(origin: Vector3, normal: Vector3) {
     let up = abs(normal.y) < 0.9 ? Vector3(0, 1, 0) : Vector3(0, 0, -1)
     self.origin = origin
     self.normal = normal
@@ -76,6 +76,14 @@ struct Chart {
       bounds.include(Vector3(x, y, 0))
     }
     return (Vector2(bounds.min.x, bounds.min.y), Vector2(bounds.size.x, bounds.size.y))
+  }
+
+  func ball(on mesh: Mesh) -> Ball {
+    var bounds = Bounds.empty
+    for face in faces {
+      for corner in 0..<3 { bounds.include(mesh.positions[Int(mesh.triangles[Int(face)][corner])]) }
+    }
+    return Ball(around: bounds)
   }
 
   var columns: Int { Self.tileCount(spanning: sizeMeters.x / texelMeters) }

@@ -37,10 +37,12 @@ struct FlatTriangle {
 /// The part of its plane that a growing chart covers. It stops a surface that winds over itself,
 /// such as a ramp above a floor, from using the same texels twice.
 struct ChartFootprint {
-  private static let side = 96
+  private static let side = 40
 
   private let reachMeters: Float
   private var triangles: [FlatTriangle] = []
+  /// For each, its least x and y and then its greatest, negated.
+  private var boxes: [SIMD4<Float>] = []
   /// For each cell of a grid around the seed, the last of its entries, or -1.
   private var lastEntries = [Int32](repeating: -1, count: side * side)
   private var entries: [(cell: Int32, triangle: Int32, previous: Int32)] = []
@@ -51,6 +53,7 @@ struct ChartFootprint {
     for entry in entries { lastEntries[Int(entry.cell)] = -1 }
     entries.removeAll(keepingCapacity: true)
     triangles.removeAll(keepingCapacity: true)
+    boxes.removeAll(keepingCapacity: true)
   }
 
   /// Adds the triangle unless it is out of reach or covers an earlier one.
@@ -59,9 +62,11 @@ struct ChartFootprint {
     guard triangles.isEmpty || max(abs(center.x), abs(center.y)) < reachMeters else { return false }
     let triangle = whole.shrunk
     let (low, high) = (triangle.low, triangle.high)
+    let limits = SIMD4(lowHalf: high, highHalf: -low)
     let (columns, rows) = (cell(low.x)...cell(high.x), cell(low.y)...cell(high.y))
     for row in rows {
-      for column in columns where isCovered(triangle, in: row * Self.side + column) { return false }
+      for column in columns where isCovered(triangle, limits: limits, in: row * Self.side + column)
+      { return false }
     }
     for row in rows {
       for column in columns {
@@ -71,13 +76,15 @@ struct ChartFootprint {
       }
     }
     triangles.append(triangle)
+    boxes.append(SIMD4(lowHalf: low, highHalf: -high))
     return true
   }
 
-  private func isCovered(_ triangle: FlatTriangle, in cell: Int) -> Bool {
+  private func isCovered(_ triangle: FlatTriangle, limits: SIMD4<Float>, in cell: Int) -> Bool {
     var entry = Int(lastEntries[cell])
     while entry >= 0 {
-      if triangles[Int(entries[entry].triangle)].overlaps(triangle) { return true }
+      let other = Int(entries[entry].triangle)
+      if all(boxes[other] .< limits), triangles[other].overlaps(triangle) { return true }
       entry = Int(entries[entry].previous)
     }
     return false

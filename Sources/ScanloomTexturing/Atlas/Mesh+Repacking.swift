@@ -54,16 +54,17 @@ extension Mesh {
     let starts = layout.places.map { SIMD2($0.column, $0.row) &* side }
     for (chart, cutting) in cuttings.enumerated() {
       let (source, low, start) = (old.pages[cutting.page], SIMD2<Int>(cutting.low), starts[chart])
-      func copy(to page: inout Raster<RGBA>) {
+      let (page, width) = (layout.places[chart].page, sizes[chart].x * side)
+      let rowLength = new.pages[page].width
+      new.pages[page].pixels.withUnsafeMutableBufferPointer { texels in
         for y in 0..<sizes[chart].y * side {
-          let row = (low.y + y).clamped(to: 0...source.height - 1)
-          for x in 0..<sizes[chart].x * side {
-            page[start.x + x, start.y + y] =
-              source[(low.x + x).clamped(to: 0...source.width - 1), row]
+          let row = (low.y + y).clamped(to: 0...source.height - 1) * source.width
+          let first = (start.y + y) * rowLength + start.x
+          for x in 0..<width {
+            texels[first + x] = source.pixels[row + max(0, min(low.x + x, source.width - 1))]
           }
         }
       }
-      copy(to: &new.pages[layout.places[chart].page])
     }
     for (face, chart) in zip(painted, chartOf.lazy.map { Int($0) }) {
       let page = layout.places[chart].page

@@ -4,9 +4,10 @@ import ScanloomCore
 struct TexelSizing {
   /// Photographs are never quite sharp to the pixel, so texels this much larger lose nothing.
   private static let pixelsPerTexel: Float = 1.5
-  /// Small photographs get texels finer than their pixels, so that nodes, and with them the margins
-  /// around outlines, stay close together.
-  private static let maxTexelRadians: Float = 0.002
+  /// Small photographs are sharp to the pixel, and their texels are this share of one. Within these
+  /// limits, nodes, and with them the margins around outlines, stay close together.
+  private static let finePixelsPerTexel: Float = 0.65
+  private static let fineTexelRadians: ClosedRange<Float> = 0.002...0.003
   /// A chart this large is a backdrop, which must not take the budget from the scene.
   private static let backdropMeters: Float = 100
   /// For charts that no camera faces, which get only a smooth colour.
@@ -20,9 +21,14 @@ struct TexelSizing {
   /// Occlusion is ignored, which can only make texels finer than they need be.
   init(charts: [Chart], of mesh: Mesh, cameras: [Camera], focalPixels: Float, pageSide: Int) {
     (self.charts, self.pageSide) = (charts, pageSide)
-    let texelRadians = min(Self.pixelsPerTexel / focalPixels, Self.maxTexelRadians)
+    let texelRadians = min(
+      Self.pixelsPerTexel / focalPixels,
+      (Self.finePixelsPerTexel / focalPixels).clamped(to: Self.fineTexelRadians))
+    let eyes = cameras.map { (frustum: Frustum($0), camera: $0) }
     finestMeters = Parallel.map(charts.count, size: 8) {
-      let depth = Self.viewingDepthMeters(of: charts[$0], in: mesh, cameras: cameras)
+      let ball = charts[$0].ball(on: mesh)
+      let facing = eyes.filter { $0.frustum.mayHold(ball) }.map(\.camera)
+      let depth = Self.viewingDepthMeters(of: charts[$0], in: mesh, cameras: facing)
       return depth.map { $0 * texelRadians } ?? Self.unseenTexelMeters
     }
   }

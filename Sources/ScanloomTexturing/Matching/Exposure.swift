@@ -9,7 +9,7 @@ enum Exposure {
   private static let maxNodes = 60_000
 
   /// Black and blown-out photographs say nothing about the others, and keep a gain of one.
-  static func gains(for sightings: Sightings, views: [View]) -> [Vector3] {
+  static func gains(for sightings: [Sightings], views: [View]) -> [Vector3] {
     let isSound = views.map { $0.health.exposureFlaw == nil }
     var logGains = [Vector3](repeating: .zero, count: views.count)
     // Each round trusts only the pairs that the last one brought closer together.
@@ -22,23 +22,22 @@ enum Exposure {
 
   /// For each two views, the weighted sum of the second's log colour less the first's, and the weight.
   private static func pairSums(
-    _ sightings: Sightings, isSound: [Bool], logGains: [Vector3], tolerance: Float
+    _ sightings: [Sightings], isSound: [Bool], logGains: [Vector3], tolerance: Float
   )
     -> Raster<SIMD4<Float>>
   {
     let logs = (0...255).map { log(Float($0) + 1) }
     var sums = Raster<SIMD4<Float>>(width: logGains.count, height: logGains.count, repeating: .zero)
     var usable: [(view: Int, logColor: Vector3, weight: Float)] = []
-    for node in stride(from: 0, to: sightings.nodeCount, by: sightings.nodeCount / maxNodes + 1) {
+    for node in stride(from: 0, to: sightings.count, by: sightings.count / maxNodes + 1) {
       usable.removeAll(keepingCapacity: true)
-      let slots = sightings.range(of: node)
-      for sighting in sightings.slots[slots] where isSound[Int(sighting.view)] {
+      for sighting in sightings[node] where isSound[sighting.view] {
         let color = sighting.color
         let brightest = max(color.r, color.g, color.b)
         guard brightest < 250 else { continue }
-        let standing = (sighting.quality / sightings.slots[slots.lowerBound].quality).squareRoot()
+        let standing = (sighting.quality / sightings[node].qualities[0]).squareRoot()
         let logColor = Vector3(logs[Int(color.r)], logs[Int(color.g)], logs[Int(color.b)])
-        usable.append((Int(sighting.view), logColor, standing * Float(brightest) / 255))
+        usable.append((sighting.view, logColor, standing * Float(brightest) / 255))
       }
       for (place, first) in usable.enumerated() {
         for second in usable[..<place] {
@@ -46,11 +45,12 @@ enum Exposure {
           let error = (difference + logGains[second.view] - logGains[first.view]) / tolerance
           let weight = first.weight * second.weight / (1 + error.lengthSquared)
           sums[second.view, first.view] += SIMD4(difference, 1) * weight
-          sums[first.view, second.view] += SIMD4(-difference, 1) * weight
         }
       }
     }
-    return sums
+    return Raster(width: sums.width, height: sums.height) {
+      sums[$0, $1] + sums[$1, $0] * SIMD4(-1, -1, -1, 1)
+    }
   }
 
   /// The pull of each gain towards one. Without it the bias would add up along a corridor, so it is

@@ -19,17 +19,17 @@ struct Blend {
   /// For each node, by slot. They add up to one, or to zero where nothing saw the node.
   let broad, detail: [Shares]
 
-  init(_ sightings: Sightings, views: [View]) {
-    let crispness = Self.crispness(of: views)
-    let broad = Parallel.map(sightings.nodeCount, size: 4096) {
-      Self.merits(sightings.slots[sightings.range(of: $0)], views: views)
+  init(_ sightings: [Sightings], views: [View]) {
+    let (crispness, gains) = (Self.crispness(of: views), views.map(\.gain))
+    let broad = Parallel.map(sightings.count, size: 4096) {
+      Self.merits(sightings[$0], gains: gains)
     }
-    detail = Parallel.map(sightings.nodeCount, size: 4096) { node in
-      var merits = broad[node]
-      for (place, slot) in sightings.range(of: node).enumerated() {
-        merits[place] *= crispness[Int(sightings.slots[slot].view)]
+    detail = Parallel.map(sightings.count, size: 4096) { node in
+      var factors = Shares.zero
+      for rank in 0..<Sightings.capacity {
+        factors[rank] = crispness[sightings[node].view(at: rank)]
       }
-      return Self.leading(merits)
+      return Self.leading(broad[node] * factors)
     }
     self.broad = broad
   }
@@ -45,53 +45,43 @@ struct Blend {
   }
 
   /// Quality, cut for a sighting that most others contradict, such as of a passer-by.
-  private static func merits(_ sightings: ArraySlice<Sighting>, views: [View]) -> Shares {
-    var (qualities, red, green, blue) = (Shares.zero, Shares.zero, Shares.zero, Shares.zero)
-    for (place, sighting) in sightings.enumerated() {
-      let color = sighting.color.levels * views[Int(sighting.view)].gain / agreementLevels
-      (red[place], green[place], blue[place]) = (color.x, color.y, color.z)
-      qualities[place] = sighting.quality
-    }
+  @inline(__always) private static func merits(_ sightings: Sightings, gains: [Vector3]) -> Shares {
+    var gain = LaneVector.zero
+    for rank in 0..<Sightings.capacity { gain[rank] = gains[sightings.view(at: rank)] }
+    let colors = LaneVector(
+      x: Lanes(byteOf: sightings.colors, at: 0) * gain.x,
+      y: Lanes(byteOf: sightings.colors, at: 8) * gain.y,
+      z: Lanes(byteOf: sightings.colors, at: 16) * gain.z
+    ).scaled(by: Lanes(repeating: 1 / agreementLevels))
     // The last sighting is the next to be dropped, so it counts for almost nothing.
-    let floor = 0.9 * qualities[Sightings.perNode - 1]
+    let qualities = (sightings.qualities - 0.9 * sightings.qualities[Sightings.capacity - 1])
+      .atLeast(0)
     var support = Shares.zero
-    for place in 0..<sightings.count {
-      qualities[place] -= floor
-      let (r, g, b) = (red - red[place], green - green[place], blue - blue[place])
-      let redGreen: Shares = r * r + g * g
-      let distances: Shares = redGreen + b * b
-      support += qualities[place] / (1 + distances)
+    for rank in 0..<Sightings.capacity {
+      support += qualities[rank] / (colors.seen(from: colors[rank]).lengthSquared + 1)
     }
-    let trust = (support / max(ampleSupport * qualities.sum(), .leastNormalMagnitude))
-      .clamped(lowerBound: .zero, upperBound: .one)
+    let trust = (support / max(ampleSupport * qualities.total, .leastNormalMagnitude)).atMost(1)
     let squared: Shares = trust * trust
     return normalized(qualities * squared * squared)
   }
 
   /// What the best few have above the next best.
-  private static func leading(_ merits: Shares) -> Shares {
-    var shares = Shares.zero
-    var runnerUp: Float = 0
-    for place in 0..<Sightings.perNode {
-      var rank = 0
-      for other in 0..<Sightings.perNode {
-        let isAhead = other < place ? merits[other] >= merits[place] : merits[other] > merits[place]
-        rank += isAhead ? 1 : 0
-      }
-      if rank < detailViews { shares[place] = merits[place] }
-      if rank == detailViews { runnerUp = merits[place] }
+  @inline(__always) private static func leading(_ merits: Shares) -> Shares {
+    var places = Shares.zero
+    for rank in 0..<Sightings.capacity {
+      let other = Shares(repeating: merits[rank])
+      let isAhead = (other .> merits) .| ((other .== merits) .& Shares.ramp.isAbove(Float(rank)))
+      places += Shares.one.zeroed(unless: isAhead)
     }
-    for place in 0..<Sightings.perNode {
-      shares[place] = max(shares[place] - 0.98 * runnerUp, 0)
-    }
+    let runnerUp = merits.zeroed(unless: places .== Shares(repeating: Float(detailViews))).total
+    let shares = (merits.zeroed(unless: places.isBelow(Float(detailViews))) - 0.98 * runnerUp)
+      .atLeast(0)
     // A share too small to show is not worth painting.
-    let least = 0.04 * shares.sum()
-    for place in 0..<Sightings.perNode { shares[place] = max(shares[place] - least, 0) }
-    return normalized(shares)
+    return normalized((shares - 0.04 * shares.total).atLeast(0))
   }
 
-  private static func normalized(_ shares: Shares) -> Shares {
-    let sum = shares.sum()
+  @inline(__always) private static func normalized(_ shares: Shares) -> Shares {
+    let sum = shares.total
     return sum > 0 ? shares / sum : .zero
   }
 }

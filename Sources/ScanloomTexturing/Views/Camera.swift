@@ -2,12 +2,12 @@ import ScanloomCore
 
 /// A photograph's camera. It places points at spots, which run from (0, 0) at the photograph's top
 /// left corner to (1, 1), so that one camera serves every size of the image.
-struct Camera {
+package struct Camera: BitwiseCopyable {
   /// Photographs of anything farther away show too little to be of use.
-  private static let maxDepthMeters: Float = 50
+  static let maxDepthMeters: Float = 50
 
-  var cameraFromMesh: Pose
-  let focal, center: Vector2
+  package internal(set) var cameraFromMesh: Pose
+  package let focal, center: SIMD2<Float>
 
   /// `origin` is the mesh's.
   init(intrinsics: Intrinsics, worldFromCamera: Pose, origin: SIMD3<Double>) {
@@ -20,7 +20,9 @@ struct Camera {
 
   /// The spot of a point in camera axes.
   @inline(__always)
-  func spot(of local: Vector3) -> Vector2 { Vector2(local.x, local.y) / local.z * focal + center }
+  package func spot(of local: Vector3) -> SIMD2<Float> {
+    Vector2(local.x, local.y) / local.z * focal + center
+  }
 
   /// How far the spot moves for a metre along the surface at a node, on average over directions.
   func zoom(on node: Node) -> Float {
@@ -37,17 +39,39 @@ struct Camera {
     return spot.x > 0 && spot.x < 1 && spot.y > 0 && spot.y < 1
   }
 
-  /// False only if all of the box is out of the picture.
-  func maySee(_ bounds: Bounds) -> Bool {
-    let local = cameraFromMesh * bounds.center
-    let radius = bounds.size.length / 2
-    func isBeyond(_ offset: Float, slope: Float) -> Bool {
-      offset - slope * local.z > radius * (1 + slope * slope).squareRoot()
+  package var projection: Projection {
+    func column(_ local: Vector3) -> SIMD4<Float> {
+      SIMD4(
+        local.x * focal.x + local.z * center.x, local.y * focal.y + local.z * center.y, local.z, 0)
     }
-    let (before, after) = (center / focal, (1 - center) / focal)
-    return local.z > -radius && !isBeyond(local.x, slope: after.x)
-      && !isBeyond(-local.x, slope: before.x) && !isBeyond(local.y, slope: after.y)
-      && !isBeyond(-local.y, slope: before.y)
+    let turn = cameraFromMesh.rotation
+    return Projection(
+      x: column(turn.x), y: column(turn.y), z: column(turn.z),
+      shift: column(cameraFromMesh.translation))
+  }
+}
+
+/// A camera as one matrix, by columns. It takes a point of the mesh to its spot times its depth,
+/// and its depth.
+package struct Projection: BitwiseCopyable {
+  fileprivate let x, y, z, shift: SIMD4<Float>
+
+  @inline(__always) func direction(_ step: Vector3) -> SIMD4<Float> {
+    let planar: SIMD4<Float> = x * step.x + y * step.y
+    return planar + z * step.z
+  }
+
+  @inline(__always) func point(_ position: Vector3) -> SIMD4<Float> { direction(position) + shift }
+
+  /// A point's spot, and how far that moves with each of two short steps.
+  @inline(__always) func spot(of position: Vector3, steps first: Vector3, _ second: Vector3)
+    -> (spot: Vector2, first: Vector2, second: Vector2)
+  {
+    let (own, one, other) = (point(position), direction(first), direction(second))
+    let inverse = 1 / own.z
+    let spot: SIMD4<Float> = own * inverse
+    let (along, across) = ((one - spot * one.z) * inverse, (other - spot * other.z) * inverse)
+    return (spot.lowHalf, along.lowHalf, across.lowHalf)
   }
 }
 
@@ -61,6 +85,4 @@ struct View {
   let health: PhotographHealth
   /// The factors that bring its red, green and blue to the common exposure.
   var gain = Vector3.one
-  /// How far things in the photograph lie from where `camera` puts them.
-  var warp = Warp()
 }

@@ -4,201 +4,127 @@ import ScanloomCore
 ///
 /// Next to the outline of a nearer thing, a small error puts that thing's colour on the surface
 /// behind it. So the far side of each outline is refused, and the near side is used reluctantly.
-struct Occlusion {
+package struct Occlusion {
   static let longSide = 256
-  /// How far off a photograph's direction may be.
-  private static let poseErrorRadians: Float = 0.012
-
-  /// A photograph fades out over this share of its width and height.
-  private static let borderShare: Float = 0.15
   /// Within this distance of the mesh, depth does not tell an intruder from it.
   private static let contactMeters: Float = 0.03
   /// On a cut-out object, a view at a flatter angle than this may show what lies behind, and so may
   /// one whose reading is farther by this share.
   private static let (cutOutCosine, backgroundShare): (Float, Float) = (0.25, 0.05)
+  /// It stands for infinity, which not every GPU keeps.
+  private static let huge: Float = 1e9
 
-  /// The nearest outline to a pixel.
-  private struct Outline {
-    var distancePixels: Float = 1e3
-    /// Of its near side.
-    var inverseDepth: Float = 0
-
-    @inline(__always) func isBefore(depth: Float) -> Bool {
-      max(depth * 0.97 - 0.03, 1e-3) * inverseDepth > 1
-    }
+  /// `Header` in Shaders/sightNodes.comp.
+  package struct Header: BitwiseCopyable {
+    package let camera: Camera
+    package let width, height: Int32
+    /// The factor on every quality, so that a run of black photographs does not take all the slots.
+    package let worth: Float
+    /// The least signed cosine at which a node is seen. It is positive only for a cut-out.
+    package let leastFacing: Float
+    package let number: UInt32
+    /// Where its maps begin among those of a batch.
+    package var firstValue: UInt32 = 0
   }
 
-  private let camera: Camera
-  private let isCutOut: Bool
-  /// Of the mesh, or of whatever the sensor measured well in front of it.
-  private var inverseDepths: Raster<Float>
-  /// Zero where the sensor has no reading.
-  private let measuredMeters: Raster<Float>
-  private var outlines: Raster<Outline>
+  package enum Map: Int {
+    /// One over the depth of the mesh, or of whatever the sensor measured well in front of it. It is
+    /// the farthest of the four pixels from here on, so that a slanting surface does not hide itself.
+    case farthestInverse
+    /// How far the nearest outline is, and one over the depth of its near side.
+    case outlinePixels, outlineInverse
+    /// Zero where the sensor has no reading.
+    case measuredMeters
+    /// Only for a cut-out: a surface that is no farther than this may show what lies behind it.
+    case backgroundMeters
+  }
 
-  init(_ frame: Frame, camera: Camera, renderer: DepthRenderer, isCutOut: Bool = false) {
+  package let header: Header
+  /// One after another.
+  package let maps: [Float]
+
+  init(_ frame: Frame, view: View, number: Int, renderer: DepthRenderer, isCutOut: Bool) {
     let scale = Float(Self.longSide) / Float(max(frame.intrinsics.width, frame.intrinsics.height))
     let width = max(Int(Float(frame.intrinsics.width) * scale), 4)
     let height = max(Int(Float(frame.intrinsics.height) * scale), 4)
-    func measured(_ confidence: Confidence) -> Raster<Float> {
-      let depth = frame.trustedDepth(DepthLimits(minConfidence: confidence, maxDepthMeters: 100))
-      if depth.width == width && depth.height == height { return depth }
-      return Raster(width: width, height: height) { x, y in
-        depth[(2 * x + 1) * depth.width / (2 * width), (2 * y + 1) * depth.height / (2 * height)]
-      }
+    header = Header(
+      camera: view.camera, width: Int32(width), height: Int32(height),
+      worth: view.health.exposureFlaw?.worth ?? 1, leastFacing: isCutOut ? Self.cutOutCosine : -2,
+      number: UInt32(number))
+    var small = frame
+    small.depthMeters = frame.depthMeters.sampled(width: width, height: height)
+    small.confidence = frame.confidence?.sampled(width: width, height: height)
+    func depth(_ confidence: Confidence) -> Raster<Float> {
+      small.trustedDepth(DepthLimits(minConfidence: confidence, maxDepthMeters: 100))
     }
-    (self.camera, self.isCutOut) = (camera, isCutOut)
-    measuredMeters = measured(.low)
-    inverseDepths = renderer.inverseDepth(from: camera, width: width, height: height)
-    outlines = Raster(width: width, height: height, repeating: Outline())
-    let focalPixels = camera.focal.x * Float(width)
+    let (measured, focalPixels) = (depth(.low), view.camera.focal.x * Float(width))
+    var inverse = renderer.inverseDepth(from: view.camera, width: width, height: height)
     let intruders = Intruders(
-      measuredMeters: measuredMeters, trustedMeters: measured(.medium),
-      inverseDepths: inverseDepths, focalPixels: focalPixels
+      measuredMeters: measured, trustedMeters: depth(.medium), inverseDepths: inverse,
+      focalPixels: focalPixels
     ).pixels
-    for (index, depth) in measured(.high).pixels.enumerated()
-    where Intruders.standsClear(depth, ofInverseDepth: inverseDepths.pixels[index]) {
-      inverseDepths.pixels[index] = 1 / depth
-    }
-    markOutlines()
+    Self.bringForward(&inverse, to: depth(.high))
+    var outlines = Outlines(in: inverse)
     // The mesh is refused all round an intruder, even where they touch and make no step.
     for pixel in intruders {
-      let margin = Self.contactMeters * focalPixels / measuredMeters.pixels[pixel]
-      outlines.pixels[pixel] = Outline(distancePixels: -margin, inverseDepth: .infinity)
+      outlines.distancePixels[pixel] = -Self.contactMeters * focalPixels / measured.pixels[pixel]
+      outlines.inverseDepths[pixel] = Self.huge
     }
-    spreadOutlines()
+    outlines.spread()
+    let planes = [
+      Self.farthest(of: inverse), outlines.distancePixels, outlines.inverseDepths, measured.pixels,
+      isCutOut ? Self.background(beside: outlines, measured: measured) : [],
+    ]
+    var maps: [Float] = []
+    maps.reserveCapacity(planes.reduce(0) { $0 + $1.count })
+    for plane in planes { maps += plane }
+    self.maps = maps
   }
 
-  /// How well the photograph shows a node, or zero if it does not. Distance counts three times:
-  /// twice for the size of the pixels, and once for the effect of an error in direction.
-  @inline(__always)
-  func quality(of node: Node, at local: Vector3) -> Float {
-    let spot = camera.spot(of: local)
-    let (x, y) = pixel(at: spot)
-    guard !isHidden(depth: local.z, spot: spot) else { return 0 }
-    let facing = -(camera.cameraFromMesh.rotation * node.normal).dot(local) / local.length
-    let cosine = abs(facing)
-    guard cosine > 0.08 else { return 0 }
-    if isCutOut, facing < Self.cutOutCosine || mayShowBackground(x, y, behind: local.z) { return 0 }
-
-    // A node speaks for the texels around it, so its margin includes them.
-    let outline = outlines[x, y]
-    let marginRadians = Self.poseErrorRadians + 0.7 * node.spacingMeters / local.z
-    let clearance =
-      outline.distancePixels / (marginRadians * camera.focal.x * Float(outlines.width))
-    if clearance < 1, facing < 0 || outline.isBefore(depth: local.z) { return 0 }
-
-    let border = min(spot.x, spot.y, 1 - spot.x, 1 - spot.y)
-    var trust = ramp(clearance / 2, from: 0.05) * ramp(border / Self.borderShare, from: 0.002)
-    let measured = measuredMeters[x, y]
-    if measured > 0 {
-      let excess = (local.z - measured) * cosine / (0.02 + 0.015 * local.z)
-      trust *= ramp(2 - excess, from: 0.02)
-    }
-    // A face seen from behind is probably wound the wrong way, or a sheet with one side.
-    if facing < 0 { trust *= 1e-3 }
-    return trust * cosine / (local.z * local.z * local.z)
-  }
-
-  /// How far a point is from the outline of anything before it, in 256ths of the longer side.
-  @inline(__always)
-  func clearance(around local: Vector3) -> UInt8 {
-    let (x, y) = pixel(at: camera.spot(of: local))
-    let outline = outlines[x, y]
-    return outline.isBefore(depth: local.z)
-      ? UInt8(outline.distancePixels.clamped(to: 0...255)) : .max
-  }
-
-  /// Whether the sensor found a surface near the point; nil if it has no reading there.
-  @inline(__always)
-  func confirms(_ local: Vector3) -> Bool? {
-    let (x, y) = pixel(at: camera.spot(of: local))
-    let measured = measuredMeters[x, y]
-    return measured > 0 ? abs(measured - local.z) < 0.1 + 0.1 * measured : nil
-  }
-
-  /// Whether the mesh's outline runs through a pixel, or the sensor saw past the mesh beside it.
-  private func mayShowBackground(_ x: Int, _ y: Int, behind depth: Float) -> Bool {
-    guard x > 0, y > 0, x < outlines.width - 1, y < outlines.height - 1 else { return true }
-    let farthest = max(
-      measuredMeters[x - 1, y], measuredMeters[x + 1, y], measuredMeters[x, y - 1],
-      measuredMeters[x, y + 1])
-    return outlines[x, y].distancePixels < 1 || farthest > depth * (1 + Self.backgroundShare)
-  }
-
-  /// A smooth rise from `floor` at 0 to 1 at 1.
-  @inline(__always)
-  private func ramp(_ value: Float, from floor: Float) -> Float {
-    let t = value.clamped(to: 0...1)
-    return floor + (1 - floor) * t * t * (3 - 2 * t)
-  }
-
-  @inline(__always)
-  private func pixel(at spot: Vector2) -> (x: Int, y: Int) {
-    let (width, height) = (outlines.width, outlines.height)
-    return (
-      min(Int(spot.x * Float(width)), width - 1), min(Int(spot.y * Float(height)), height - 1)
-    )
-  }
-
-  /// Compares with the farthest of four pixels, so that a slanting surface does not hide itself.
-  @inline(__always)
-  private func isHidden(depth: Float, spot: Vector2) -> Bool {
-    let (width, height) = (Float(outlines.width), Float(outlines.height))
-    let x = Int((spot.x * width - 0.5).clamped(to: 0...width - 2))
-    let y = Int((spot.y * height - 0.5).clamped(to: 0...height - 2))
-    let farthest = min(
-      min(inverseDepths[x, y], inverseDepths[x + 1, y]),
-      min(inverseDepths[x, y + 1], inverseDepths[x + 1, y + 1]))
-    return (depth * 0.995 - 0.01) * farthest > 1
-  }
-
-  /// Inverse depth changes evenly across a plane at any slant, so an outline is a step that the
-  /// steps on either side do not both continue.
-  private mutating func markOutlines() {
-    let (width, height, values) = (outlines.width, outlines.height, inverseDepths.pixels)
-    for y in 1..<height - 2 {
-      for index in y * width + 1..<(y + 1) * width - 2 {
-        for axis in 0..<2 {
-          let stride = axis == 0 ? 1 : width
-          let (here, next) = (values[index], values[index + stride])
-          let (step, nearer) = (next - here, max(here, next))
-          guard abs(step) > 0.03 * nearer else { continue }
-          let bend = max(
-            abs(here - values[index - stride] - step), abs(values[index + 2 * stride] - next - step)
-          )
-          guard bend > 0.025 * nearer else { continue }
-          outlines.pixels[step > 0 ? index + stride : index] = Outline(
-            distancePixels: 0, inverseDepth: nearer)
+  private static func bringForward(_ inverse: inout Raster<Float>, to sure: Raster<Float>) {
+    sure.pixels.withUnsafeBufferPointer { meters in
+      inverse.pixels.withUnsafeMutableBufferPointer { inverse in
+        for index in 0..<inverse.count {
+          let (own, other) = (inverse[index], 1 / meters[index])
+          inverse[index] = Intruders.standsClear(meters[index], ofInverseDepth: own) ? other : own
         }
       }
     }
   }
 
-  /// A chamfer distance transform: one sweep forwards and one backwards.
-  private mutating func spreadOutlines() {
-    let (width, height) = (outlines.width, outlines.height)
-    outlines.pixels.withUnsafeMutableBufferPointer { pixels in
-      for direction in [1, -1] {
-        for row in 0..<height {
-          for column in 0..<width {
-            let place = row * width + column
-            let index = direction > 0 ? place : pixels.count - 1 - place
-            var best = pixels[index]
-            @inline(__always) func consider(back: Int, _ length: Float) {
-              let other = pixels[index - direction * back]
-              guard other.distancePixels + length < best.distancePixels else { return }
-              best = Outline(
-                distancePixels: other.distancePixels + length, inverseDepth: other.inverseDepth)
-            }
-            if row > 0 { consider(back: width, 1) }
-            if row > 0 && column > 0 { consider(back: width + 1, 1.4) }
-            if row > 0 && column < width - 1 { consider(back: width - 1, 1.4) }
-            if column > 0 { consider(back: 1, 1) }
-            pixels[index] = best
-          }
+  private static func farthest(of inverse: Raster<Float>) -> [Float] {
+    let (width, count) = (inverse.width, inverse.pixels.count - inverse.width - 1)
+    return inverse.pixels.withUnsafeBufferPointer { values in
+      Array(count: values.count) { least in
+        @inline(__always) func lesser(_ a: Float, _ b: Float) -> Float { a < b ? a : b }
+        for index in 0..<count {
+          least[index] = lesser(
+            lesser(values[index], values[index &+ 1]),
+            lesser(values[index &+ width], values[index &+ width &+ 1]))
         }
+        least[count...].initialize(repeating: 0)
       }
     }
+  }
+
+  /// The mesh's outline may run through a pixel, or the sensor may have seen past the mesh beside it.
+  private static func background(beside outlines: Outlines, measured: Raster<Float>) -> [Float] {
+    Raster(width: measured.width, height: measured.height) { (x: Int, y: Int) -> Float in
+      guard x > 0, y > 0, x < measured.width - 1, y < measured.height - 1,
+        outlines.distancePixels[y * measured.width + x] >= 1
+      else { return huge }
+      return max(measured[x - 1, y], measured[x + 1, y], measured[x, y - 1], measured[x, y + 1])
+        / (1 + backgroundShare)
+    }.pixels
+  }
+}
+
+extension Raster {
+  /// The nearest pixels.
+  @inline(__always) fileprivate func sampled(width: Int, height: Int) -> Raster {
+    guard (width, height) != (self.width, self.height) else { return self }
+    let columns = (0..<width).map { (2 * $0 + 1) * self.width / (2 * width) }
+    let rows = (0..<height).map { (2 * $0 + 1) * self.height / (2 * height) }
+    return Raster(width: width, height: height) { self[columns[$0], rows[$1]] }
   }
 }

@@ -20,10 +20,11 @@ struct PhotographHealth {
   /// none.
   let edgeRadians: Float?
 
-  init(_ pyramid: Pyramid, camera: Camera) {
+  /// `focalWidths` is the focal length over the photograph's width.
+  init(_ pyramid: Pyramid, focalWidths: Float) {
     let levels = pyramid.levels
     let image = levels.first { max($0.width, $0.height) < Self.maxSide } ?? levels[levels.count - 1]
-    let peaks = image.pixels.map { max($0.r, $0.g, $0.b) }
+    let peaks = image.map { max($0.r, $0.g, $0.b) }.pixels
     let count = Float(peaks.count)
     if Float(peaks.count { $0 < Self.blackLevel }) > Self.blackShare * count {
       exposureFlaw = .black
@@ -33,7 +34,7 @@ struct PhotographHealth {
       exposureFlaw = nil
     }
     let gray = image.map { (Float($0.r) + 2 * Float($0.g) + Float($0.b)) / 4 }
-    edgeRadians = Self.edgePixels(in: gray).map { $0 / (camera.focal.x * Float(image.width)) }
+    edgeRadians = Self.edgePixels(in: gray).map { $0 / (focalWidths * Float(image.width)) }
   }
 
   /// A step spread over w pixels gives 1 / w³ as the sum of the fourth powers of the differences

@@ -24,19 +24,20 @@ struct PoorPhotographs {
     var cast = 0, against = 0
   }
 
-  init(among views: [View], sightings: Sightings, nodes: [Node]) {
+  init(among views: [View], sightings: [Sightings], nodes: [Node]) {
     var votes = views.map { _ in Votes() }
     for node in stride(from: 0, to: nodes.count, by: nodes.count / Self.maxNodes + 1) {
-      let slots = sightings.slots[sightings.range(of: node)]
-      let sound = slots.filter { views[Int($0.view)].health.exposureFlaw == nil }
+      let slots = sightings[node]
+      let sound = slots.lazy.filter { views[$0.view].health.exposureFlaw == nil }
       for own in slots where sound.contains(where: { $0.view != own.view }) {
-        let view = views[Int(own.view)]
+        let view = views[own.view]
         let isPoor =
           view.health.exposureFlaw == nil
-          ? sound.contains { Self.outdoes(views[Int($0.view)], view, at: nodes[node]) }
+          ? view.health.edgeRadians ?? 0 > Self.blurredRadians
+            && sound.contains { Self.outdoes(views[$0.view], view, at: nodes[node]) }
           : sound.allSatisfy { ($0.color.levels - own.color.levels).length > Self.agreementLevels }
-        votes[Int(own.view)].cast += 1
-        votes[Int(own.view)].against += isPoor ? 1 : 0
+        votes[own.view].cast += 1
+        votes[own.view].against += isPoor ? 1 : 0
       }
     }
     flaws = zip(views, votes).map { view, votes in
@@ -49,8 +50,7 @@ struct PoorPhotographs {
 
   /// Sharper in the picture and on the surface: a soft pattern looks sharp from afar.
   private static func outdoes(_ other: View, _ view: View, at node: Node) -> Bool {
-    guard let own = view.health.edgeRadians, own > blurredRadians,
-      let others = other.health.edgeRadians
+    guard let own = view.health.edgeRadians, let others = other.health.edgeRadians
     else { return false }
     let distanceRatio =
       (other.camera.cameraFromMesh * node.position).z

@@ -1,10 +1,12 @@
 import ScanloomCore
 
 /// A photograph at its own size, half of it, a quarter and so on.
-package struct Pyramid {
-  private(set) var levels: [Raster<RGBA>]
+package struct Pyramid: Sendable {
+  private static let pixelsPerTask = 1 << 16
 
-  package init(_ photograph: Raster<RGBA>) {
+  package private(set) var levels: [Raster<RGBA>]
+
+  package init(_ photograph: Raster<RGBA>, lastLevel: Int = .max) {
     levels = [photograph]
     // Interpolation needs two pixels each way.
     if min(photograph.width, photograph.height) < 2 {
@@ -12,23 +14,19 @@ package struct Pyramid {
         photograph[$0 / 2, $1 / 2]
       }
     }
-    while let last = levels.last, min(last.width, last.height) >= 8 {
+    while levels.count <= lastLevel, let last = levels.last, min(last.width, last.height) >= 8 {
       levels.append(Self.halved(last))
     }
   }
 
   /// Pixels to one unit of spot. It is not whole where halving has dropped an odd pixel.
-  @inline(__always)
-  func scale(ofLevel level: Int) -> Vector2 {
+  package func scale(ofLevel level: Int) -> SIMD2<Float> {
     Vector2(Float(levels[0].width), Float(levels[0].height)) / Float(1 << level)
   }
 
-  /// The coarsest level whose pixels are no larger than the parallelogram between two steps of spot.
-  @inline(__always)
-  func level(forSteps first: Vector2, _ second: Vector2) -> Int {
-    let scale = scale(ofLevel: 0)
-    let pixels = abs(first.x * second.y - first.y * second.x) * scale.x * scale.y
-    return min(Int(pixels.clamped(to: 1...1e9).exponent) / 2, levels.count - 1)
+  /// The coarsest level whose pixels are no larger than a patch of this many of the finest.
+  @inline(__always) static func level(forPixels area: Float) -> Int {
+    Int(area.clamped(to: 1...1e9).bitPattern >> 23 &- 127) / 2
   }
 
   /// Lends one level for sampling.
@@ -36,51 +34,43 @@ package struct Pyramid {
   package func withSampler<Result>(level: Int, _ body: (Sampler) -> Result) -> Result {
     let (width, height, scale) = (levels[level].width, levels[level].height, scale(ofLevel: level))
     return levels[level].pixels.withUnsafeBytes {
-      body(Sampler(bytes: $0, width: width, height: height, scale: scale))
-    }
-  }
-
-  /// The mean colour of the surface around a node at `local` in camera axes. The patch is the same
-  /// in every photograph, so that their differences hold no detail.
-  @inline(__always)
-  func broadColor(of node: Node, at local: Vector3, camera: Camera, shift: Vector2 = .zero)
-    -> Vector3
-  {
-    let plane = ChartPlane(origin: node.position, normal: node.normal)
-    let spot = camera.spot(of: local)
-    @inline(__always) func step(_ direction: Vector3) -> Vector2 {
-      let offset = camera.cameraFromMesh.rotation * direction * (node.spacingMeters * 0.7)
-      return camera.spot(of: local + offset) - spot
-    }
-    let (right, down) = (step(plane.right), step(plane.down))
-    // Eight taps about a step apart, no two in one row or column.
-    let across: Lanes = [0.18, -0.18, 0.88, -0.53, -0.88, -1.24, 0.53, 1.24]
-    let along: Lanes = [-0.53, 0.53, 0.18, -0.88, 0.88, -0.18, 1.24, -1.24]
-    let x: Lanes = across * right.x + along * down.x
-    let y: Lanes = across * right.y + along * down.y
-    let center = spot + shift
-    return withSampler(level: level(forSteps: right, down)) {
-      let (red, green, blue) = $0.colors(x: x + center.x, y: y + center.y)
-      return Vector3(red.sum(), green.sum(), blue.sum()) / 8
+      guard let pixels = $0.baseAddress else { preconditionFailure("a level is never empty") }
+      return body(Sampler(pixels: pixels, width: width, height: height, scale: scale))
     }
   }
 
   private static func halved(_ image: Raster<RGBA>) -> Raster<RGBA> {
-    image.pixels.withUnsafeBytes { bytes in
-      Raster(width: image.width / 2, height: image.height / 2) { x, y in
-        func pixel(_ column: Int, _ row: Int) -> UInt32 {
-          bytes.loadUnaligned(fromByteOffset: 4 &* (row &* image.width &+ column), as: UInt32.self)
+    let (width, height, rowBytes) = (image.width / 2, image.height / 2, 4 * image.width)
+    let pixels = [RGBA](count: width * height) { halves in
+      image.pixels.withUnsafeBytes { source in
+        guard let source = source.baseAddress, let target = halves.baseAddress else { return }
+        Parallel.forEachRange(height, size: pixelsPerTask / width + 1) { rows in
+          for y in rows {
+            let top = source + 2 * y * rowBytes
+            halve(top, top + rowBytes, into: UnsafeMutableRawPointer(target + y * width), width)
+          }
         }
-        let (a, b) = (pixel(2 &* x, 2 &* y), pixel(2 &* x &+ 1, 2 &* y))
-        let (c, d) = (pixel(2 &* x, 2 &* y &+ 1), pixel(2 &* x &+ 1, 2 &* y &+ 1))
-        @inline(__always) func meanOfAlternateBytes(_ shift: UInt32) -> UInt32 {
-          let mask: UInt32 = 0x00FF_00FF
-          let top: UInt32 = (a &>> shift & mask) &+ (b &>> shift & mask)
-          let bottom: UInt32 = (c &>> shift & mask) &+ (d &>> shift & mask)
-          return ((top &+ bottom &+ 0x0002_0002) &>> 2 & mask) &<< shift
-        }
-        return unsafeBitCast(meanOfAlternateBytes(0) | meanOfAlternateBytes(8), to: RGBA.self)
       }
+    }
+    return Raster(width: width, height: height, pixels: pixels)
+  }
+
+  /// Two pixels side by side are one 64-bit word, in which every other byte has room for a sum.
+  private static func halve(
+    _ top: UnsafeRawPointer, _ bottom: UnsafeRawPointer, into row: UnsafeMutableRawPointer,
+    _ count: Int
+  ) {
+    let mask: UInt64 = 0x00FF_00FF_00FF_00FF
+    for x in 0..<count {
+      let upper = top.loadUnaligned(fromByteOffset: 8 &* x, as: UInt64.self)
+      let lower = bottom.loadUnaligned(fromByteOffset: 8 &* x, as: UInt64.self)
+      @inline(__always) func mean(_ sums: UInt64) -> UInt64 {
+        (sums &+ sums &>> 32 &+ 0x0002_0002) &>> 2 & mask
+      }
+      let even = mean((upper & mask) &+ (lower & mask))
+      let odd = mean((upper &>> 8 & mask) &+ (lower &>> 8 & mask))
+      row.storeBytes(
+        of: UInt32(truncatingIfNeeded: even | odd &<< 8), toByteOffset: 4 &* x, as: UInt32.self)
     }
   }
 }

@@ -1,58 +1,64 @@
 import ScanloomCore
 
 /// A node as one photograph shows it.
-struct Sighting {
-  /// As `Occlusion` gives it; zero in an empty slot.
-  var quality: Float = 0
+package struct Sighting {
+  /// As `CPUSurvey` gives it.
+  let quality: Float
   /// Averaged over about the nodes' spacing, at the photograph's own exposure.
-  var color = RGBA.neutral
-  var view: UInt16 = 0
-  /// As `Occlusion` gives it.
-  var clearance: UInt8 = 0
+  let color: RGBA
+  let view: Int
+  /// How far the node is from the outline of anything before it, in 256ths of the longer side.
+  let clearance: UInt8
 }
 
-/// The best few sightings of every node, so that memory does not grow with the recording.
-struct Sightings {
-  static let perNode = 8
+/// The best few sightings of one node, best first, so that memory does not grow with the recording.
+package struct Sightings: RandomAccessCollection, BitwiseCopyable {
+  package static let capacity = 8
 
-  /// `perNode` slots for each node, best first.
-  var slots: [Sighting]
+  /// Zero in an empty slot.
+  var qualities = Lanes.zero
+  var colors = LaneBits.zero
+  /// The view, and above its 16 bits the clearance.
+  var tags = LaneBits.zero
 
-  init(nodeCount: Int) { slots = Array(repeating: Sighting(), count: nodeCount * Self.perNode) }
+  @inline(__always) package var startIndex: Int { 0 }
+  @inline(__always) package var endIndex: Int { qualities.isPositive.laneBits.nonzeroBitCount }
 
-  var nodeCount: Int { slots.count / Self.perNode }
+  @inline(__always) func view(at rank: Int) -> Int { Int(tags[rank] & 0xFFFF) }
 
-  /// The node's filled slots.
-  @inline(__always)
-  func range(of node: Int) -> Range<Int> {
-    let start = node * Self.perNode
-    var end = start
-    while end < start + Self.perNode && slots[end].quality > 0 { end += 1 }
-    return start..<end
+  @inline(__always) package subscript(rank: Int) -> Sighting {
+    Sighting(
+      quality: qualities[rank], color: unsafeBitCast(colors[rank], to: RGBA.self),
+      view: view(at: rank), clearance: UInt8(truncatingIfNeeded: tags[rank] >> 16))
   }
 
   /// Multiplies each quality by its view's factor, and puts the slots in order again.
-  mutating func reweigh(by factors: [Float]) {
-    guard factors.contains(where: { $0 != 1 }) else { return }
-    for node in 0..<nodeCount {
-      let filled = range(of: node)
-      for slot in filled {
-        slots[slot].quality *= factors[Int(slots[slot].view)]
-        var place = slot
-        while place > filled.lowerBound, slots[place - 1].quality < slots[place].quality {
-          slots.swapAt(place - 1, place)
-          place -= 1
-        }
+  func reweighed(by factors: [Float]) -> Sightings {
+    var sorted = Sightings()
+    for rank in indices {
+      let quality = qualities[rank] * factors[view(at: rank)]
+      var place = rank
+      while place > 0, sorted.qualities[place - 1] < quality {
+        sorted.take(place - 1, of: sorted, into: place)
+        place -= 1
       }
+      sorted.take(rank, of: self, into: place)
+      sorted.qualities[place] = quality
     }
+    return sorted
   }
 
-  /// The slots that pass `isWanted`, by view.
-  func slotsByView(viewCount: Int, where isWanted: (_ slot: Int) -> Bool) -> [[Int32]] {
-    var lists = [[Int32]](repeating: [], count: viewCount)
-    for slot in slots.indices where slots[slot].quality > 0 && isWanted(slot) {
-      lists[Int(slots[slot].view)].append(Int32(slot))
-    }
-    return lists
+  @inline(__always) private mutating func take(_ rank: Int, of other: Sightings, into place: Int) {
+    (qualities[place], colors[place]) = (other.qualities[rank], other.colors[rank])
+    tags[place] = other.tags[rank]
+  }
+}
+
+/// Of the sightings where the sensor has a reading, how many it bears out.
+package struct SightingTally: Equatable {
+  package var measured, confirmed: Int
+
+  package init(measured: Int = 0, confirmed: Int = 0) {
+    (self.measured, self.confirmed) = (measured, confirmed)
   }
 }

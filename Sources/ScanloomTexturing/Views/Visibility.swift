@@ -1,138 +1,85 @@
 import ScanloomCore
 
-/// The first pass over the photographs, at a small size: which of them see each node, and how well.
+/// Which photographs see each node, how well, and in what colour.
 struct Visibility {
-  private static let batchSize = 8
-  private static let chunkSize = 64
+  private static let batchSize = 16
 
-  private typealias Shot = (position: Int, frame: Frame, photograph: Raster<RGBA>)
-
-  /// Everything worked out from one frame alone.
-  private struct PreparedView {
-    let view: View
-    let pyramid: Pyramid
-    let occlusion: Occlusion
-    let thumbnail: Thumbnail
-
-    init(
-      _ shot: Shot, origin: SIMD3<Double>, renderer: DepthRenderer, thumbnailSide: Int,
-      isCutOut: Bool
-    ) {
-      let camera = Camera(
-        intrinsics: shot.frame.intrinsics, worldFromCamera: shot.frame.worldFromCamera,
-        origin: origin)
-      pyramid = Pyramid(shot.photograph)
-      thumbnail = Thumbnail(pyramid, longSide: thumbnailSide)
-      occlusion = Occlusion(shot.frame, camera: camera, renderer: renderer, isCutOut: isCutOut)
-      view = View(
-        position: shot.position, camera: camera, sharpness: thumbnail.sharpness,
-        health: PhotographHealth(pyramid, camera: camera))
-    }
-  }
-
-  /// Of the sightings where the sensor has a reading, how many it bears out.
-  struct Tally {
-    var measured = 0, confirmed = 0
-  }
-
-  private(set) var views: [View] = []
-  private(set) var thumbnails: [Thumbnail] = []
-  private(set) var sightings: Sightings
-  private(set) var tally = Tally()
+  let views: [View]
+  /// For each node.
+  private(set) var sightings: [Sightings]
+  let tally: SightingTally
   /// Of the poor photographs, if there are any.
   private(set) var warning: ScanWarning?
-  private let nodes: [Node]
-  private let chunkBounds: [Bounds]
 
+  /// It reads the depth of the album's frames. A mesh that `isCutOut` has lost its surroundings.
   init(
-    of grid: SurfaceGrid, on mesh: Mesh, from source: some FrameSource, positions: [Int],
-    isCutOut: Bool = false, reporter: Reporter
+    of grid: SurfaceGrid, on mesh: Mesh, from source: some FrameSource, album: Album,
+    isCutOut: Bool, backend: any TextureBackend, reporter: Reporter
   ) throws {
-    nodes = grid.nodes
-    sightings = Sightings(nodeCount: nodes.count)
-    chunkBounds = Parallel.mapRanges(nodes.count, size: Self.chunkSize) {
-      Bounds(of: grid.nodes[$0].map(\.position))
+    let (views, nodes) = (album.views(origin: mesh.origin), grid.nodes)
+    let (survey, renderer) = try reporter.timing(.survey) {
+      (
+        try backend.startSurvey(of: NodeLanes.all(of: nodes)),
+        DepthRenderer(mesh, charts: grid.charts)
+      )
     }
-    let renderer = DepthRenderer(mesh, charts: grid.charts)
-    let side = Thumbnail.longSide(photographCount: positions.count)
-    var batch: [Shot] = []
-    func flush(into visibility: inout Visibility) {
-      reporter.timing(.survey) {
-        visibility.add(
-          Parallel.map(batch.count) {
-            PreparedView(
-              batch[$0], origin: mesh.origin, renderer: renderer, thumbnailSide: side,
-              isCutOut: isCutOut)
+    let numbers = Dictionary(zip(views.map(\.position), 0...)) { first, _ in first }
+    var batch: [(view: Int, frame: Frame)] = []
+    func flush() throws {
+      try reporter.timing(.survey) {
+        try survey.add(
+          Parallel.map(batch.count) { [batch] in
+            let (number, frame) = batch[$0]
+            return Occlusion(
+              frame, view: views[number], number: number, renderer: renderer, isCutOut: isCutOut)
           })
       }
       batch.removeAll()
     }
-    try source.forEachFrame(at: positions, photographs: .longSideAtLeast(side), reporter: reporter)
-    {
-      position, frame in
-      try reporter.progress(.survey, views.count + batch.count, of: positions.count)
-      guard let photograph = frame.color else { return }
-      batch.append((position, frame, photograph))
-      if batch.count == Self.batchSize { flush(into: &self) }
+    try source.forEachFrame(at: views.map(\.position), photographs: .omitted, reporter: reporter) {
+      guard let number = numbers[$0] else { return }
+      try reporter.progress(.survey, views.count + number, of: 2 * views.count)
+      batch.append((number, $1))
+      if batch.count == Self.batchSize { try flush() }
     }
-    flush(into: &self)
+    try flush()
+    let stopwatch = Stopwatch()
+    defer { reporter.spent(seconds: stopwatch.seconds, on: .survey) }
+    let (ranks, tally) = try survey.finish()
+    (self.views, self.tally) = (views, tally)
+    sightings = Self.colored(ranks, at: nodes, views: views, album: album)
     let poor = PoorPhotographs(among: views, sightings: sightings, nodes: nodes)
-    sightings.reweigh(
-      by: poor.flaws.map { $0 == .blurred ? PhotographHealth.Flaw.blurred.worth : 1 })
     warning = poor.warning
+    guard poor.flaws.contains(.blurred) else { return }
+    let factors = poor.flaws.map { $0 == .blurred ? PhotographHealth.Flaw.blurred.worth : 1 }
+    sightings = Parallel.map(nodes.count, size: 4096) { [sightings] in
+      sightings[$0].reweighed(by: factors)
+    }
   }
 
-  private mutating func add(_ prepared: [PreparedView]) {
-    let (nodes, chunkBounds, firstView) = (nodes, chunkBounds, views.count)
-    let tallies = sightings.slots.withUnsafeMutableBufferPointer { buffer in
-      let slots = buffer
-      return Parallel.mapRanges(chunkBounds.count, size: 32) { chunks in
-        var tally = Tally()
-        for (offset, shown) in prepared.enumerated() {
-          for chunk in chunks where shown.view.camera.maySee(chunkBounds[chunk]) {
-            for node in chunk * Self.chunkSize..<min((chunk + 1) * Self.chunkSize, nodes.count) {
-              let own = UnsafeMutableBufferPointer(
-                rebasing: slots[node * Sightings.perNode..<(node + 1) * Sightings.perNode])
-              Self.sight(
-                nodes[node], in: shown, view: firstView + offset, slots: own, tally: &tally)
-            }
-          }
+  /// Most sightings are displaced by better ones, so only those that are left get a colour.
+  private static func colored(_ ranks: [Lanes], at nodes: [Node], views: [View], album: Album)
+    -> [Sightings]
+  {
+    let (readers, projections) = (album.miniatures.map(\.reader), views.map(\.camera.projection))
+    let lastView = UInt32(views.count - 1)
+    return withExtendedLifetime(album) {
+      Parallel.map(nodes.count, size: 2048) { node in
+        let (first, lane) = (2 * Sightings.capacity * (node >> 3), node & 7)
+        let patch = BroadPatch(around: nodes[node])
+        var sightings = Sightings()
+        for rank in 0..<Sightings.capacity {
+          let quality = ranks[first + rank][lane]
+          let tag = ranks[first + Sightings.capacity + rank][lane].bitPattern
+          guard quality > 0, tag & 0xFFFF <= lastView else { break }
+          let view = Int(tag & 0xFFFF)
+          let color = patch.color(in: readers[view], by: projections[view]) { _ in .zero }
+          (sightings.qualities[rank], sightings.tags[rank]) = (quality, tag)
+          sightings.colors[rank] = unsafeBitCast(
+            RGBA(levels: Vector3(color.x, color.y, color.z)), to: UInt32.self)
         }
-        return tally
+        return sightings
       }
     }
-    for part in tallies {
-      tally.measured += part.measured
-      tally.confirmed += part.confirmed
-    }
-    views += prepared.map(\.view)
-    thumbnails += prepared.map(\.thumbnail)
-  }
-
-  @inline(__always)
-  private static func sight(
-    _ node: Node, in shown: PreparedView, view: Int, slots: UnsafeMutableBufferPointer<Sighting>,
-    tally: inout Tally
-  ) {
-    let camera = shown.view.camera
-    let local = camera.cameraFromMesh * node.position
-    guard camera.sees(local) else { return }
-    // Marked down at once, so that a run of black photographs does not take all the slots.
-    let worth = shown.view.health.exposureFlaw?.worth ?? 1
-    let quality = shown.occlusion.quality(of: node, at: local) * worth
-    var place = slots.count - 1
-    guard quality > slots[place].quality else { return }
-    if let isConfirmed = shown.occlusion.confirms(local) {
-      tally.measured += 1
-      tally.confirmed += isConfirmed ? 1 : 0
-    }
-    let color = shown.pyramid.broadColor(of: node, at: local, camera: camera)
-    while place > 0 && slots[place - 1].quality < quality {
-      slots[place] = slots[place - 1]
-      place -= 1
-    }
-    slots[place] = Sighting(
-      quality: quality, color: RGBA(levels: color), view: UInt16(view),
-      clearance: shown.occlusion.clearance(around: local))
   }
 }
