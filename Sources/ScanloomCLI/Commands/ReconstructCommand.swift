@@ -31,6 +31,7 @@ struct ReconstructCommand: Command {
   func run(_ arguments: Arguments, console: Console) throws {
     let output = try ModelOutput(arguments, example: "room.glb").ofRecording(arguments)
     let options = try ReconstructionOptions(arguments, formats: output.formats, console: console)
+    if options.color == .texture, !arguments.has("max-memory") { SystemMemory.keepFreedPages() }
     let given = try arguments.files("mesh").last.map { ($0, try mesh(at: $0, console: console)) }
     let input = try RecordingInput(arguments, console: console)
     if let (url, mesh) = given {

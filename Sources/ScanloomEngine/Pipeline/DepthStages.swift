@@ -6,6 +6,7 @@ struct DepthStages {
 
   /// Enough frames to share among the cores.
   private static let batchPixels = 16 * 256 * 192
+  private static let maxHeldPixels = 200 * 256 * 192
   private static let leastLatticeBytes = 8 << 20
   /// Readings of one surface lie within this of each other.
   private static let colorReachMeters: Float = 0.05
@@ -54,30 +55,65 @@ struct DepthStages {
 
   /// If something left during the scan, the frames are fused again without its readings. That
   /// takes it out to its very edge, and leaves the floor that it stood on.
-  mutating func fuse(withColor: Bool, without departures: Departures? = nil) throws -> Fusion {
+  mutating func fuse(
+    on device: (any GPUDevice)?, withColor: Bool, without departures: Departures? = nil
+  ) throws -> Fusion {
     let (voxelMeters, limits) = (options.fusion.voxelMeters, options.fusion.limits)
     let model = try FusionModel(voxelMeters: voxelMeters, limits: limits)
-    try sceneSize.check(.volume, voxelMeters: voxelMeters)
     var volume = TSDFVolume(
-      model: model, backend: try job.startBackend(frameCount: keyframes.count),
+      model: model, backend: try backend(on: device),
       maxMemoryBytes: SceneSize.freeBytes(for: .volume, in: options.budget))
     let cleans = !options.keepsEverything || options.isClosed
     let space = cleans ? FreeSpace(voxelMeters: voxelMeters, limits: limits) : nil
+    // A short scan's frames wait for the verdict, which may spare them one fusion.
+    var (held, occupancy) = ([Frame](), Occupancy?.none)
+    let maxHeldPixels = min(Self.maxHeldPixels, freeBytes / 256)
     do {
-      try feed(
-        withColor ? .depth : .omitted, voting: space, without: departures, stage: .integrate,
-        to: volume.integrate)
-      try reporter.timing(.integrate, volume.finishIntegrating)
+      try feed(withColor ? .depth : .omitted, voting: space, without: departures, stage: .integrate)
+      {
+        [keyframes] frame in
+        let isShort = keyframes.count * frame.depthMeters.pixels.count <= maxHeldPixels
+        guard cleans, isShort, departures == nil, device == nil else {
+          return try volume.integrate(frame)
+        }
+        held.append(frame)
+      }
+      let found = departures == nil ? reporter.timing(.clean) { space.map(Departures.init) } : nil
+      if let found, !found.isEmpty {
+        (volume, held) = (TSDFVolume(model: model), [])
+        return try fuse(on: device, withColor: withColor, without: found)
+      }
+      // The two are timed as the first, and whatever the second takes beyond it.
+      var waiting = Stopwatch()
+      let (integration, verdict) = Parallel.both(
+        {
+          defer { waiting = Stopwatch() }
+          return Result { try integrate(held, into: volume) }
+        }, { space.map(Occupancy.init) })
+      reporter.spent(seconds: waiting.seconds, on: .clean)
+      try integration.get()
+      occupancy = verdict
     } catch is ScanloomError where volume.isFull {
       throw try sceneSize.refusal(of: .volume, voxelMeters: voxelMeters)
     }
-    if departures == nil, let found = space.map(Departures.init), !found.isEmpty {
-      volume = TSDFVolume(model: model)
-      return try fuse(withColor: withColor, without: found)
-    }
     counts.backend = volume.backend is CPUBackend ? .cpu : .gpu
     (counts.deviceName, counts.blocks) = (volume.backend.deviceName, volume.blocks.count)
-    return (volume, space.map { space in reporter.timing(.clean) { Occupancy(space) } })
+    return (volume, occupancy)
+  }
+
+  private func integrate(_ frames: [Frame], into volume: TSDFVolume) throws {
+    try reporter.timing(.integrate) {
+      for frame in frames {
+        try Task.checkCancellation()
+        try volume.integrate(frame)
+      }
+      try volume.finishIntegrating()
+    }
+  }
+
+  private func backend(on device: (any GPUDevice)?) throws -> any FusionBackend {
+    guard let device else { return CPUBackend() }
+    return try reporter.timing(.start) { try GPUBackend(device) }
   }
 
   /// The finished surface.

@@ -1,15 +1,17 @@
 /// What a pipeline has been asked to make, and what that needs before the long work begins.
 struct Job: Sendable {
+  /// Decoded frames are kept in this much memory, and in one such share of the budget.
+  private static let (maxCachedBytes, cacheShare) = (128 << 20, 32)
+
   let options: ReconstructionOptions
   let reporter: Reporter
   let products: Products
   let poseOptions: PoseOptions
-  private let gpu: GPU?
-  /// A GPU that was demanded is started first, so that its absence is known at once.
-  private let started = Locked<(any FusionBackend)?>(nil)
+  let hardware: Hardware
 
   init(_ pipeline: Reconstructor, products: Products, metadata: SourceMetadata) throws {
-    (options, reporter, gpu) = (pipeline.options, pipeline.reporter, pipeline.gpu)
+    (options, reporter) = (pipeline.options, pipeline.reporter)
+    hardware = Hardware(options.backend, gpu: pipeline.gpu, reporter: reporter)
     self.products = products
     var poses = PoseOptions(
       refinement: options.refinement, limits: options.fusion.limits, up: metadata.upDirection)
@@ -18,10 +20,6 @@ struct Job: Sendable {
     poseOptions = poses
     try options.texture.validate()
     if colorsKeyframes || paints { try decoder.get() }
-    if fuses, options.backend == .gpu {
-      let backend = try startBackend(frameCount: 0)
-      started.withLock { $0 = backend }
-    }
   }
 
   /// Without a decoder, depth alone still serves for the poses and for a plan.
@@ -64,11 +62,28 @@ struct Job: Sendable {
     return source.metadata.photographStore?.prefetch(sizes)
   }
 
-  func startBackend(frameCount: Int) throws -> any FusionBackend {
-    try started.withLock { $0.take() }
-      ?? reporter.timing(.start) {
-        try options.backend.start(
-          frameCount: frameCount, voxelMeters: options.fusion.voxelMeters, gpu: gpu)
-      }
+  /// Keeps the frames that will be read more than once, if they are small.
+  func cache(_ plan: FramePlan, of source: any FrameSource, refines: Bool) -> (any Sendable)? {
+    let positions = (refines ? plan.keyframes : []) + (paints ? plan.photographs : [])
+    return source.metadata.frameCache?.keep(
+      Set(positions.map { source.headers[$0].number }),
+      maxBytes: min(Self.maxCachedBytes, options.budget.limitBytes / Self.cacheShare))
+  }
+
+  /// Starts the GPU if these frames will need it. Tracking a camera takes long, so without a plan a
+  /// GPU that was demanded is waited for, and its absence is known at once.
+  func expect(_ plan: FramePlan?) throws {
+    let load = load(
+      frameCount: fuses ? plan?.keyframes.count ?? 0 : 0,
+      photographCount: paints ? plan?.photographs.count ?? 0 : 0)
+    guard fuses || paints else { return }
+    try hardware.expect(load)
+    if plan == nil, options.backend == .gpu { _ = try hardware.device(for: load) }
+  }
+
+  func load(frameCount: Int = 0, photographCount: Int = 0) -> Hardware.Load {
+    Hardware.Load(
+      frameCount: frameCount, photographCount: photographCount,
+      voxelMeters: options.fusion.voxelMeters)
   }
 }

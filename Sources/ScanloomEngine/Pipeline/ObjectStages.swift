@@ -21,16 +21,14 @@ struct ObjectStages {
       isOnePiece: options.isClosed, budget: options.budget, reporter: job.reporter)
   }
 
-  /// The object made light, and painted with the photographs at these positions.
-  func textured(_ object: ScannedObject, photographs: [Int]) throws -> Mesh {
+  /// The object made light, and painted.
+  func textured(_ object: ScannedObject, by painting: TextureStages) throws -> Mesh {
+    painting.startReading()
     var fine = options
     fine.fusion.voxelMeters = object.voxelMeters * Self.detailShare
     var mesh = try limited(object.mesh.lightened(fine, reporter: job.reporter))
-    mesh.texture = try mesh.transformed(by: object.objectFromWorld.inverse).textured(
-      from: frames, at: photographs, isCutOut: true,
-      options: options.texture.fitting(options.budget, reporter: job.reporter),
-      reporter: job.reporter
-    ).texture
+    let placed = mesh.transformed(by: object.objectFromWorld.inverse)
+    mesh.texture = try painting.painted(placed, isCutOut: true).texture
     return mesh
   }
 

@@ -31,7 +31,7 @@ public final class PreparedScan: Sendable {
   private let posed: PosedFrames
   private let job: Job
   private let plan: FramePlan
-  /// Keeps a video's decoded pictures for as long as the scan lives.
+  /// Keeps decoded frames and a video's pictures for as long as the scan lives.
   private let prefetch: (any Sendable)?
   private let work: Locked<Work>
   private let lastCounts = Locked(ScanCounts())
@@ -93,9 +93,8 @@ public final class PreparedScan: Sendable {
   /// The surface made light, and painted with the photographs.
   public func texturedMesh() throws -> Mesh {
     if options.object != nil { return try objectStages.placed(textured(object()), of: object()) }
-    let prefetch = prefetchForPainting()
-    let light = try fusedMesh(withColor: job.colorsMesh).lightened(options, reporter: reporter)
-    return try withExtendedLifetime(prefetch) { try painted(light) }
+    let painting = textureStages
+    return try painting.painted(lightMesh(whileReadingFor: painting))
   }
 
   /// Any mesh that lies where the cameras looked, painted with the photographs.
@@ -103,43 +102,46 @@ public final class PreparedScan: Sendable {
     var bare = mesh
     // An old texture's seams would hinder simplifying.
     if !plan.photographs.isEmpty { bare.texture = nil }
-    return try withExtendedLifetime(prefetchForPainting()) { try painted(bare) }
+    return try textureStages.painted(bare.limited(to: options.maxTriangles, reporter: reporter))
   }
 
   /// The rooms, measured on the fused surface. By default, `up` is the source's, or else +Y.
-  public func floorPlan(up: Vector3? = nil) throws -> FloorPlan { try survey(up: up).plan }
+  public func floorPlan(up: Vector3? = nil) throws -> FloorPlan {
+    try survey(of: measurement(), up: up).plan
+  }
 
   /// The empty rooms, and the things that stood in them, painted with the photographs.
   ///
   /// Throws an error of the kind `emptyResult` if the scan shows no floor, or no walls around it.
   public func interior(up: Vector3? = nil) throws -> Interior {
     let paints = options.color != .none && !plan.photographs.isEmpty
-    let prefetch = paints ? prefetchForPainting() : nil
-    let survey = try survey(up: up)
-    let light = try fusedMesh(withColor: job.colorsMesh).lightened(options, reporter: reporter)
-      .limited(to: options.maxTriangles, reporter: reporter)
+    let painting = paints ? textureStages : nil
+    let measurement = try measurement()
+    // Finding the rooms keeps only one core busy.
+    let (lightened, rooms) = Parallel.both(
+      { Result { try lightMesh(whileReadingFor: painting) } },
+      { Result { try self.survey(of: measurement, up: up) } })
+    let (survey, light) = (try rooms.get(), try lightened.get())
     let splitting = try Splitting(light, as: survey, reporter: reporter)
     let cameras = frames.headers.map(\.worldFromCamera)
-    guard paints else { return try splitting.interior(painted: light, cameras: cameras) }
+    guard let painting else { return try splitting.interior(painted: light, cameras: cameras) }
     var unseen: [UnseenSpot] = []
-    let painted = try withExtendedLifetime(prefetch) {
-      try Mesh(joining: [light, splitting.backdrop()]).textured(
-        from: frames, at: plan.photographs,
-        options: options.texture.fitting(options.budget, reporter: reporter), reporter: reporter
-      ) { unseen = $0 }
-    }
+    let painted = try painting.painted(Mesh(joining: [light, splitting.backdrop()])) { unseen = $0 }
     return try splitting.interior(painted: painted, unseen: unseen, cameras: cameras)
   }
 
-  private func survey(up: Vector3?) throws -> RoomSurvey {
-    let up = up ?? frames.metadata.upDirection ?? Vector3(0, 1, 0)
-    let measurement = try work.withLock { work in
+  private func measurement() throws -> DepthStages.Measurement? {
+    try work.withLock { work in
       // A live scan's depth is gone, and only its mesh is left.
       guard work.measurement == nil, work.cloud == nil else { return work.measurement }
       try fuse(
         &work, meshes: work.fused == nil && job.meshes, withColor: job.colorsMesh, measures: true)
       return work.measurement
     }
+  }
+
+  private func survey(of measurement: DepthStages.Measurement?, up: Vector3?) throws -> RoomSurvey {
+    let up = up ?? frames.metadata.upDirection ?? Vector3(0, 1, 0)
     guard let (points, sight) = measurement else {
       return try Model.mesh(fusedMesh(withColor: false))
         .survey(up: up, isFused: false, sight: nil, reporter: reporter)
@@ -174,21 +176,28 @@ public final class PreparedScan: Sendable {
 
   private func textured(_ object: ScannedObject) throws -> Mesh {
     try work.withLock { work in
-      let mesh =
-        try work.texturedObject
-        ?? withExtendedLifetime(prefetchForPainting()) {
-          try objectStages.textured(object, photographs: plan.photographs)
-        }
+      let mesh = try work.texturedObject ?? objectStages.textured(object, by: textureStages)
       work.texturedObject = mesh
       return mesh
     }
   }
 
-  private func fusedMesh(withColor: Bool) throws -> Mesh {
+  private var textureStages: TextureStages {
+    TextureStages(job, frames: frames, photographs: plan.photographs)
+  }
+
+  private func lightMesh(whileReadingFor painting: TextureStages?) throws -> Mesh {
+    let mesh = try fusedMesh(withColor: job.colorsMesh) { painting?.startReading() }
+    painting?.startReading()
+    return try mesh.lightened(options, reporter: reporter)
+      .limited(to: options.maxTriangles, reporter: reporter)
+  }
+
+  private func fusedMesh(withColor: Bool, onFused: () -> Void = {}) throws -> Mesh {
     let mesh = try work.withLock { work in
       if let fused = work.fused, fused.hasColor || !withColor { return fused.mesh }
       let measures = work.measurement == nil && job.products.contains(.floorPlan)
-      try fuse(&work, meshes: true, withColor: withColor, measures: measures)
+      try fuse(&work, meshes: true, withColor: withColor, measures: measures, onFused: onFused)
       return work.fused?.mesh ?? Mesh()
     }
     guard mesh.triangles.isEmpty else { return mesh }
@@ -199,19 +208,23 @@ public final class PreparedScan: Sendable {
   }
 
   /// The volume is too large to keep, so everything that is wanted of it is made at once.
-  private func fuse(_ work: inout Work, meshes: Bool, withColor: Bool, measures: Bool) throws {
+  private func fuse(
+    _ work: inout Work, meshes: Bool, withColor: Bool, measures: Bool, onFused: () -> Void = {}
+  ) throws {
     var stages = try stages(&work)
-    let (measured, occupancy): (Mesh?, Occupancy?)
-    do {
-      let fusion = try stages.fuse(withColor: withColor || (measures && job.decodesPhotographs))
-      (measured, occupancy) = (
-        measures ? try stages.measuredMesh(of: fusion) : nil, fusion.occupancy
-      )
+    try stages.sceneSize.check(.volume, voxelMeters: options.fusion.voxelMeters)
+    // A GPU can fail until the voxels have been read back.
+    let (measured, occupancy) = try job.hardware.run(job.load(frameCount: keyframes.count)) {
+      let fusion = try stages.fuse(
+        on: $0, withColor: withColor || (measures && job.decodesPhotographs))
+      onFused()
+      let measured = measures ? try stages.measuredMesh(of: fusion) : nil
       if meshes {
         var mesh = try stages.mesh(of: fusion)
         if !withColor { mesh.colors = [] }
         work.fused = (mesh, withColor)
       }
+      return (measured, fusion.occupancy)
     }
     if let measured { work.measurement = stages.measurement(from: measured, in: occupancy) }
     lastCounts.withLock { $0 = stages.counts }
@@ -232,16 +245,6 @@ public final class PreparedScan: Sendable {
     if work.sceneSize == nil { try reporter.timing(.check) { try posed.run([size]) } }
     work.sceneSize = size
     return DepthStages(job, frames: frames, keyframes: keyframes, sceneSize: size)
-  }
-
-  private func prefetchForPainting() -> (any Sendable)? {
-    job.paints ? prefetch : frames.prefetchPhotographs(at: plan.photographs)
-  }
-
-  private func painted(_ mesh: Mesh) throws -> Mesh {
-    try mesh.limited(to: options.maxTriangles, reporter: reporter).textured(
-      from: frames, at: plan.photographs,
-      options: options.texture.fitting(options.budget, reporter: reporter), reporter: reporter)
   }
 }
 

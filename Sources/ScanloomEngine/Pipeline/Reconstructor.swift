@@ -24,6 +24,7 @@ public struct Reconstructor: Sendable {
     let (measured, filtered) = source.beneathDepthFilters
     let job = try Job(self, products: products, metadata: measured.metadata)
     let recorded = measured.metadata.hasPoses ? FramePlan(measured.headers, options) : nil
+    try job.expect(recorded)
 
     let probe = try reporter.timing(.check) { try Probe(measured, plan: recorded, options) }
     try job.checkMemory(for: probe.sceneSize)
@@ -31,6 +32,7 @@ public struct Reconstructor: Sendable {
 
     let refines = probe.needsRefining(reporter: reporter)
     let early = recorded.flatMap { job.prefetch($0, of: measured, refines: refines) }
+    let cache = recorded.flatMap { job.cache($0, of: measured, refines: refines) }
     let posed = try measured.posed(
       job.poseOptions, refines: refines, reporter: reporter)
     probe.warnOfJumps(unrepairedIn: posed.report, to: reporter)
@@ -39,9 +41,10 @@ public struct Reconstructor: Sendable {
     let kept = posed.report.stalls.isEmpty ? recorded?.carried(to: posed) : nil
     let plan = kept ?? FramePlan(posed.headers, options)
     let prefetch = (kept == nil ? nil : early) ?? job.prefetch(plan, of: posed, refines: false)
+    try job.expect(plan)
     return PreparedScan(
       job, frames: filtered(posed), posed: posed, plan: plan, findings: probe.findings,
-      sceneSize: probe.sceneSize, prefetch: prefetch)
+      sceneSize: probe.sceneSize, prefetch: [prefetch, cache])
   }
 
   /// Takes over a live scan's mesh, cloud and photographs, which `ScanOptions` has shaped.
