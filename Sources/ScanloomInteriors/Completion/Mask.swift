@@ -59,13 +59,27 @@ extension Mask {
   func distancesMeters() -> Raster<Float> {
     var field = map { $0 ? Float(0) : .infinity }
     let (straight, slanting) = (FaceGrid.cellMeters, FaceGrid.cellMeters * Float(2).squareRoot())
-    for step in [1, -1] {
-      let (firstX, firstY) = step > 0 ? (0, 0) : (width - 1, height - 1)
-      for y in stride(from: firstY, to: firstY + step * height, by: step) {
-        for x in stride(from: firstX, to: firstX + step * width, by: step) {
-          let sides = Swift.min(field[nearest: x - step, y], field[nearest: x, y - step])
-          let corners = Swift.min(field[nearest: x - 1, y - step], field[nearest: x + 1, y - step])
-          field[x, y] = Swift.min(field[x, y], sides + straight, corners + slanting)
+    field.pixels.withUnsafeMutableBufferPointer { field in
+      @inline(__always) func take(_ cells: Range<Int>, from offset: Int, _ meters: Float) {
+        for cell in cells {
+          let other = field[cell &+ offset] + meters
+          field[cell] = other < field[cell] ? other : field[cell]
+        }
+      }
+      for step in [1, -1] where width > 0 {
+        for row in 0..<height {
+          let first = (step > 0 ? row : height - 1 - row) * width
+          if row > 0 {
+            take(first..<first + width, from: -step * width, straight)
+            take(first + 1..<first + width, from: -step * width - 1, slanting)
+            take(first..<first + width - 1, from: -step * width + 1, slanting)
+          }
+          var carried = Float.infinity
+          for column in 0..<width {
+            let cell = first &+ (step > 0 ? column : width &- 1 &- column)
+            carried = carried + straight < field[cell] ? carried + straight : field[cell]
+            field[cell] = carried
+          }
         }
       }
     }

@@ -25,8 +25,8 @@ extension Quilt {
       at place: Vector2, seam: Float, _ value: (Int) -> Value
     ) -> Value? {
       let first = SIMD2<Int>(place / Float(step))
-      let along = ((place / Float(step) - Vector2(first) - 0.5) / seam + 0.5).clamped(
-        lowerBound: .zero, upperBound: .one)
+      let ramp: Vector2 = (place / Float(step) - Vector2(first) - 0.5) / seam + 0.5
+      let along = Vector2(ramp.x.clamped(to: 0...1), ramp.y.clamped(to: 0...1))
       var (sum, total) = (Value.zero, Float(0))
       for corner in 0..<4 {
         let weight =
@@ -54,9 +54,7 @@ extension Quilt {
     }.map { Look($0.factors, 0) }
     let factors = patches.map { Look($0.gain.factors, 0) }
     let plainLevels = Look(plain.factors, 0)
-    picture.texels.box.forEachCell { x, y in
-      let (column, row) = (x / scale, y / scale)
-      guard gapMeters[column, row] < Self.broadFadeMeters, cells[column, row] else { return }
+    @inline(__always) func texel(_ x: Int, _ y: Int, column: Int, row: Int) -> RGBA {
       var levels = Look(source[x, y].levels + Look.blackLevel, 0)
       let share = detailShares[column, row]
       if share > 0,
@@ -72,7 +70,19 @@ extension Quilt {
         levels += (sewn - levels) * share
       }
       levels = levels * evening[column, row] - Look.blackLevel
-      picture.texels[x, y] = RGBA(levels: Vector3(levels.x, levels.y, levels.z))
+      return RGBA(levels: Vector3(levels.x, levels.y, levels.z))
+    }
+    picture.texels.pixels.withUnsafeMutableBufferPointer { texels in
+      for row in 0..<cells.height {
+        for column in 0..<cells.width
+        where gapMeters[column, row] < Self.broadFadeMeters && cells[column, row] {
+          for y in row * scale..<(row + 1) * scale {
+            for x in column * scale..<(column + 1) * scale {
+              texels[y * source.width + x] = texel(x, y, column: column, row: row)
+            }
+          }
+        }
+      }
     }
   }
 

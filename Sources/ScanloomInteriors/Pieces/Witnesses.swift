@@ -53,7 +53,13 @@ struct Witnesses {
     /// The coordinate that only stray surface lies beyond.
     func limit(along axis: Int, sign: Float) -> Float {
       var beyond: Float = 0
-      let inwards = points.sorted { sign * $0.place[axis] > sign * $1.place[axis] }
+      // The outermost few nearly always hold enough surface, and then the rest need no sorting.
+      let bar = points.map { sign * $0.place[axis] }.roughQuantile(0.95)
+      let outer = points.filter { sign * $0.place[axis] >= bar }
+      let isEnough = outer.reduce(0) { $0 + $1.squareMeters } > 2 * Self.straySquareMeters
+      let inwards = (isEnough ? outer : points).sorted {
+        sign * $0.place[axis] > sign * $1.place[axis]
+      }
       let last = inwards.first { point in
         beyond += point.squareMeters
         return beyond > Self.straySquareMeters

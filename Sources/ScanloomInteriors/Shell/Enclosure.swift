@@ -64,10 +64,9 @@ struct Enclosure {
 
   /// The distance from a face; for a wall, from the stretch of it that exists.
   func distance(of place: Vector3, from face: Int) -> Float {
-    let face = reliefs[face].face
-    let local = face.faceFromPlan * place
-    guard face.kind == .wall else { return local.z }
-    return Vector3(local.x - local.x.clamped(to: 0...face.high.x), 0, local.z).length
+    let local = reliefs[face].face.faceFromPlan * place
+    guard reliefs[face].face.kind == .wall else { return local.z }
+    return Vector3(local.x - local.x.clamped(to: 0...reliefs[face].face.high.x), 0, local.z).length
   }
 
   /// The room that a place lies deepest in, its nearest face, and how far within it lies: less than

@@ -3,6 +3,17 @@ import ScanloomRooms
 
 typealias Vector2 = SIMD2<Float>
 
+// The standard library's conversions between kinds of vector are generic, and many times slower.
+extension SIMD2<Int> {
+  @inline(__always) init(_ place: Vector2, rounding rule: FloatingPointRoundingRule = .towardZero) {
+    self.init(Int(place.x.rounded(rule)), Int(place.y.rounded(rule)))
+  }
+}
+
+extension SIMD2<Float> {
+  @inline(__always) init(_ cell: SIMD2<Int>) { self.init(Float(cell.x), Float(cell.y)) }
+}
+
 /// Square cells laid over a face, in which its relief, its masks and its picture are kept.
 struct FaceGrid {
   static let cellMeters: Float = 0.02
@@ -67,18 +78,37 @@ struct FaceGrid {
     return mask
   }
 
+  /// A triangle as the face's picture shows it, and its corners' depths in front of the face.
+  typealias Covering = (
+    index: Int, triangle: ScreenTriangle, depths: Vector3, columns: Range<Int>, rows: Range<Int>
+  )
+
   /// Calls `body` for each pixel of each triangle that faces the room, where it lies at one of
   /// `depths` in front of the face.
   @inline(__always) func rasterize(
-    _ mesh: Mesh, depths: ClosedRange<Float>, scale: Int = 1,
-    _ body: (_ triangle: Int, ScreenTriangle, _ x: Int, _ y: Int, _ depth: Float) -> Void
+    _ mesh: Mesh, depths: ClosedRange<Float>, _ body: (_ x: Int, _ y: Int, _ depth: Float) -> Void
+  ) {
+    forEachCovering(of: mesh, depths: depths, scale: 1) { _, triangle, own, columns, rows in
+      for y in rows {
+        for x in triangle.span(of: columns, y: y) {
+          let depth = triangle.weights(x, y).dot(own)
+          if depths.contains(depth) { body(x, y, depth) }
+        }
+      }
+    }
+  }
+
+  /// Those that face the room, and lie at least in part at one of `depths`.
+  @inline(__always) func forEachCovering(
+    of mesh: Mesh, depths: ClosedRange<Float>, scale: Int, _ body: (Covering) -> Void
   ) {
     let leastFacingCosine: Float = 0.3
     let normal = faceFromPlan.rotation.transposed.z
     let levels = mesh.positions.map { $0.dot(normal) + faceFromPlan.translation.z }
     for (index, face) in mesh.triangles.enumerated() {
       let own = Vector3(levels[Int(face.x)], levels[Int(face.y)], levels[Int(face.z)])
-      guard own.min() <= depths.upperBound, own.max() >= depths.lowerBound,
+      guard min(own.x, own.y, own.z) <= depths.upperBound,
+        max(own.x, own.y, own.z) >= depths.lowerBound,
         mesh.areaNormal(of: face).normalized.dot(normal) > leastFacingCosine
       else { continue }
       var (a, b, c) = mesh.corners(of: face)
@@ -89,13 +119,7 @@ struct FaceGrid {
       let triangle = ScreenTriangle(a, b, c)
       let (columns, rows) = Bounds(min: a.lesser(b).lesser(c), max: a.greater(b).greater(c))
         .pixels(width: width * scale, height: height * scale)
-      guard triangle.volume > 0, !columns.isEmpty else { continue }
-      for y in rows {
-        for x in triangle.span(of: columns, y: y) {
-          let depth = triangle.weights(x, y).dot(own)
-          if depths.contains(depth) { body(index, triangle, x, y, depth) }
-        }
-      }
+      if triangle.volume > 0, !columns.isEmpty { body((index, triangle, own, columns, rows)) }
     }
   }
 }

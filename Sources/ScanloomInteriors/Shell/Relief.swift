@@ -39,7 +39,7 @@ struct Relief {
     }
     let grid = FaceGrid(over: face)
     var depths = grid.raster(of: -Float.infinity)
-    grid.rasterize(scan, depths: Self.flattenedDepths) { _, _, x, y, depth in
+    grid.rasterize(scan, depths: Self.flattenedDepths) { x, y, depth in
       depths[x, y] = max(depths[x, y], depth)
     }
     let side = Self.blockCells
