@@ -65,7 +65,7 @@ lint: check-tools
 	swift format lint --strict --recursive --parallel $(SWIFT_CODE)
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
-	$(PYTHON) -m mypy bench scripts
+	$(PYTHON) -m mypy bench scripts Examples/Ray
 	$(PYTHON) scripts/embed_shaders.py --check
 	$(PYTHON) scripts/embed_web.py --check
 	$(PYTHON) -m check_jsonschema --builtin-schema vendor.github-workflows .github/workflows/*.yml
