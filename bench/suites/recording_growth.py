@@ -1,4 +1,4 @@
-"""How a textured `reconstruct` grows with ten times the length, and ten times the area."""
+"""How a textured, refined `reconstruct` grows with ten times the length, and ten times the area."""
 
 import json
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from bench.table import Row
 
 PEER = ""
 LAP_SHIFT_METERS = 30.0
+WALKING_METERS_PER_SECOND = 0.5
 
 
 def write_images(source: Path, folder: Path) -> list[dict[str, Any]]:
@@ -44,7 +45,9 @@ def write_laps(
                 (folder / name.format(f"{number:05}")).hardlink_to(images / name.format(original))
         fields = {key: value.ravel().tolist() for key, value in cameras[original].items()}
         fields["cameraPoseARFrame"][3] += lap * shift_meters
-        (folder / f"frame_{number:05}.json").write_text(json.dumps(fields | {"time": number / 10}))
+        # There is time to walk to the next copy, so the leap is no fault to repair.
+        seconds = number / 10 + lap * shift_meters / WALKING_METERS_PER_SECOND
+        (folder / f"frame_{number:05}.json").write_text(json.dumps(fields | {"time": seconds}))
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -53,10 +56,8 @@ def run(bench: Bench) -> Iterator[Row]:
     jobs = {"once": (1, 0.0), "10x length": (10, 0.0), "10x area": (10, LAP_SHIFT_METERS)}
     for name, (laps, shift_meters) in jobs.items():
         write_laps(images, cameras, bench.folder / name, laps, shift_meters)
-        # The leaps from one copy to the next are not faults to repair.
-        refine = "off" if shift_meters else "auto"
         ours = bench.scanloom(
-            "reconstruct", bench.folder / name, "-o", bench.folder / "laps.glb", "--refine", refine
+            "reconstruct", bench.folder / name, "-o", bench.folder / "laps.glb", "--refine", "on"
         )
         yield Row(f"{name}: frames", ours.report["frames"]["used"], None)
         yield Row(f"{name}: time", ours.seconds, None, "s")

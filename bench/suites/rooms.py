@@ -23,7 +23,7 @@ def run(bench: Bench) -> Iterator[Row]:
     if not all((SAMPLES / "data/recordings" / name).is_dir() for name in ROOMS):
         raise Skip("the real recordings in ../shared/data are not on this machine")
     our_file, their_file = bench.folder / "room.glb", bench.folder / "peer-room.ply"
-    for name in ROOMS:
+    for name in (*ROOMS, "simulated-flat"):
         recording = SAMPLES / "data/recordings" / name
         ours = bench.scanloom("reconstruct", recording, "-o", our_file, "--backend", "cpu")
         theirs = measure(
