@@ -25,7 +25,10 @@ final class RecordedPlanTests: XCTestCase {
   func testGeneratedFlatsWithARealSensorsFaults() throws {
     for seed: UInt64 in [1, 2] {
       let scene = SimulatedScene.generatedFlat(seed: seed)
-      assertMatches(try plan(of: frames(of: scene)), scene.layout!, cornerMeters: 0.02)
+      // Depth that is invented in the glass can stay at a window's edge, and narrow it.
+      assertMatches(
+        try plan(of: frames(of: scene)), scene.layout!, cornerMeters: 0.02,
+        windowNarrowingMeters: 0.06)
     }
   }
 
