@@ -132,7 +132,8 @@ def main() -> int:
     jobs = [Job(path, output / f"{path.name}.{arguments.format}") for path in paths]
 
     ray.init(address=arguments.address)
-    most_cores = int(max(node["Resources"].get("CPU", 1) for node in ray.nodes() if node["Alive"]))
+    nodes = ray.nodes()  # type: ignore[no-untyped-call]
+    most_cores = int(max(node["Resources"].get("CPU", 1) for node in nodes if node["Alive"]))
     threads = max(1, min(arguments.threads, most_cores))
     program = os.path.abspath(arguments.program) if "/" in arguments.program else arguments.program
     command = [program, "reconstruct", "--json", "--threads", str(threads)]

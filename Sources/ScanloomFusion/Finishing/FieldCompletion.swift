@@ -164,8 +164,8 @@ struct FieldCompletion {
             let isUpheld = (ownWeight .> weight * Self.leastWeightShare * fade) .& .!isGhost
             distance.replace(with: own, where: isUpheld)
             let isProper = .!weight.isBelow(leastWeight) .| (weight .== Lanes.zero)
-            isMeasured = isUpheld .& own.isBelow(DistanceField.emptySpaceDistance)
-              .& .!glimpse.isAbove(0.5) .& isProper
+            let isNear = own.isBelow(DistanceField.emptySpaceDistance) .& .!glimpse.isAbove(0.5)
+            isMeasured = (isUpheld .& isNear .& isProper)
           }
           var kinds = LaneBits(repeating: UInt32(Block.guessed))
             .replacing(with: LaneBits(repeating: UInt32(Block.measured)), where: isMeasured)

@@ -22,12 +22,12 @@ struct LoosePieces {
   init(of mesh: Mesh, seenFrom cameras: [Pose], voxelMeters: Float) {
     let pieces = mesh.pieces()
     // The whole area, the measured and the planar.
-    let kinds = pieces.sums(over: mesh.triangles, from: .zero, adding: { $0 + $1 }) {
-      face -> SIMD3<Double> in
+    func areasByKind(of face: Triangle) -> SIMD3<Double> {
       let density = mesh.densities[Int(face.x)]
       return SIMD3(1, density == 1 ? 1 : 0, density == 0.5 ? 1 : 0)
         * Double(mesh.areaNormal(of: face).length / 2)
     }
+    let kinds = pieces.sums(over: mesh.triangles, from: .zero, adding: { $0 + $1 }, of: areasByKind)
     let (measured, planar) = (kinds.map { $0.y }, kinds.map { $0.z })
     var places = [Vector3](repeating: .zero, count: pieces.count)
     for (piece, position) in zip(pieces.ofVertex, mesh.positions) { places[Int(piece)] = position }
