@@ -46,6 +46,9 @@ public struct PoseOptions: Sendable, Equatable, Codable {
 
 /// Another source's frames with refined or tracked poses. Frames without a pose are left out.
 public struct PosedFrames: FrameSource {
+  /// Enough frames to correct on every core.
+  private static let batchPixels = 16 * 256 * 192
+
   /// One header for each frame that has a pose.
   public let headers: [FrameHeader]
   /// What was done to the poses.
@@ -105,7 +108,16 @@ public struct PosedFrames: FrameSource {
     at positions: [Int], photographs: PhotographSize, reporter: Reporter,
     _ body: (_ position: Int, _ frame: Frame) throws -> Void
   ) throws {
-    var wanted = positions[...]
+    var (wanted, batch) = (positions[...], FrameProbe.Batch())
+    func flush() throws {
+      let frames = Parallel.map(batch.count) { [batch] index in
+        var (position, frame) = batch[index]
+        depthCorrection?.apply(to: &frame, at: correctedPositions[position])
+        return frame
+      }
+      for ((position, _), frame) in zip(batch, frames) { try body(position, frame) }
+      batch.removeAll()
+    }
     try base.forEachFrame(
       at: positions.map { basePositions[$0] }, photographs: photographs, reporter: reporter
     ) { basePosition, frame in
@@ -113,8 +125,10 @@ public struct PosedFrames: FrameSource {
       guard let position = wanted.first else { return }
       var frame = frame
       frame.worldFromCamera = headers[position].worldFromCamera
-      depthCorrection?.apply(to: &frame, at: correctedPositions[position])
-      try body(position, frame)
+      batch.append((position, frame))
+      let pixels = max(frame.depthMeters.pixels.count, frame.color?.pixels.count ?? 0)
+      if depthCorrection == nil || batch.count * pixels >= Self.batchPixels { try flush() }
     }
+    try flush()
   }
 }

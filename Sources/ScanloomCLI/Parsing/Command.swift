@@ -45,7 +45,7 @@ struct Option: Sendable, Equatable {
     "skip-existing", help: "Do nothing if every -o file exists, to resume a batch")
 
   static let common = [
-    Option("threads", value: "N", help: "Use at most N threads (default: every core)"),
+    Option("threads", value: "N", help: "Share each stage among N threads (default: every core)"),
     Option("quiet", short: "q", help: "Print no progress and no summary"),
     Option("json", help: "Print the result as one JSON object"),
     Option("help", short: "h", help: "Show this help"),

@@ -116,15 +116,37 @@ enum PNGFilter {
     case 1: add { left, _, _ in left }
     case 2: for index in 0..<count { row[index] = source[index] &+ above[index] }
     case 3: add { left, up, _ in UInt8(truncatingIfNeeded: (UInt16(left) &+ UInt16(up)) >> 1) }
-    case _ where step > 1 && count > step:
-      // Paeth's chain is long, so the channels' chains are better run side by side.
-      for index in 0..<step { row[index] = source[index] &+ above[index] }
-      for index in step..<count {
-        let guess = paeth(
-          left: row[index &- step], above: above[index], corner: above[index &- step])
-        row[index] = source[index] &+ guess
-      }
+    case _ where (2...4).contains(step) && count >= 4:
+      undoPaeth(source, above, row, count: count, step: step)
     default: add { paeth(left: $0, above: $1, corner: $2) }
+    }
+  }
+
+  /// Paeth's chain is long, so up to four channels share it, each in a lane. The spare lanes write
+  /// bytes that the next pixel replaces.
+  private static func undoPaeth(
+    _ source: UnsafePointer<UInt8>, _ above: UnsafePointer<UInt8>,
+    _ row: UnsafeMutablePointer<UInt8>, count: Int, step: Int
+  ) {
+    typealias Pixel = SIMD4<Int32>
+    @inline(__always) func pixel(at bytes: UnsafeRawPointer) -> Pixel {
+      Pixel(truncatingIfNeeded: bytes.loadUnaligned(as: SIMD4<UInt8>.self))
+    }
+    var (left, corner, start) = (Pixel.zero, Pixel.zero, 0)
+    while start &+ 4 <= count {
+      let up = pixel(at: above + start)
+      let (lesser, greater) = (pointwiseMin(left, up), pointwiseMax(left, up))
+      let threshold: Pixel = (corner &* 3 &- up) &- left
+      let guess = corner.replacing(with: lesser, where: greater .<= threshold)
+        .replacing(with: greater, where: threshold .<= lesser)
+      (left, corner) = ((pixel(at: source + start) &+ guess) & 255, up)
+      UnsafeMutableRawPointer(row + start)
+        .storeBytes(of: SIMD4<UInt8>(truncatingIfNeeded: left), as: SIMD4<UInt8>.self)
+      start &+= step
+    }
+    for index in start..<count {
+      let guess = paeth(left: row[index - step], above: above[index], corner: above[index - step])
+      row[index] = source[index] &+ guess
     }
   }
 }

@@ -71,6 +71,12 @@ public enum Parallel {
     map((count + size - 1) / size) { transform($0 * size..<min(count, ($0 + 1) * size)) }
   }
 
+  /// The indices below `count` that pass a quick test, in order.
+  @inlinable @inline(__always)
+  package static func filter(_ count: Int, _ isIncluded: (Int) -> Bool) -> [Int] {
+    Array(joining: mapRanges(count, size: 1 << 15) { $0.filter(isIncluded) })
+  }
+
   /// Two pieces of work that do not depend on each other. The second gets a thread of its own, since
   /// a loop inside a loop would not be shared out.
   package static func both<First, Second>(_ first: () -> First, _ second: () -> Second) -> (

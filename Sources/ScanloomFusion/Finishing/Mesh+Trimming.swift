@@ -15,8 +15,8 @@ extension Mesh {
 
   /// Evens out the guessed surface, and gives all that was not measured the colours around it.
   mutating func blendGuesses(_ graph: VertexGraph) {
-    graph.diffuse(
-      &positions, at: densities.indices.filter { densities[$0] == 0 }, rounds: Self.guessRounds)
+    let guesses = Parallel.filter(densities.count) { [densities] in densities[$0] == 0 }
+    graph.diffuse(&positions, at: guesses, rounds: Self.guessRounds)
     guard !colors.isEmpty else { return }
     let spread = graph.spread(from: graph.rim { colors[$0].a > 0 }) { densities[$0] < 1 }
     var levels = colors.map { $0.a > 0 ? $0.levels : RGBA.neutral.levels }
@@ -45,13 +45,13 @@ extension Mesh {
     keepsThinParts: Bool
   ) -> [Float] {
     func isGuess(_ vertex: Int) -> Bool { densities[vertex] == 0 }
-    var isFar = densities.map { $0 == 0 }
+    var isFar = Parallel.map(densities.count, size: 1 << 16, isGuess)
     let known = graph.rim { !isGuess($0) }
     for (vertex, _) in graph.spread(from: known, hops: bridgeHops, through: isGuess) {
       isFar[vertex] = false
     }
     for vertex in graph.borderVertices { isFar[vertex] = true }
-    var keeps = isFar.map { $0 ? 0 : Float(1) }
+    var keeps = Parallel.map(isFar.count, size: 1 << 16) { [isFar] in isFar[$0] ? 0 : Float(1) }
     for vertex in holes(in: isFar, of: graph, maxVertices: holeVertices) { keeps[vertex] = 1 }
     let fringe = graph.spread(from: graph.rim { keeps[$0] == 0 }, hops: bridgeHops + 1) {
       isGuess($0) && keeps[$0] > 0
@@ -76,7 +76,7 @@ extension Mesh {
         keeps[vertex] = Self.borderLevel + Self.thinMargin
       }
     }
-    return keeps.map { $0 - Self.borderLevel }
+    return Parallel.map(keeps.count, size: 1 << 16) { [keeps] in keeps[$0] - Self.borderLevel }
   }
 
   /// The vertices of those far parts that are small, and reach no border. A search ends as soon as it

@@ -34,7 +34,9 @@ struct PlaneRegion: Sendable {
   static func all(of planes: [ScenePlane], up: Vector3, in occupancy: inout Occupancy)
     -> [PlaneRegion]
   {
-    let roles = planes.map { role(of: $0, up: up, in: occupancy) }
+    let roles = Parallel.map(planes.count) { [occupancy] in
+      role(of: planes[$0], up: up, in: occupancy)
+    }
     // With their axes along the walls, regions get straight borders.
     let mainWall = roles.firstIndex(of: .wall).map { planes[$0].normal } ?? .zero
     var regions = zip(planes, roles).map { plane, role in
@@ -46,10 +48,12 @@ struct PlaneRegion: Sendable {
     let completed = Parallel.map(regions.count) { [regions, occupancy] in
       RegionCompletion(of: regions[$0], walls: walls, in: occupancy)
     }
+    var opened: [GridCell] = []
     for (index, completion) in completed.enumerated() where regions[index].role != .furniture {
       regions[index].shares = completion.shares
-      for point in completion.opened { occupancy.lattice[point].distance = 1 }
+      opened += completion.opened
     }
+    occupancy.lattice = occupancy.lattice.changing(opened) { $0.distance = 1 }
     return regions
   }
 

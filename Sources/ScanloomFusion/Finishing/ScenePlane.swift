@@ -57,7 +57,7 @@ extension ScenePlane {
       return found.map(\.index).filter { patches[$0].normal.dot(patches[index].normal) > 0.8 }
     }
     // The patches that agree best with those around them make the best seeds.
-    let agreement = patches.indices.map { index in
+    let agreement = Parallel.map(patches.count, size: 1024) { index in
       neighbors[index].reduce(Float(0)) { sum, other in
         let height = abs((patches[other].center - patches[index].center).dot(patches[index].normal))
         return sum + patches[other].squareMeters * max(0, 1 - height / slackMeters)

@@ -150,8 +150,6 @@ extension TSDFVolume {
       ?? Upright.up(
         of: planes.flatMap { $0.patches.map(\.normal) }, cameras: judged.cameras.map(\.rotation))
     var occupancy = judged
-    // It is about to be written to, and this is the quick way to copy it.
-    occupancy.lattice.values = Array(joining: [judged.lattice.values])
     let regions = PlaneRegion.all(of: planes, up: up, in: &occupancy)
     if isClosed { occupancy.openUnseenSpace() }
     let completion = FieldCompletion(

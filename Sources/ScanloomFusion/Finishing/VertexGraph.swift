@@ -37,7 +37,7 @@ package struct VertexGraph {
             starts[own] &-= 1
             targets[Int(starts[own])] = next
           }
-          borders = imbalance.indices.filter { imbalance[$0] != 0 }
+          borders = Parallel.filter(imbalance.count) { imbalance[$0] != 0 }
         }
       }
     }
@@ -74,13 +74,11 @@ package struct VertexGraph {
 
   /// The vertices that pass, and have a neighbour that does not.
   @inline(__always) func rim(of isInside: (Int) -> Bool) -> [Int] {
-    Parallel.mapRanges(vertexCount, size: 1 << 15) { range in
-      range.filter { vertex in
-        var isRim = false
-        if isInside(vertex) { forEachNeighbor(of: vertex) { isRim = isRim || !isInside($0) } }
-        return isRim
-      }
-    }.flatMap { $0 }
+    Parallel.filter(vertexCount) { vertex in
+      var isRim = false
+      if isInside(vertex) { forEachNeighbor(of: vertex) { isRim = isRim || !isInside($0) } }
+      return isRim
+    }
   }
 
   /// Moves the values of `vertices` towards their neighbours' mean, `rounds` times.
@@ -99,7 +97,7 @@ package struct VertexGraph {
     var isChosen = [Bool](repeating: false, count: vertexCount)
     for vertex in vertices { isChosen[vertex] = true }
     // In the order of memory, and in place, which is the same on any number of threads.
-    let ordered = isChosen.indices.filter { isChosen[$0] }
+    let ordered = Parallel.filter(vertexCount) { [isChosen] in isChosen[$0] }
     values.withUnsafeMutableBufferPointer { values in
       for _ in 0..<rounds {
         for vertex in ordered {

@@ -29,14 +29,19 @@ package struct Departures: Sendable {
   package init(in space: FreeSpace) {
     cellMeters = space.cellMeters
     let lattice = space.lattice
+    func isStale(_ point: FreeSpace.Evidence) -> Bool {
+      point.hits >= Self.leastHits && point.recentMisses >= Self.leastRecentMisses
+        && point.returns <= 1
+    }
     var stale = KeyIndex()
     var vacated: [(point: GridCell, last: Int32)] = []
-    for (index, point) in lattice.values.enumerated() {
-      if point.isVacated {
-        vacated.append((lattice.point(at: index), point.lastHitFrame))
-      } else if point.hits >= Self.leastHits, point.recentMisses >= Self.leastRecentMisses,
-        point.returns <= 1
-      {
+    let changed = Parallel.filter(lattice.values.count) {
+      lattice.values[$0].isVacated || isStale(lattice.values[$0])
+    }
+    for index in changed {
+      if lattice.values[index].isVacated {
+        vacated.append((lattice.point(at: index), lattice.values[index].lastHitFrame))
+      } else {
         stale.insert(lattice.point(at: index).gridKey)
       }
     }

@@ -20,8 +20,10 @@ extension Occupancy {
 
   mutating func markGlimpses() {
     guard cameras.count >= Self.leastFrames else { return }
-    let usual =
-      lattice.values.filter { $0.emptiness < 0 }.thinned(to: 4096).map(\.weight).median ?? 0
+    let found = Parallel.filter(lattice.values.count) { [lattice] in
+      lattice.values[$0].emptiness < 0
+    }
+    let usual = found.thinned(to: 4096).map { lattice.values[$0].weight }.median ?? 0
     let basins = Basins(self, firmWeight: Self.recessShare * usual)
     var (visited, beyond) = basins.parted()
     guard visited.count > 0 else { return }
@@ -126,11 +128,11 @@ private struct Basins {
     let evidence = occupancy.evidence.values
     var firm = KeyIndex()
     var (solids, surfaces, solidWeights) = (KeyIndex(), [Vector3](), [Float]())
-    for (index, sample) in lattice.values.enumerated() {
-      guard evidence[index].isContested || (sample.isSolid && sample.emptiness < 0) else {
-        continue
-      }
-      let point = lattice.point(at: index)
+    let found = Parallel.filter(evidence.count) {
+      evidence[$0].isContested || (lattice.values[$0].isSolid && lattice.values[$0].emptiness < 0)
+    }
+    for index in found {
+      let (sample, point) = (lattice.values[index], lattice.point(at: index))
       let number = solids.insert((point &>> 1).gridKey)
       if evidence[index].isSettled || !occupancy.isDoubtful {
         settled.insert((point &>> 1).gridKey)
@@ -142,7 +144,11 @@ private struct Basins {
       }
       solidWeights[number] += sample.weight
     }
-    for (index, sample) in lattice.values.enumerated() where sample.isFree {
+    // A point after a free one in its cell's row has nothing to add.
+    let free = Parallel.filter(evidence.count) {
+      lattice.values[$0].isFree && ($0 & 1 == 0 || !lattice.values[$0 - 1].isFree)
+    }
+    for index in free {
       let key = (lattice.point(at: index) &>> 1).gridKey
       if cells[key] == nil, solids[key] == nil { cells.insert(key) }
     }
@@ -186,8 +192,10 @@ private struct Basins {
       basins[sets.root(of: first)] = Basin(
         peakMeters: max(a.peakMeters, b.peakMeters), isVisited: a.isVisited || b.isVisited)
     }
-    for cell in order {
-      let higher = neighbors(of: cells.keys[cell]).filter { ranks[$0] < ranks[cell] }
+    let higherNeighbors = Parallel.map(order.count, size: 2048) { [ranks] rank in
+      neighbors(of: cells.keys[order[rank]]).filter { ranks[$0] < rank }
+    }
+    for (cell, higher) in zip(order, higherNeighbors) {
       guard let highest = higher.min(by: { ranks[$0] < ranks[$1] }) else { continue }
       join(cell, highest)
       for other in higher where sets.root(of: other) != sets.root(of: cell) {

@@ -61,7 +61,7 @@ package struct Occupancy: Sendable {
 
   /// Of the places where some frame found a surface, the share with open space all around.
   private static func strayShare(in votes: SparseLattice<FreeSpace.Evidence>) -> Float {
-    let found = votes.values.indices.filter { votes.values[$0].hits > 0 }.thinned(to: 4096)
+    let found = Parallel.filter(votes.values.count) { votes.values[$0].hits > 0 }.thinned(to: 4096)
     let around = GridCell.steps(within: 1)
     let strays = found.count { index in
       around.allSatisfy { votes[votes.point(at: index) &+ $0].balance < 0 }

@@ -31,24 +31,37 @@ struct SparseLattice<Value: Sendable & BitwiseCopyable>: Sendable {
     return lists.map { $0.map { blocks.insert($0.gridKey) } }
   }
 
+  /// A copy with `change` made at some points.
+  func changing(_ points: [GridCell], _ change: (inout Value) -> Void) -> SparseLattice {
+    var copy = self
+    for point in points { copy.blocks.insert((point &>> 3).gridKey) }
+    copy.moveValues(capacity: copy.blocks.count * Self.pointsPerBlock)
+    for point in points { change(&copy[point]) }
+    return copy
+  }
+
   private mutating func fillNewBlocks() {
     let count = blocks.count * Self.pointsPerBlock
-    if count > values.capacity {
-      // Left to itself, the array would move on one thread, and into small pages.
-      values = Array(unsafeUninitializedCapacity: 2 * count) {
-        [values, background] buffer, initialized in
-        let larger = buffer
-        UnsafeMutableRawBufferPointer(larger).askForHugePages()
-        Parallel.forEachRange(count, size: 1 << 16) { range in
-          let old = range.clamped(to: values.indices)
-          _ = larger[old].initialize(fromContentsOf: values[old])
-          larger[max(old.upperBound, range.lowerBound)..<range.upperBound].initialize(
-            repeating: background)
-        }
-        initialized = count
-      }
-    }
+    if count > values.capacity { moveValues(capacity: 2 * count) }
     values += repeatElement(background, count: count - values.count)
+  }
+
+  /// Left to itself, the array would move on one thread, and into small pages.
+  private mutating func moveValues(capacity: Int) {
+    let count = blocks.count * Self.pointsPerBlock
+    guard count > 0 else { return }
+    values = Array(unsafeUninitializedCapacity: capacity) {
+      [values, background] buffer, initialized in
+      let larger = buffer
+      UnsafeMutableRawBufferPointer(larger).askForHugePages()
+      Parallel.forEachRange(count, size: 1 << 16) { range in
+        let old = range.clamped(to: values.indices)
+        _ = larger[old].initialize(fromContentsOf: values[old])
+        larger[max(old.upperBound, range.lowerBound)..<range.upperBound].initialize(
+          repeating: background)
+      }
+      initialized = count
+    }
   }
 
   @inline(__always) func index(of point: GridCell) -> Int? {

@@ -30,9 +30,7 @@ extension Mesh {
   ///   keeps some area.
   package mutating func clip(toPositive values: [Float], minShare: Float = 0) {
     let source = self
-    var cuts = KeyIndex()
-    triangles = []
-    triangles.reserveCapacity(source.triangles.count)
+    var (cuts, added) = (KeyIndex(), Mesh())
     texture = texture.map { MeshTexture(pages: $0.pages, cornerUVs: [], trianglePages: []) }
     // Most faces are kept or dropped whole, and without a texture those need no more thought.
     let isPlain = texture == nil
@@ -58,7 +56,7 @@ extension Mesh {
       }
       func add(_ a: Corner, _ b: Corner, _ c: Corner) {
         guard a.vertex != b.vertex, b.vertex != c.vertex, c.vertex != a.vertex else { return }
-        triangles.append(Triangle(a.vertex, b.vertex, c.vertex))
+        added.triangles.append(Triangle(a.vertex, b.vertex, c.vertex))
         guard let page = source.texture?.trianglePages[index] else { return }
         texture?.cornerUVs += [a.uv, b.uv, c.uv]
         texture?.trianglePages.append(page)
@@ -69,13 +67,13 @@ extension Mesh {
           .clamped(to: minShare...1 - minShare)
         guard share > 0 else { return inner }
         let number = values.count + cuts.insert(UInt64(from) << 32 | UInt64(to))
-        if number == positions.count {
+        if number == values.count + added.positions.count {
           var blend = source.attributes(of: from).mixed(
             with: source.attributes(of: to), share: share)
           // A density tells of the surface that is kept.
           blend.normalAndDensity.w = source.attributes(of: from).normalAndDensity.w
-          appendVertex(
-            at: positions[from] + (positions[to] - positions[from]) * share, blend, like: source)
+          let (start, end) = (source.positions[from], source.positions[to])
+          added.appendVertex(at: start + (end - start) * share, blend, like: source)
         }
         return (UInt32(number), inner.uv + (outer.uv - inner.uv) * share)
       }
@@ -92,15 +90,31 @@ extension Mesh {
         add(a, cut(a, b), cut(a, c))
       }
     }
-    for (whole, others) in sorted {
-      var copied = 0
-      for (index, wholeBefore) in others {
-        triangles += whole[copied..<wholeBefore]
-        copied = wholeBefore
+    let cutFaces = sorted.map { part in
+      part.others.map { index, _ -> Range<Int> in
+        let start = added.triangles.count
         clip(face: index)
+        return start..<added.triangles.count
       }
-      triangles += whole[copied...]
     }
+    let parts = Parallel.map(sorted.count) { [added] part -> [Triangle] in
+      let whole = sorted[part].whole
+      var (faces, copied) = ([Triangle](), 0)
+      guard !cutFaces[part].isEmpty else { return whole }
+      faces.reserveCapacity(whole.count + 2 * cutFaces[part].count)
+      for (other, range) in zip(sorted[part].others, cutFaces[part]) {
+        faces += whole[copied..<other.wholeBefore]
+        faces += added.triangles[range]
+        copied = other.wholeBefore
+      }
+      faces += whole[copied...]
+      return faces
+    }
+    triangles = Array(joining: parts)
+    positions = Array(joining: [positions, added.positions])
+    normals = Array(joining: [normals, added.normals])
+    colors = Array(joining: [colors, added.colors])
+    densities = Array(joining: [densities, added.densities])
   }
 
   private typealias Corner = (vertex: UInt32, uv: SIMD2<Float>)
