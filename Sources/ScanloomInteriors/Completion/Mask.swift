@@ -102,14 +102,13 @@ extension Mask {
 
   /// The cells of each connected part, as indices into `pixels`.
   func islands() -> [[Int]] {
-    var left = self
-    return pixels.indices.compactMap { first in
-      guard left.pixels[first] else { return nil }
+    var (left, islands) = (self, [[Int]]())
+    for first in pixels.indices where left.pixels[first] {
       left.pixels[first] = false
       var (island, next) = ([first], 0)
       while next < island.count {
         let (y, x) = island[next].quotientAndRemainder(dividingBy: width)
-        func visit(_ x: Int, _ y: Int) {
+        @inline(__always) func visit(_ x: Int, _ y: Int) {
           guard box.contains(x, y), left[x, y] else { return }
           left[x, y] = false
           island.append(y * width + x)
@@ -120,8 +119,9 @@ extension Mask {
         visit(x, y + 1)
         next += 1
       }
-      return island
+      islands.append(island)
     }
+    return islands
   }
 }
 

@@ -12,20 +12,16 @@ extension Quilt {
 
   /// Paints the patches over the gap, and changes nothing but `cells`.
   func sew(into picture: inout FacePicture, over gap: Mask, within cells: Mask) {
-    var patches = patches
-    for (index, gain) in evenGains().enumerated() { patches[index].gain = gain }
+    let (gains, offsets, step) = (evenGains(), patches.map(\.offset), step)
     let (scale, source, gapMeters) = (picture.scale, picture.texels, gap.distancesMeters())
-    var numbers = Raster<Int32>(
-      width: looks.width / step + 2, height: looks.height / step + 2, repeating: -1)
-    for (index, patch) in patches.enumerated() {
-      numbers[patch.node.x, patch.node.y] = Int32(index)
-    }
+    let numbers = patchNumbers()
     /// The patches over a place in cells, with their shares where they change over `seam` of a step.
     @inline(__always) func blend<Value: Blendable>(
       at place: Vector2, seam: Float, _ value: (Int) -> Value
     ) -> Value? {
-      let first = SIMD2<Int>(place / Float(step))
-      let ramp: Vector2 = (place / Float(step) - Vector2(first) - 0.5) / seam + 0.5
+      let steps = place / Float(step)
+      let first = SIMD2(Int(steps.x), Int(steps.y))
+      let ramp: Vector2 = (steps - Vector2(Float(first.x), Float(first.y)) - 0.5) / seam + 0.5
       let along = Vector2(ramp.x.clamped(to: 0...1), ramp.y.clamped(to: 0...1))
       var (sum, total) = (Value.zero, Float(0))
       for corner in 0..<4 {
@@ -42,17 +38,18 @@ extension Quilt {
     let broad = looks.blurred(reach: Self.broadReach, within: anchors)
     let evening = Raster<Look>(width: looks.width, height: looks.height) { x, y in
       func value(_ index: Int) -> Look {
-        (patches[index].offset.map { broad[x + $0.x, y + $0.y] } ?? plain) + patches[index].gain
+        (offsets[index].map { broad[x + $0.x, y + $0.y] } ?? plain) + gains[index]
       }
       let place = Vector2(Float(x), Float(y)) + 0.5
       guard gapMeters[x, y] < Self.broadFadeMeters, gap[x, y] || lit[x, y],
         let wide = blend(at: place, seam: 1, value),
         let narrow = blend(at: place, seam: Self.seamShare, value)
-      else { return .zero }
+      else { return .one }
       let (detail, share) = (detailShares[x, y], 1 - gapMeters[x, y] / Self.broadFadeMeters)
-      return (wide - broad[x, y]) * share - (narrow - broad[x, y]) * detail
-    }.map { Look($0.factors, 0) }
-    let factors = patches.map { Look($0.gain.factors, 0) }
+      let change: Look = (wide - broad[x, y]) * share - (narrow - broad[x, y]) * detail
+      return Look(change.factors, 0)
+    }
+    let factors = gains.map { Look($0.factors, 0) }
     let plainLevels = Look(plain.factors, 0)
     @inline(__always) func texel(_ x: Int, _ y: Int, column: Int, row: Int) -> RGBA {
       var levels = Look(source[x, y].levels + Look.blackLevel, 0)
@@ -61,7 +58,7 @@ extension Quilt {
         let sewn = blend(
           at: (Vector2(Float(x), Float(y)) + 0.5) / Float(scale), seam: Self.seamShare,
           { index in
-            let copied = patches[index].offset.map {
+            let copied = offsets[index].map {
               Look(source[x + $0.x * scale, y + $0.y * scale].levels + Look.blackLevel, 0)
             }
             return (copied ?? plainLevels) * factors[index]
@@ -86,13 +83,23 @@ extension Quilt {
     }
   }
 
+  /// For each node, the patch around it, or -1.
+  private func patchNumbers() -> Raster<Int32> {
+    var numbers = Raster<Int32>(
+      width: looks.width / step + 2, height: looks.height / step + 2, repeating: -1)
+    for (index, patch) in patches.enumerated() {
+      numbers[patch.node.x, patch.node.y] = Int32(index)
+    }
+    return numbers
+  }
+
   /// The gains at which the patches agree best with the anchors and with one another. Those that
   /// were found one by one would leave a step wherever two fronts met.
   private func evenGains() -> [Look] {
     var held = [(sum: Look, weight: Float)](
       repeating: (.zero, Self.gainDecay), count: patches.count)
     var links = [[(other: Int, gap: Look, weight: Float)]](repeating: [], count: patches.count)
-    let numbers = Dictionary(uniqueKeysWithValues: patches.enumerated().map { ($1.node, $0) })
+    let numbers = patchNumbers()
     let perCell = 1 / Float(4 * step * step)
     for (index, patch) in patches.enumerated() {
       patch.box.forEachCell {
@@ -103,7 +110,8 @@ extension Quilt {
         held[index].weight += 4 * perCell
       }
       for shift in [SIMD2(1, 0), SIMD2(0, 1)] {
-        guard let other = numbers[patch.node &+ shift] else { continue }
+        let other = Int(numbers[nearest: patch.node.x + shift.x, patch.node.y + shift.y])
+        guard other >= 0, other != index else { continue }
         let shared = patch.box.clamped(to: patches[other].box)
         guard shared.area > 0 else { continue }
         var gap = Look.zero

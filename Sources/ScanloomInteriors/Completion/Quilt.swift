@@ -14,10 +14,9 @@ struct Quilt {
     var gain = Look.zero
   }
 
-  private struct Sample {
-    let cell: Int
-    let look: Look
-    let weight: Float
+  private struct Choice {
+    var offset: SIMD2<Int>?
+    var fit: Underlay.Fit
   }
 
   /// Patches are two steps wide. A smaller step serves where the material shows only in strips.
@@ -32,8 +31,6 @@ struct Quilt {
   private static let (mostSamples, randomTrials) = (160, 300)
   /// What has been filled in is trusted this much beside what was seen.
   private static let filledWeight: Float = 0.5
-  /// A gain mends a difference in mean look, but a large one means another material or a shadow.
-  private static let meanWeights = Look(0.08, 0.3, 0.3, 1)
   /// Paint that varies less than this is continued as plain colour.
   private static let plainVariance: Float = 0.001
 
@@ -142,67 +139,58 @@ struct Quilt {
   }
 
   private mutating func choose(_ patch: inout Patch) {
-    var samples: [Sample] = []
+    var samples: [Underlay.Sample] = []
     let box = patch.box
     box.forEachCell {
       if weights[$0, $1] > 0 {
         samples.append(
-          Sample(cell: $1 * looks.width + $0, look: canvas[$0, $1], weight: weights[$0, $1]))
+          Underlay.Sample(
+            look: canvas[$0, $1], cell: $1 * looks.width + $0, weight: weights[$0, $1]))
       }
     }
     samples.shuffle(using: &random)
-    var few = Array(samples.prefix(Self.mostSamples))
-    var best = (offset: SIMD2<Int>?.none, fit: fit(few, offset: nil))
+    let few = Underlay(Array(samples.prefix(Self.mostSamples)))
+    var best = Choice(fit: few.fit(ofPlain: plain))
     defer { (patch.offset, patch.gain) = (best.offset, best.fit.gain) }
     if (allowsPlain && best.fit.variance < Self.plainVariance) || (isPaint && patch.node.y > 0) {
       return
     }
     if !allowsPlain { best.fit.cost = .infinity }
     let inherited = patches.filter { Self.overlap($0, patch) }.compactMap(\.offset)
-    func consider(_ offset: SIMD2<Int>) {
-      guard (offset.y == 0 ? alongRows : anywhere).fills(box.shifted(by: offset)),
-        !isPaint || offset.y == 0
-      else { return }
-      var fit = fit(few, offset: offset)
-      let block = block(of: box, copiedFrom: offset)
-      if !isPaint { fit.cost *= 1 + Self.reusePenalty * uses[block.x, block.y] }
-      if inherited.contains(offset) { fit.cost *= Self.continuingShare }
-      if fit.cost < best.fit.cost { best = (offset, fit) }
-    }
-    // Whatever repeats in a room does so along its walls.
-    func slide(from offset: SIMD2<Int>) {
-      for x in 0..<looks.width { consider(SIMD2(x - box.low.x, offset.y)) }
-      for y in 0..<looks.height { consider(SIMD2(offset.x, y - box.low.y)) }
-    }
-    inherited.forEach(consider)
-    slide(from: .zero)
+    var trials: [SIMD2<Int>] = []
     for _ in 0..<Self.randomTrials {
-      if let source = sources.randomElement(using: &random) { consider(source &- box.low) }
+      if let source = sources.randomElement(using: &random) { trials.append(source &- box.low) }
     }
+    let first = inherited + slides(of: box, from: .zero) + trials
+    improve(&best, for: box, over: few, trying: first, inherited: inherited)
     guard let rough = best.offset else { return }
-    slide(from: rough)
-    few = samples
+    improve(&best, for: box, over: few, trying: slides(of: box, from: rough), inherited: inherited)
     let center = best.offset ?? rough
     best.fit.cost = .infinity
-    CellBox(low: center, high: center &+ 1).widened(by: 1).forEachCell { consider(SIMD2($0, $1)) }
-    inherited.forEach(consider)
+    let last = (0..<9).map { center &+ SIMD2($0 % 3 - 1, $0 / 3 - 1) } + inherited
+    improve(&best, for: box, over: Underlay(samples), trying: last, inherited: inherited)
   }
 
-  @inline(__always) private func fit(_ samples: [Sample], offset: SIMD2<Int>?) -> (
-    cost: Float, variance: Float, gain: Look
+  /// Whatever repeats in a room does so along its walls.
+  private func slides(of box: CellBox, from offset: SIMD2<Int>) -> [SIMD2<Int>] {
+    let along = (0..<looks.width).map { SIMD2($0 - box.low.x, offset.y) }
+    return isPaint ? along : along + (0..<looks.height).map { SIMD2(offset.x, $0 - box.low.y) }
+  }
+
+  private func improve(
+    _ best: inout Choice, for box: CellBox, over underlay: Underlay, trying offsets: [SIMD2<Int>],
+    inherited: [SIMD2<Int>]
   ) {
-    var (sum, squares, total) = (Look.zero, Look.zero, Float(1e-6))
-    let shift = offset.map { $0.y * looks.width + $0.x }
-    for sample in samples {
-      let gap = sample.look - (shift.map { looks.pixels[sample.cell + $0] } ?? plain)
-      let weighted = gap * sample.weight
-      (sum, squares, total) = (sum + weighted, squares + weighted * gap, total + sample.weight)
+    for offset in offsets where !isPaint || offset.y == 0 {
+      let source = box.shifted(by: offset)
+      guard offset.y == 0 ? alongRows.fills(source) : anywhere.fills(source) else { continue }
+      let block = block(of: box, copiedFrom: offset)
+      var factor = isPaint ? 1 : 1 + Self.reusePenalty * uses[block.x, block.y]
+      if inherited.contains(offset) { factor *= Self.continuingShare }
+      guard var fit = underlay.fit(of: looks, at: offset, costBelow: best.fit.cost / factor)
+      else { continue }
+      fit.cost *= factor
+      if fit.cost < best.fit.cost { best = Choice(offset: offset, fit: fit) }
     }
-    var mean = sum / total
-    let variance = (squares / total - mean * mean).sum()
-    // Plain colour takes any tint.
-    let cost = variance + (offset == nil ? mean.w * mean.w : (mean * mean * Self.meanWeights).sum())
-    mean.w = 0
-    return (cost, variance, mean)
   }
 }

@@ -110,10 +110,12 @@ struct Furnishings {
   private static func stackedHost(of index: Int, among groups: [Group?]) -> Int? {
     guard let group = groups[index] else { return nil }
     var (host, best, isStacked): (Int?, Float, Bool) = (nil, 0, false)
-    for case (let other, let candidate?) in groups.enumerated() where other != index {
-      let gap = (candidate.bounds.min - group.bounds.max).greater(
-        group.bounds.min - candidate.bounds.max)
-      guard gap.y < widestStackGapMeters, max(gap.x, gap.z) < widestOverhangMeters else { continue }
+    for other in groups.indices where other != index {
+      guard let bounds = groups[other]?.bounds else { continue }
+      let gap = (bounds.min - group.bounds.max).greater(group.bounds.min - bounds.max)
+      guard gap.y < widestStackGapMeters, max(gap.x, gap.z) < widestOverhangMeters,
+        let candidate = groups[other]
+      else { continue }
       let share =
         Float(group.columns.count(where: candidate.shadow.contains)) / Float(group.columns.count)
       let score = max(share, 0.01) * exp(-likenessWeight * (group.look - candidate.look).size)

@@ -74,12 +74,12 @@ struct Enclosure {
   func nearestFace(to place: Vector3, isBeyondSkin: Bool = false) -> (face: Int, depthMeters: Float)
   {
     var best = (face: 0, depthMeters: -Self.reachMeters)
-    for room in rooms where room.surroundings.contains(place) {
-      let isInside = room.shape.contains(place.onPlan)
+    for room in rooms.indices where rooms[room].surroundings.contains(place) {
+      let isInside = rooms[room].shape.contains(place.onPlan)
       var (level, wall) = (
         (face: 0, depthMeters: Float.infinity), (face: 0, depthMeters: Float.infinity)
       )
-      for face in room.faces {
+      for face in rooms[room].faces {
         var gap = distance(of: place, from: face)
         let isWall = reliefs[face].face.kind == .wall
         if isBeyondSkin {

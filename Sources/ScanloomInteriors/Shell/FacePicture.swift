@@ -15,7 +15,33 @@ struct FacePicture {
     let (width, height) = (grid.width * scale, grid.height * scale)
     var nearest = Raster(width: width, height: height, repeating: -Float.infinity)
     var texels = Raster(width: width, height: height, repeating: RGBA.neutral)
-    let (texture, depths) = (scan.texture, Relief.flattenedDepths)
+    nearest.pixels.withUnsafeMutableBufferPointer { nearest in
+      texels.pixels.withUnsafeMutableBufferPointer {
+        Self.draw(scan, on: grid, scale: scale, nearest: nearest, texels: $0)
+      }
+    }
+    var isSeen = grid.raster(of: true)
+    for y in 0..<height {
+      for x in 0..<width where !nearest[x, y].isFinite { isSeen[x / scale, y / scale] = false }
+    }
+    let normal = grid.faceFromPlan.rotation.transposed.z
+    for spot in unseen where spot.normal.dot(normal) > 0.5 {
+      let pixel = grid.pixel(of: spot.position)
+      guard Relief.flattenedDepths.contains(pixel.z) else { continue }
+      let cell = SIMD2<Int>(Vector2(pixel.x, pixel.y), rounding: .toNearestOrEven)
+      // A spot on a surface behind the one that shows says nothing of it.
+      guard abs(nearest[nearest: cell.x * scale, cell.y * scale] - pixel.z) < 0.02 else { continue }
+      let reach = Int(FaceGrid.cells(spot.radiusMeters).rounded(.up))
+      isSeen.set(CellBox(low: cell, high: cell &+ 1).widened(by: reach), to: false)
+    }
+    (self.scale, self.texels, self.isSeen) = (scale, texels, isSeen)
+  }
+
+  private static func draw(
+    _ scan: Mesh, on grid: FaceGrid, scale: Int, nearest: UnsafeMutableBufferPointer<Float>,
+    texels: UnsafeMutableBufferPointer<RGBA>
+  ) {
+    let (texture, depths, width) = (scan.texture, Relief.flattenedDepths, grid.width * scale)
     let pages = texture?.pages.map { Pyramid($0, lastLevel: 0) } ?? []
     grid.forEachCovering(of: scan, depths: depths, scale: scale) { covering in
       let (index, triangle) = (covering.index, covering.triangle)
@@ -26,12 +52,10 @@ struct FacePicture {
           let span = triangle.span(of: covering.columns, y: y)
           for first in stride(from: span.lowerBound, to: span.upperBound, by: 8) {
             let (words, start) = (colors(first, y), triangle.weights(first, y).dot(covering.depths))
-            for x in first..<min(first + 8, span.upperBound) {
-              let depth = start + step * Float(x - first)
-              guard depths.contains(depth), depth > nearest[x, y] else { continue }
-              (nearest[x, y], texels[x, y]) = (
-                depth, unsafeBitCast(words[x - first], to: RGBA.self)
-              )
+            for lane in 0..<min(8, span.upperBound - first) {
+              let (depth, pixel) = (start + step * Float(lane), y * width + first + lane)
+              guard depths.contains(depth), depth > nearest[pixel] else { continue }
+              (nearest[pixel], texels[pixel]) = (depth, unsafeBitCast(words[lane], to: RGBA.self))
             }
           }
         }
@@ -52,21 +76,6 @@ struct FacePicture {
         draw { patch.colors(from: triangle.weights($0, $1), in: sampler) }
       }
     }
-    var isSeen = grid.raster(of: true)
-    for (index, depth) in nearest.pixels.enumerated() where !depth.isFinite {
-      isSeen[index % width / scale, index / width / scale] = false
-    }
-    let normal = grid.faceFromPlan.rotation.transposed.z
-    for spot in unseen where spot.normal.dot(normal) > 0.5 {
-      let pixel = grid.pixel(of: spot.position)
-      guard Relief.flattenedDepths.contains(pixel.z) else { continue }
-      let cell = SIMD2<Int>(Vector2(pixel.x, pixel.y), rounding: .toNearestOrEven)
-      // A spot on a surface behind the one that shows says nothing of it.
-      guard abs(nearest[nearest: cell.x * scale, cell.y * scale] - pixel.z) < 0.02 else { continue }
-      let reach = Int(FaceGrid.cells(spot.radiusMeters).rounded(.up))
-      isSeen.set(CellBox(low: cell, high: cell &+ 1).widened(by: reach), to: false)
-    }
-    (self.scale, self.texels, self.isSeen) = (scale, texels, isSeen)
   }
 }
 

@@ -86,7 +86,7 @@ struct Elevation {
   func unknownSpans(besides openings: [FloorPlan.Opening]) -> [ClosedRange<Double>] {
     let least = max(Self.leastUnknownLength, 3 * spacing)
     let seen =
-      surface.map(\.x).runs(maxGap: least) + openings.map { wall.line.span(of: $0.segment) }
+      surface.map { $0.x }.runs(maxGap: least) + openings.map { wall.line.span(of: $0.segment) }
     return (0...wall.length).subtracting(seen).filter { $0.length > least }
   }
 

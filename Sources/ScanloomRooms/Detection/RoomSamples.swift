@@ -51,7 +51,7 @@ struct RoomSamples {
       }
     }
     for index in positions.indices { positions[index] /= counts[index] }
-    normals = normals.map(\.normalized)
+    normals = normals.map { $0.normalized }
     sizes = Array(repeating: Self.spacing, count: positions.count)
     if !hasOwnNormals { estimateNormals() }
   }
