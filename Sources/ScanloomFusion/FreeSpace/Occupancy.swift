@@ -86,10 +86,11 @@ package struct Occupancy: Sendable {
     }
     var sum = SIMD4<Float>.zero
     for corner in 0..<8 {
-      let step = GridCell(cubeCorner: corner)
-      let shares: Vector3 = offset * step.asVector + (1 - offset) * (1 - step.asVector)
-      let share = shares.x * shares.y * shares.z
-      if share > 0 { sum += lattice[cell &+ step].lanes * share }
+      @inline(__always) func share(_ axis: Int) -> Float {
+        corner >> axis & 1 == 1 ? offset[axis] : 1 - offset[axis]
+      }
+      let weight = share(0) * share(1) * share(2)
+      if weight > 0 { sum += lattice[cell &+ GridCell(cubeCorner: corner)].lanes * weight }
     }
     return Sample(lanes: sum)
   }

@@ -36,7 +36,7 @@ struct ChartGrower {
       for corner in 0..<3 { sums[Int(places[corner])] += normal }
     }
     (self.mesh, self.adjacency) = (mesh, adjacency)
-    normals = areaNormals.map(\.normalized)
+    normals = areaNormals.map { $0.normalized }
     areas = areaNormals.map { $0.length / 2 }
     smoothNormals = adjacency.places.map {
       let sum: Vector3 = sums[Int($0.x)] + sums[Int($0.y)]

@@ -62,12 +62,12 @@ struct ChartRaster {
     _ empty: Tile, from texels: UnsafeMutableBufferPointer<Texels>
   ) {
     var (lowest, highest) = (Lanes(repeating: .infinity), Lanes(repeating: -.infinity))
-    var (rowBits, tile) = (LaneBits.zero, empty)
+    var (mask, tile) = (UInt64.zero, empty)
     for row in 0..<Chart.tileSide {
       let (isSurface, own) = (texels[row].insets.isAbove(-Self.marginTexels), texels[row].heights)
       lowest.replace(with: own, where: isSurface .& (own .< lowest))
       highest.replace(with: own, where: isSurface .& (own .> highest))
-      rowBits[row] = isSurface.laneBits
+      mask |= UInt64(isSurface.laneBits) &<< (8 &* row)
     }
     var (low, high) = (lowest[0], highest[0])
     for lane in 1..<8 { (low, high) = (min(low, lowest[lane]), max(high, highest[lane])) }
@@ -81,7 +81,7 @@ struct ChartRaster {
       heights.append(SIMD8(truncatingIfNeeded: stored))
     }
     tiles.append(tile)
-    masks.append(unsafeBitCast(SIMD8<UInt8>(truncatingIfNeeded: rowBits), to: UInt64.self))
+    masks.append(mask)
   }
 
   private static func face(_ corners: Triangle, of mesh: Mesh, on chart: Chart) -> Face {

@@ -71,22 +71,24 @@ package struct StrokeRun {
       for number in range {
         let (tile, axes) = (grid.tiles[number], layout.charts[Int(grid.tiles[number].chart)])
         let page = atlas.page(ofChart: Int(tile.chart))
-        var pending = SIMD4<UInt32>()
+        // A byte for each corner. Writing one lane of a vector would stall the next read.
+        var pending: UInt32 = 0
         for corner in 0..<4 {
-          pending[corner] = shares[Int(tile.nodes[corner])].isPositive.laneBits
+          pending |= shares[Int(tile.nodes[corner])].isPositive.laneBits &<< (8 &* corner)
         }
         for first in 0..<4 {
           let anchor = Int(tile.nodes[first])
-          while pending[first] != 0 {
-            let view = sightings[anchor].view(at: pending[first].trailingZeroBitCount & 7)
-            var corners = SIMD4<UInt16>()
+          while pending &>> (8 &* first) & 255 != 0 {
+            let view = sightings[anchor].view(at: pending.trailingZeroBitCount & 7)
+            var corners: UInt64 = 0
             for corner in first..<4 {
               let node = Int(tile.nodes[corner])
               let isOwn = sightings[node].tags & 0xFFFF .== LaneBits(repeating: UInt32(view))
-              let ranks = isOwn.laneBits & pending[corner]
+              let ranks = isOwn.laneBits & pending &>> (8 &* corner)
               let share = ranks == 0 ? 0 : shares[node][ranks.trailingZeroBitCount & 7]
-              corners[corner] = UInt16(truncatingIfNeeded: (min(share, 1) * 65535).nearestInteger)
-              pending[corner] &= ~ranks
+              let part = UInt16(truncatingIfNeeded: (min(share, 1) * 65535).nearestInteger)
+              corners |= UInt64(part) &<< (16 &* corner)
+              pending &= ~(ranks &<< (8 &* corner))
             }
             let (spot, right, down) = projections[view].spot(
               of: grid.nodes[anchor].position, steps: axes.right, axes.down)
@@ -96,7 +98,8 @@ package struct StrokeRun {
             if place == runs.count { runs.append((view, StrokeRun(page: page, level: level))) }
             runs[place].run.strokes.append(
               Stroke(
-                shift: warps.shift(ofView: view, at: spot), shares: corners, tile: UInt32(number)))
+                shift: warps.shift(ofView: view, at: spot),
+                shares: unsafeBitCast(corners, to: SIMD4<UInt16>.self), tile: UInt32(number)))
           }
         }
       }
