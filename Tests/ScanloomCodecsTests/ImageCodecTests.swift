@@ -23,6 +23,17 @@ final class ImageCodecTests: XCTestCase {
     }
   }
 
+  func testPNGRowsOfAFewPixelsAreWhole() throws {
+    var random = SeededRandom(seed: 2)
+    for width in 1...5 {
+      let noise = Raster(width: width, height: 9) { _, _ in random.next() }
+      let grays = noise.map { UInt16(truncatingIfNeeded: $0) }
+      XCTAssertEqual(try ImageCodec.decodeGray16(ImageCodec.encodePNG(grays)), grays)
+      let colors = noise.map { RGBA(UInt8($0 & 255), UInt8($0 >> 8 & 255), UInt8($0 >> 16 & 255)) }
+      XCTAssertEqual(try ImageCodec.decodeColor(ImageCodec.encodePNG(colors)), colors)
+    }
+  }
+
   func testJPEGDecodesAtTheSmallestSizeThatIsEnough() throws {
     let file = try ImageCodec.encodeJPEG(gradient, quality: 95)
     for (wanted, width) in [(8, 8), (9, 16), (32, 32), (33, 64), (500, 64)] {
