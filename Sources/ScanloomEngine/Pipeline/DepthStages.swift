@@ -4,8 +4,11 @@ struct DepthStages {
   typealias Fusion = (volume: TSDFVolume, occupancy: Occupancy?)
   typealias Measurement = (points: PointCloud, sight: Sight?)
 
-  /// Enough frames to share among the cores.
-  private static let batchPixels = 16 * 256 * 192
+  /// Enough frames to share among the cores. There are fewer if they are large and memory is short.
+  private static let batchFrames = 16
+  private static let batchPixels = batchFrames * 256 * 192...batchFrames * 640 * 480
+  /// The free memory that is needed for each pixel of the frames that wait.
+  private static let bytesPerHeldPixel = 256
   private static let maxHeldPixels = 200 * 256 * 192
   private static let leastLatticeBytes = 8 << 20
   /// Readings of one surface lie within this of each other.
@@ -67,7 +70,7 @@ struct DepthStages {
     let space = cleans ? FreeSpace(voxelMeters: voxelMeters, limits: limits) : nil
     // A short scan's frames wait for the verdict, which may spare them one fusion.
     var (held, occupancy) = ([Frame](), Occupancy?.none)
-    let maxHeldPixels = min(Self.maxHeldPixels, freeBytes / 256)
+    let maxHeldPixels = min(Self.maxHeldPixels, freeBytes / Self.bytesPerHeldPixel)
     do {
       try feed(withColor ? .depth : .omitted, voting: space, without: departures, stage: .integrate)
       {
@@ -160,6 +163,7 @@ struct DepthStages {
       departures == nil ? (stage, reporter) : (.clean, reporter.withoutWarnings)
     var (batch, positions, cleanup) = ([Frame](), [Int](), Cleanup())
     let latticeBytes = max(Self.leastLatticeBytes, freeBytes / 2)
+    let batchPixels = (freeBytes / Self.bytesPerHeldPixel).clamped(to: Self.batchPixels)
     func flush() throws {
       if let departures {
         let erased = Parallel.map(batch.count) { [batch, positions] index in
@@ -180,7 +184,8 @@ struct DepthStages {
     ) { position, frame in
       batch.append(try frame.readyForFusion())
       positions.append(position)
-      if batch.count * frame.depthMeters.pixels.count >= Self.batchPixels { try flush() }
+      let pixels = batch.count * frame.depthMeters.pixels.count
+      if batch.count == Self.batchFrames || pixels >= batchPixels { try flush() }
     }
     try reporter.timing(stage, flush)
     counts.cleanup = cleanup
