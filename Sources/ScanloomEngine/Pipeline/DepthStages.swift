@@ -4,6 +4,12 @@ struct DepthStages {
   typealias Fusion = (volume: TSDFVolume, occupancy: Occupancy?)
   typealias Measurement = (points: PointCloud, sight: Sight?)
 
+  /// What is taken from a volume before it is freed.
+  struct Surface {
+    var finished = Mesh()
+    var unfinished: CompletedSurface?
+  }
+
   /// Enough frames to share among the cores. There are fewer if they are large and memory is short.
   private static let batchFrames = 16
   private static let batchPixels = batchFrames * 256 * 192...batchFrames * 640 * 480
@@ -119,12 +125,25 @@ struct DepthStages {
     return try reporter.timing(.start) { try GPUBackend(device) }
   }
 
-  /// The finished surface.
-  mutating func mesh(of fusion: Fusion) throws -> Mesh {
+  mutating func surface(of fusion: Fusion) throws -> Surface {
     try reporter.progress(.extract, 0, of: 1)
-    let mesh = try surface(of: fusion.volume, in: fusion.occupancy)
+    guard let occupancy = fusion.occupancy else {
+      return Surface(finished: try reporter.timing(.extract, fusion.volume.wholeMesh))
+    }
+    let job = Finishing(
+      in: occupancy, up: frames.metadata.upDirection, maxBytes: freeBytes, reporter: reporter)
+    guard options.isClosed else {
+      return Surface(unfinished: try fusion.volume.completedSurface(job, counting: &counts.cleanup))
+    }
+    return Surface(
+      finished: try fusion.volume.closedMesh(
+        job, maxTriangles: options.maxTriangles, counting: &counts.cleanup))
+  }
+
+  mutating func mesh(from surface: consuming Surface) throws -> Mesh {
+    let mesh = try surface.unfinished.take()?.finishedMesh(counting: &counts.cleanup)
     try reporter.progress(.extract, 1, of: 1)
-    return mesh
+    return mesh ?? surface.finished
   }
 
   /// A plan is made from this, since it must not take filled surface for a wall that was seen.
@@ -142,15 +161,6 @@ struct DepthStages {
     mesh.removeSpeckle(voxelMeters: options.fusion.voxelMeters)
     mesh.computeNormals()
     return (occupancy.cleaning(mesh.vertices, counting: &counts.cleanup), occupancy.sight)
-  }
-
-  private mutating func surface(of volume: TSDFVolume, in occupancy: Occupancy?) throws -> Mesh {
-    guard let occupancy else { return try reporter.timing(.extract, volume.wholeMesh) }
-    let job = Finishing(
-      in: occupancy, up: frames.metadata.upDirection, maxBytes: freeBytes, reporter: reporter)
-    return options.isClosed
-      ? try volume.closedMesh(job, maxTriangles: options.maxTriangles, counting: &counts.cleanup)
-      : try volume.finishedMesh(job, counting: &counts.cleanup)
   }
 
   /// Hands the keyframes to `consume`, after mending them and taking their votes on `space`.

@@ -2,6 +2,8 @@
 struct Job: Sendable {
   /// Decoded frames are kept in this much memory, and in one such share of the budget.
   private static let (maxCachedBytes, cacheShare) = (128 << 20, 32)
+  /// Few of a longer scan's frames would fit, and it needs the memory.
+  private static let maxCachedKeyframes = 1500
 
   let options: ReconstructionOptions
   let reporter: Reporter
@@ -64,6 +66,7 @@ struct Job: Sendable {
 
   /// Keeps the frames that will be read more than once, if they are small.
   func cache(_ plan: FramePlan, of source: any FrameSource, refines: Bool) -> (any Sendable)? {
+    guard plan.keyframes.count <= Self.maxCachedKeyframes else { return nil }
     let positions = (refines ? plan.keyframes : []) + (paints ? plan.photographs : [])
     return source.metadata.frameCache?.keep(
       Set(positions.map { source.headers[$0].number }),

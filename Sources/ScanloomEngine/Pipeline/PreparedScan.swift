@@ -13,6 +13,8 @@ public final class PreparedScan: Sendable {
     var texturedObject: Mesh?
   }
 
+  /// Such a volume sets the job's peak of memory, so nothing else is begun or hoarded beside it.
+  private static let largeVolumeBlocks = 50_000
   private static let emptyRemedy = "move closer, or allow lower confidence or greater depth"
 
   /// The frames, with their corrected poses.
@@ -214,19 +216,27 @@ public final class PreparedScan: Sendable {
     var stages = try stages(&work)
     try stages.sceneSize.check(.volume, voxelMeters: options.fusion.voxelMeters)
     // A GPU can fail until the voxels have been read back.
-    let (measured, occupancy) = try job.hardware.run(job.load(frameCount: keyframes.count)) {
+    var (surface, measured): (DepthStages.Surface?, Mesh?)
+    let occupancy = try job.hardware.run(job.load(frameCount: keyframes.count)) {
       let fusion = try stages.fuse(
         on: $0, withColor: withColor || (measures && job.decodesPhotographs))
-      onFused()
-      let measured = measures ? try stages.measuredMesh(of: fusion) : nil
-      if meshes {
-        var mesh = try stages.mesh(of: fusion)
-        if !withColor { mesh.colors = [] }
-        work.fused = (mesh, withColor)
+      if stages.counts.blocks < Self.largeVolumeBlocks {
+        onFused()
+      } else {
+        SystemMemory.returnFreedPages()
       }
-      return (measured, fusion.occupancy)
+      if measures { measured = try stages.measuredMesh(of: fusion) }
+      if meshes { surface = try stages.surface(of: fusion) }
+      return measures ? fusion.occupancy : nil
     }
-    if let measured { work.measurement = stages.measurement(from: measured, in: occupancy) }
+    if let surface = surface.take() {
+      var mesh = try stages.mesh(from: surface)
+      if !withColor { mesh.colors = [] }
+      work.fused = (mesh, withColor)
+    }
+    if let mesh = measured.take() {
+      work.measurement = stages.measurement(from: mesh, in: occupancy)
+    }
     lastCounts.withLock { $0 = stages.counts }
   }
 

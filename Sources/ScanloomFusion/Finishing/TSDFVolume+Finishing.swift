@@ -14,9 +14,11 @@ package struct Finishing {
   ) {
     (self.occupancy, self.up, self.maxBytes, self.reporter) = (occupancy, up, maxBytes, reporter)
   }
+}
 
+extension Reporter {
   /// Judging, completing, meshing and trimming.
-  fileprivate func reach(step: Int) throws { try reporter.progress(.extract, step, of: 4) }
+  func reach(finishingStep step: Int) throws { try progress(.extract, step, of: 4) }
 }
 
 extension TSDFVolume {
@@ -24,10 +26,6 @@ extension TSDFVolume {
   private static let sureWeight: Float = 0.16
   /// A scan of few frames, or from afar, must still keep most of what it saw.
   private static let sureShareOfMedian: Float = 0.15
-  /// Guessed surface may span a gap of twice this, and close a hole of this area beyond.
-  private static let (bridgeMeters, holeSquareMeters): (Float, Float) = (0.08, 0.5)
-  /// Those limits hold for surface this rough. The more exact a sensor is, the less is guessed.
-  private static let roughMeters: Float = 0.005
   /// No simplifying removes a handle, and each needs this many triangles to keep its shape.
   private static let trianglesPerHandle = 40
   /// A user should hear that a closed mesh lacks a part this large.
@@ -39,25 +37,24 @@ extension TSDFVolume {
   package func finishedMesh(_ job: Finishing, counting cleanup: inout Cleanup)
     throws -> Mesh
   {
+    try completedSurface(job, counting: &cleanup)?.finishedMesh(counting: &cleanup) ?? Mesh()
+  }
+
+  /// As much of `finishedMesh` as needs the voxels. Nil if there is no surface.
+  package func completedSurface(_ job: Finishing, counting cleanup: inout Cleanup)
+    throws -> CompletedSurface?
+  {
     guard
       let (completion, _, roughness) = try completion(
         for: job, isClosed: false, counting: &cleanup)
-    else { return Mesh() }
-    let stopwatch = Stopwatch()
-    defer { job.reporter.spent(seconds: stopwatch.seconds, on: .fill) }
-    var mesh = try completion.completed().mesh(coloredFrom: completion.field)
-    try job.reach(step: 2)
-    let voxel = model.voxelMeters
-    let share = (roughness / Self.roughMeters).clamped(to: 0.1...1)
-    mesh.trimGuesses(
-      bridgeHops: Int(min(8, max(share, 0.5) * Self.bridgeMeters / voxel).rounded()),
-      holeVertices: Int(share * share * Self.holeSquareMeters / max(voxel * voxel, 1e-4)),
-      keepsThinParts: !job.occupancy.isDoubtful)
-    try job.reach(step: 3)
-    mesh = LoosePieces(of: mesh, seenFrom: job.occupancy.cameras, voxelMeters: model.voxelMeters)
-      .withoutCrumbs(keepingOne: false, counting: &cleanup)
-    mesh.flatten(onto: completion.regions, roughnessMeters: roughness, voxelMeters: voxel)
-    return mesh
+    else { return nil }
+    return try job.reporter.timing(.fill) {
+      CompletedSurface(
+        mesh: try completion.completed().mesh(coloredFrom: completion.field),
+        regions: completion.regions, roughnessMeters: roughness, voxelMeters: model.voxelMeters,
+        cameras: job.occupancy.cameras, isDoubtful: job.occupancy.isDoubtful, reporter: job.reporter
+      )
+    }
   }
 
   /// `finishedMesh` as one watertight piece around the free space. Where it is to be simplified to
@@ -77,7 +74,7 @@ extension TSDFVolume {
         voxelMeters: model.voxelMeters)
     }
     var field = try completion.completed()
-    try job.reach(step: 2)
+    try job.reporter.reach(finishingStep: 2)
     var loose = pieces(of: field)
     while loose.handleCount > (maxTriangles ?? .max) / Self.trianglesPerHandle,
       2 * field.voxelMeters <= Self.coarsestVoxelMeters
@@ -91,7 +88,7 @@ extension TSDFVolume {
     if !struts.isEmpty {
       loose = pieces(of: field.adding(struts, background: completion.background))
     }
-    try job.reach(step: 3)
+    try job.reporter.reach(finishingStep: 3)
     if loose.secondSquareMeters > Self.notableSquareMeters {
       job.reporter.warn(
         .incompleteScan,
@@ -155,7 +152,7 @@ extension TSDFVolume {
     let completion = FieldCompletion(
       field: field, occupancy: occupancy, regions: regions, leastWeight: leastWeight,
       isClosed: isClosed, maxBytes: job.maxBytes)
-    try job.reach(step: 1)
+    try job.reporter.reach(finishingStep: 1)
     return (completion, up, ScenePlane.roughnessMeters(of: planes))
   }
 }
