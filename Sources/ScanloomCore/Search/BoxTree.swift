@@ -153,9 +153,10 @@ extension Bounds {
   /// Zero inside the box.
   @inline(__always)
   func distanceSquared(to point: Vector3) -> Float {
-    let (above, below) = (point - max, min - point)
+    // Comparing three lanes compiles to a loop, and four do not.
+    let (above, below) = (SIMD4(point - max, 0), SIMD4(min - point, 0))
     var gap = above.replacing(with: below, where: below .> above)
-    gap.replace(with: 0, where: gap .< 0)
+    gap.replace(with: SIMD4.zero, where: gap .< SIMD4.zero)
     return (gap * gap).x + (gap * gap).y + (gap * gap).z
   }
 }

@@ -50,6 +50,11 @@ package struct KDTree: Sendable {
     let (count, reach) = (min(count, self.count), (radius * radius).nextUp)
     found.removeAll(keepingCapacity: true)
     guard count > 0 else { return }
+    guard count > NearestFew.capacity else {
+      var few = NearestFew(count: count, under: reach)
+      scan(around: point, under: reach) { few.insert($0) }
+      return few.append(to: &found)
+    }
     found.append(contentsOf: repeatElement(Neighbor(index: -1, distanceSquared: 0), count: count))
     var filled = 0
     found.withUnsafeMutableBufferPointer { buffer in
@@ -98,11 +103,19 @@ package struct KDTree: Sendable {
       tree.search(under: limit) {
         $0.distanceSquared(to: point)
       } visit: { places in
-        for place in places {
-          let squared = (items[place].position - point).lengthSquared
+        // Whether a point is near is a toss-up, so that is first found for all without a branch.
+        var near: UInt32 = 0
+        for place in places.reversed() {
+          let excess = (items[place].position - point).lengthSquared - limit
+          near = near &<< 1 | excess.bitPattern &>> 31
+        }
+        while near != 0 {
+          let item = items[places.lowerBound &+ near.trailingZeroBitCount]
+          let squared = (item.position - point).lengthSquared
           if squared < limit {
-            limit = take(Neighbor(index: Int(items[place].index), distanceSquared: squared))
+            limit = take(Neighbor(index: Int(item.index), distanceSquared: squared))
           }
+          near &= near &- 1
         }
         return limit
       }
