@@ -22,8 +22,11 @@ final class SearchTests: XCTestCase {
         let sorted = all.sorted()
         let inside = all.indices.filter { all[$0] <= 0.25 }
         XCTAssertEqual(tree.nearest(to: query)?.distanceSquared, sorted.first)
-        tree.nearest(12, to: query, into: &found)
-        XCTAssertEqual(found.map { all[$0.index] }, Array(sorted.prefix(12)))
+        for wanted in [1, 8, 9, 16, 17] {
+          tree.nearest(wanted, to: query, into: &found)
+          XCTAssertEqual(found.map { all[$0.index] }, Array(sorted.prefix(wanted)))
+          XCTAssertEqual(Set(found.map(\.index)).count, found.count)
+        }
         tree.nearest(12, to: query, within: 0.5, into: &found)
         XCTAssertEqual(found.map(\.distanceSquared), Array(sorted.prefix(min(12, inside.count))))
         tree.neighbors(of: query, within: 0.5, into: &found)

@@ -21,7 +21,7 @@ package struct OrientedCloud {
     }
     var cloud = source.selecting(
       source.positions.indices.filter { outline.bounds.contains(source.positions[$0]) })
-    reporter.warn(ofFarPoints: source.positions.count(where: \.isFinite) - cloud.count)
+    reporter.warn(ofFarPoints: source.positions.count { $0.isFinite } - cloud.count)
     var samples = try reporter.timing(.normals) {
       try SurfaceSamples(
         cloud, around: outline.center, unit: outline.spacing, tracksPoints: true, reporter: reporter
@@ -29,7 +29,7 @@ package struct OrientedCloud {
     }
     if facing == .automatic && samples.hasSoundNormals(reporter: reporter) {
       self.facing = nil
-      cloud.normals = cloud.normals.map(\.normalized)
+      cloud.normals = cloud.normals.map { $0.normalized }
     } else {
       self.facing = try reporter.timing(.orient) {
         try samples.orient(facing, origin: source.origin)

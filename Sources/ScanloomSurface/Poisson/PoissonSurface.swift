@@ -143,7 +143,7 @@ extension Mesh {
     let (unit, center) = (samples.unit, samples.center)
     positions = positions.map { ($0.widened * unit + center).narrowed }
     densities = densities.map { Float(Swift.min(Double($0) / (unit * unit), 1e38)) }
-    guard positions.allSatisfy(\.isFinite) else {
+    guard positions.allSatisfy({ $0.isFinite }) else {
       throw ScanloomError("the surface reaches beyond the range of 32-bit coordinates")
     }
   }

@@ -16,7 +16,7 @@ struct CloudOutline {
   /// Throws unless the cloud's finite points spread in at least two directions.
   init(_ cloud: PointCloud, maxSpacingsAcross: Double = 0) throws {
     try cloud.validate()
-    let subset = cloud.positions.thinned(to: 250_000).filter(\.isFinite)
+    let subset = cloud.positions.thinned(to: 250_000).filter { $0.isFinite }
     guard subset.count >= 3 else {
       throw ScanloomError(
         .emptyResult,

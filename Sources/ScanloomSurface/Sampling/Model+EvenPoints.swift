@@ -12,7 +12,7 @@ extension Model {
   package func evenPoints(_ count: Int, seed: UInt64 = 0) -> PointCloud {
     guard let mesh = surface else {
       let cloud = points
-      if cloud.positions.allSatisfy(\.isFinite) { return cloud }
+      if cloud.positions.allSatisfy({ $0.isFinite }) { return cloud }
       return cloud.selecting(cloud.positions.indices.filter { cloud.positions[$0].isFinite })
     }
     let share = mesh.triangles.reduce(0) { $0 + mesh.area(of: $1) } / Double(count)

@@ -129,7 +129,7 @@ struct PageModel {
     }
     if !mesh.normals.isEmpty {
       let step: Double = mesh.triangles.isEmpty ? 1 / 12 : 1 / 40
-      let normals = mesh.normals.map(\.normalized)
+      let normals = mesh.normals.map { $0.normalized }
       json["normals"] = try block.addTable(rows: count, columns: 3, step: step) {
         Double(normals[$0][$1])
       }
