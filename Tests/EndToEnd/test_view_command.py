@@ -1,6 +1,7 @@
 """What `scanloom view` writes, and how it opens it."""
 
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -91,3 +92,9 @@ def test_the_lounges_page_is_under_15_mb_and_offline(scanloom, browse, shared_sa
     assert page.stat().st_size < 15_000_000
     viewer = browse(page, offline=True, viewport={"width": 400, "height": 400})
     assert viewer.page.locator("#pieces li").count() == report["pieces"] >= 3
+
+
+def test_a_zip_gives_its_name_without_the_ending(scanloom, browse, demo, tmp_path):
+    packed = shutil.make_archive(tmp_path / "12 Mill Lane", "zip", demo / "recording")
+    scanloom.run("view", packed, "--frames", "::20", "-o", tmp_path / "page.html")
+    assert browse(tmp_path / "page.html").text("title") == "12 Mill Lane"

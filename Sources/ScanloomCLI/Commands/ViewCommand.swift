@@ -28,8 +28,10 @@ struct ViewCommand: Command {
       }
       try OutputFile.checkWritable(url)
     }
+    var named = arguments.input.standardizedFileURL
+    if named.pathExtension.lowercased() == "zip" { named.deletePathExtension() }
     var page = ViewerPage(
-      title: arguments.string("title") ?? arguments.input.standardizedFileURL.lastPathComponent,
+      title: arguments.string("title") ?? named.lastPathComponent,
       maxBytes: megabytes.map { Int(($0 * 1000).rounded()) * 1000 } ?? ViewerPage.defaultMaxBytes,
       reporter: console.reporter)
     for url in arguments.files("place") {
