@@ -57,8 +57,8 @@ struct EditCommand: Command {
       }
     }
     let turn = edited.rotation
-    let rows = (0..<3).flatMap {
-      [turn.x[$0], turn.y[$0], turn.z[$0]].map(Double.init) + [edited.translation[$0]]
+    let rows = (0..<3).flatMap { (row: Int) -> [Double] in
+      [Double(turn.x[row]), Double(turn.y[row]), Double(turn.z[row]), edited.translation[row]]
     }
     console.record("transform", .array((rows + [0, 0, 0, 1]).map { JSON($0, decimals: 8) }))
     if let size = edited.objectSizeMeters { console.reportObject(sizeMeters: size) }

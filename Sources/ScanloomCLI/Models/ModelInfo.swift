@@ -94,9 +94,9 @@ enum ModelInfo {
     func text(_ vector: SIMD3<Double>) -> String {
       (0..<3).map { vector[$0].fixed(decimals) }.joined(separator: ", ")
     }
-    let sides = (0..<3).map {
-      bounds.size[$0].fixed(decimals)
-        + ($0 < 2 && units[$0] == units[$0 + 1] ? "" : " " + units[$0])
+    let sides = (0..<3).map { (axis: Int) -> String in
+      let sharesUnit = axis < 2 && units[axis] == units[axis + 1]
+      return bounds.size[axis].fixed(decimals) + (sharesUnit ? "" : " \(units[axis])")
     }
     return [
       ("Size", sides.joined(separator: " × ")),

@@ -65,10 +65,16 @@ struct FaceGrid {
     var mask = raster(of: false)
     for y in 0..<height {
       let level = center(0, y).y
-      let crossings = loops.flatMap { loop in
-        zip(loop, loop.dropFirst() + loop.prefix(1)).filter { ($0.y > level) != ($1.y > level) }
-          .map { a, b -> Float in a.x + (b.x - a.x) * (level - a.y) / (b.y - a.y) }
-      }.sorted()
+      var crossings: [Float] = []
+      for loop in loops {
+        for (index, a) in loop.enumerated() {
+          let b = loop[(index + 1) % loop.count]
+          guard (a.y > level) != (b.y > level) else { continue }
+          let run: Float = (b.x - a.x) * (level - a.y)
+          crossings.append(a.x + run / (b.y - a.y))
+        }
+      }
+      crossings.sort()
       for pair in stride(from: 1, to: crossings.count, by: 2) {
         let run = cells(
           from: Vector2(crossings[pair - 1], level), to: Vector2(crossings[pair], level))
