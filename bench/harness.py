@@ -83,6 +83,15 @@ class Bench:
 
         return self._fastest(once)
 
+    def script(self, *words: object) -> Run:
+        """Runs a Python script that prints its stages' seconds, whose sum is its time."""
+
+        def once() -> Run:
+            run = measure(sys.executable, *words)
+            return replace(run, seconds=sum(run.report.values()))
+
+        return self._fastest(once)
+
     def _fastest(self, once: Callable[[], Run]) -> Run:
         return min((once() for _ in range(self._repeat)), key=lambda run: run.seconds)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from bench.harness import ROOT, Bench, Skip, measure
+from bench.harness import ROOT, Bench, Skip, time_and_memory
 from bench.table import Row
 
 SAMPLES = ROOT.parent / "shared"
@@ -26,11 +26,8 @@ def run(bench: Bench) -> Iterator[Row]:
     for name in (*ROOMS, "simulated-flat"):
         recording = SAMPLES / "data/recordings" / name
         ours = bench.scanloom("reconstruct", recording, "-o", our_file, "--backend", "cpu")
-        theirs = measure(
-            sys.executable, SAMPLES / "tools/peer.py", "fuse", recording, their_file, 0.02
-        )
-        yield Row(f"{name}: time", ours.seconds, sum(theirs.report.values()), "s", "lower")
-        yield Row(f"{name}: peak memory", ours.peak_megabytes, theirs.peak_megabytes, "MB", "lower")
+        theirs = bench.script(SAMPLES / "tools/peer.py", "fuse", recording, their_file, 0.02)
+        yield from time_and_memory(name, ours, theirs)
         # Tidiness is judged from the recorded poses.
         bench.scanloom("reconstruct", recording, "-o", our_file, "--keep-axes", "--refine", "off")
         first, second = (tidiness(model, recording) for model in (our_file, their_file))
