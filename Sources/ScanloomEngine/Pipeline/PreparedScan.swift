@@ -215,8 +215,8 @@ public final class PreparedScan: Sendable {
   ) throws {
     var stages = try stages(&work)
     try stages.sceneSize.check(.volume, voxelMeters: options.fusion.voxelMeters)
-    // A GPU can fail until the voxels have been read back.
     var (surface, measured): (DepthStages.Surface?, Mesh?)
+    // A GPU can fail until the voxels have been read back.
     let occupancy = try job.hardware.run(job.load(frameCount: keyframes.count)) {
       let fusion = try stages.fuse(
         on: $0, withColor: withColor || (measures && job.decodesPhotographs))

@@ -164,8 +164,8 @@ struct FieldCompletion {
             let isUpheld = (ownWeight .> weight * Self.leastWeightShare * fade) .& .!isGhost
             distance.replace(with: own, where: isUpheld)
             let isProper = .!weight.isBelow(leastWeight) .| (weight .== Lanes.zero)
-            let isNear = own.isBelow(DistanceField.emptySpaceDistance) .& .!glimpse.isAbove(0.5)
-            isMeasured = (isUpheld .& isNear .& isProper)
+            let isInBand = own.isBelow(DistanceField.emptySpaceDistance)
+            isMeasured = (isUpheld .& isInBand .& .!glimpse.isAbove(0.5) .& isProper)
           }
           var kinds = LaneBits(repeating: UInt32(Block.guessed))
             .replacing(with: LaneBits(repeating: UInt32(Block.measured)), where: isMeasured)

@@ -12,9 +12,9 @@ extension Quilt {
 
   /// Paints the patches over the gap, and changes nothing but `cells`.
   func sew(into picture: inout FacePicture, over gap: Mask, within cells: Mask) {
-    let (gains, offsets, step) = (evenGains(), patches.map(\.offset), step)
-    let (scale, source, gapMeters) = (picture.scale, picture.texels, gap.distancesMeters())
     let numbers = patchNumbers()
+    let (gains, offsets, step) = (evenGains(numbers: numbers), patches.map(\.offset), step)
+    let (scale, source, gapMeters) = (picture.scale, picture.texels, gap.distancesMeters())
     /// The patches over a place in cells, with their shares where they change over `seam` of a step.
     @inline(__always) func blend<Value: Blendable>(
       at place: Vector2, seam: Float, _ value: (Int) -> Value
@@ -95,11 +95,10 @@ extension Quilt {
 
   /// The gains at which the patches agree best with the anchors and with one another. Those that
   /// were found one by one would leave a step wherever two fronts met.
-  private func evenGains() -> [Look] {
+  private func evenGains(numbers: Raster<Int32>) -> [Look] {
     var held = [(sum: Look, weight: Float)](
       repeating: (.zero, Self.gainDecay), count: patches.count)
     var links = [[(other: Int, gap: Look, weight: Float)]](repeating: [], count: patches.count)
-    let numbers = patchNumbers()
     let perCell = 1 / Float(4 * step * step)
     for (index, patch) in patches.enumerated() {
       patch.box.forEachCell {
